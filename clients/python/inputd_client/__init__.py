@@ -1,0 +1,1 @@
+"""Connects a Python game to inputd."""

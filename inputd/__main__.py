@@ -1,0 +1,3 @@
+from inputd.cli import main
+
+main()

@@ -1,0 +1,49 @@
+"""The `inputd` command. Each module here without a leading underscore is one subcommand."""
+
+import importlib
+import os
+import sys
+from typing import Any, NoReturn
+
+import click
+
+from inputd import __version__
+from inputd.errors import InputError, RunError, no_such, printable
+
+
+class _Commands(click.Group):
+    """Imports a command only when it is asked for, so that none pays for another's start."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = (name.partition(".")[0] for name in os.listdir(__path__[0]))  # noqa: PTH208
+        return sorted(name for name in names if name.isalpha())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        known = self.list_commands(ctx)
+        if cmd_name in known:
+            command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+            return command
+        if not ctx.resilient_parsing:
+            ctx.fail(no_such("command", cmd_name, known))
+        return None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            _fail(error, status=2)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of a pipe has had enough
+        except (RunError, OSError) as error:
+            _fail(error, status=1)
+
+
+def _fail(error: Exception, status: int) -> NoReturn:
+    click.echo(printable(str(error)), err=True)
+    sys.exit(status)
+
+
+@click.group("inputd", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def main() -> None:
+    """An input server for games: gamepads in, buffered action edges out."""

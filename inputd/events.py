@@ -1,0 +1,94 @@
+"""Everything that enters the pipeline. A journal is this stream written down.
+
+`time_ns` is game time, which counts from tick 0. Only between a live source and the runner, which
+converts it, is it a reading of `time.monotonic_ns`.
+"""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from inputd_protocol.commands import Command
+
+
+class Identity(Struct, frozen=True):
+    """What tells one pad from another, across unplugging."""
+
+    name: str
+    serial: str = ""
+    port: str = ""
+    keyboard: bool = False
+
+
+class Plug(Struct, frozen=True):
+    """A pad arrives. `values` is how it was found, which presses nothing."""
+
+    time_ns: int
+    pad: str  # unique among the pads plugged in: "event5", "sdl:3", "script:1"
+    identity: Identity
+    player: int | None = None  # None until it is seated
+    values: Mapping[str, float] = {}
+
+
+class Report(Struct, frozen=True):
+    """The controls that one report of a pad changed, mapped but not filtered."""
+
+    time_ns: int
+    pad: str
+    values: Mapping[str, float]
+    stale: bool = False  # made in time that a stall dropped
+
+
+class Unplug(Struct, frozen=True):
+    time_ns: int
+    pad: str
+
+
+class Order(Struct, frozen=True):
+    """A game's command to one player."""
+
+    time_ns: int
+    player: int
+    command: Command
+
+
+class GameLost(Struct, frozen=True):
+    """The game that owned a player is gone."""
+
+    time_ns: int
+    player: int
+
+
+class Reconfigure(Struct, frozen=True):
+    """A new config, as its text, takes over between two ticks."""
+
+    time_ns: int
+    text: str
+
+
+class Shutdown(Struct, frozen=True):
+    """The tick that takes this is the last, and closes whatever is open."""
+
+    time_ns: int
+
+
+class Barrier(Struct, frozen=True):
+    """Run the ticks due up to this time. What is pushed later is too late for them."""
+
+    time_ns: int
+    dropped_ns: int = 0  # wall time that a stall cost since the barrier before
+
+
+PadEvent = Plug | Report | Unplug
+Event = PadEvent | Order | GameLost | Reconfigure | Shutdown | Barrier
+
+
+class Reading(Struct, frozen=True):
+    """One moment of a pad after the filters: what the engine takes as input."""
+
+    time_ns: int
+    pad: str
+    values: Mapping[str, float]  # every strength that changed, stick directions included
+    pressed: tuple[str, ...] = ()
+    released: tuple[str, ...] = ()
+    stale: bool = False

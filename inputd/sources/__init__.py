@@ -1,0 +1,1 @@
+"""Where input comes from: devices, scripts and recordings."""
