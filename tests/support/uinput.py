@@ -1,0 +1,116 @@
+"""Real kernel devices for tests marked `kernel`."""
+
+import fcntl
+import os
+import struct
+import time
+from pathlib import Path
+
+from inputd.pads.device import AxisRange, Device
+
+EV_SYN, EV_KEY, EV_REL, EV_ABS = range(4)
+SYN_REPORT = (EV_SYN, 0, 0)
+BTN_SOUTH, BTN_EAST = 304, 305
+ABS_X, ABS_Y, ABS_Z, ABS_HAT0Y = 0, 1, 2, 17
+
+_STICK = AxisRange(-32768, 32767, 0)
+XBOX_PAD = Device(
+    "Test pad",
+    bus=3,
+    vendor=0x045E,
+    product=0x028E,
+    version=0x0110,
+    keys=frozenset({304, 305, 307, 308, 310, 311, 314, 315, 316, 317, 318}),
+    axes={
+        **dict.fromkeys((0, 1, 3, 4), _STICK),
+        **dict.fromkeys((2, 5), AxisRange(0, 255, 0)),
+        **dict.fromkeys((16, 17), AxisRange(-1, 1, 0)),
+    },
+)
+KEYBOARD = Device("Test keyboard", bus=3, vendor=1, product=2, keys=frozenset(range(1, 128)))
+
+
+def _request(direction, number, size):
+    return direction << 30 | size << 16 | ord("U") << 8 | number
+
+
+_WRITE, _READ = 1, 2
+_DEV_CREATE = _request(0, 1, 0)
+_DEV_SETUP = _request(_WRITE, 3, 92)
+_ABS_SETUP = _request(_WRITE, 4, 28)
+_GET_SYSNAME = _request(_READ, 44, 64)
+_SET_EVBIT, _SET_KEYBIT, _SET_RELBIT = (_request(_WRITE, number, 4) for number in (100, 101, 102))
+_SET_PHYS = _request(_WRITE, 108, struct.calcsize("P"))
+_SET_PROPBIT = _request(_WRITE, 110, 4)
+
+
+class VirtualDevice:
+    """A uinput device as described, but for its serial, which uinput cannot set.
+
+    python-evdev's UInput would hold the new node open, and these tests ask who has it open.
+    """
+
+    def __init__(self, device):
+        self._descriptor = os.open("/dev/uinput", os.O_WRONLY)
+        self._declare(device)
+        fcntl.ioctl(self._descriptor, _DEV_CREATE)
+        self.path = self._find_node()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.unplug()
+
+    def play(self, events):
+        """Write (type, code, value) triples as they are, SYN_REPORTs included."""
+        packed = b"".join(struct.pack("llHHi", 0, 0, *event) for event in events)
+        os.write(self._descriptor, packed)
+
+    def report(self, *events):
+        self.play([*events, SYN_REPORT])
+
+    def press(self, code):
+        self.report((EV_KEY, code, 1))
+
+    def release(self, code):
+        self.report((EV_KEY, code, 0))
+
+    def tap(self, code):
+        self.press(code)
+        self.release(code)
+
+    def unplug(self):
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+            self._descriptor = None
+
+    def _declare(self, device):
+        def ioctl(request, argument):
+            fcntl.ioctl(self._descriptor, request, argument)
+
+        for kind, codes in (EV_KEY, device.keys), (EV_REL, device.relative_axes):
+            if codes:
+                ioctl(_SET_EVBIT, kind)
+            for code in codes:
+                ioctl(_SET_KEYBIT if kind == EV_KEY else _SET_RELBIT, code)
+        for code, axis in device.axes.items():
+            ioctl(_SET_EVBIT, EV_ABS)
+            limits = axis.minimum, axis.maximum, axis.fuzz, axis.flat, axis.resolution
+            ioctl(_ABS_SETUP, struct.pack("H6i", code, axis.value or 0, *limits))
+        for code in device.properties:
+            ioctl(_SET_PROPBIT, code)
+        if device.port:
+            ioctl(_SET_PHYS, device.port.encode() + b"\0")
+        ids = device.bus, device.vendor, device.product, device.version
+        name = device.name.encode(errors="surrogateescape")
+        ioctl(_DEV_SETUP, struct.pack("4H80sI", *ids, name, 0))
+
+    def _find_node(self):
+        sysname = fcntl.ioctl(self._descriptor, _GET_SYSNAME, bytes(64)).rstrip(b"\0").decode()
+        (event,) = Path("/sys/devices/virtual/input", sysname).glob("event*")
+        path = Path("/dev/input", event.name)
+        deadline = time.monotonic() + 10
+        while not os.access(path, os.R_OK) and time.monotonic() < deadline:
+            time.sleep(0.01)  # udev, where there is one, is still setting permissions
+        return path
