@@ -1,0 +1,214 @@
+"""TOML text as values that know their own place, so that every error can name it."""
+
+import re
+import tomllib
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, NoReturn, TypeVar
+
+from msgspec import Struct
+
+from inputd.errors import InputError, no_such, quote
+
+MAX_CHARACTERS = 256 * 1024
+MAX_NESTING = 16
+MAX_NAME_BYTES = 32
+
+_T = TypeVar("_T")
+_Word = TypeVar("_Word", bound=str)
+
+# A string that is never closed still matches, which keeps the scan linear.
+_STRING_OR_COMMENT = re.compile(
+    r'''"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\[^\n])*+"?'''
+    r"""|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\n]*""",
+    re.DOTALL,
+)
+_NESTING = re.compile(rf"[\[\]{{}}]|(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_NESTING}}}")
+_POSITION = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
+_BARE_KEY = re.compile(r"[A-Za-z0-9_-]{1,60}")
+_BARE_TEXT = re.compile(r"=[\s\[]*(?!true\b|false\b)(?:[A-Za-z]|[0-9.]+ ?[A-Za-z])")
+
+
+class Value(Struct, frozen=True):
+    """One value of the document. Each reader gives it as a type, or fails with its place."""
+
+    raw: object
+    origin: str
+    path: str = ""
+
+    def fail(self, cause: str) -> NoReturn:
+        raise InputError(f"{self.origin}: {self.path}", cause)
+
+    def child(self, key: str, raw: object = None) -> "Value":
+        shown = key if _BARE_KEY.fullmatch(key) else quote(key)
+        return Value(raw, self.origin, f"{self.path}.{shown}" if self.path else shown)
+
+    @property
+    def given(self) -> bool:
+        return self.raw is not None
+
+    @property
+    def is_table(self) -> bool:
+        return isinstance(self.raw, dict)
+
+    def otherwise(self, default: object) -> "Value":
+        return self if self.given else Value(default, self.origin, self.path)
+
+    def boolean(self) -> bool:
+        return self.raw if isinstance(self.raw, bool) else self.expected("true or false")
+
+    def integer(self, low: int, high: int) -> int:
+        if type(self.raw) is int and low <= self.raw <= high:
+            return self.raw
+        self.expected(f"a whole number from {low} to {high}")
+
+    def number(self, low: float, high: float) -> float:
+        raw = self.raw
+        if isinstance(raw, int | float) and not isinstance(raw, bool) and low <= raw <= high:
+            return float(raw)
+        self.expected(f"a number from {low:g} to {high:g}")
+
+    def text(self) -> str:
+        return self.raw if isinstance(self.raw, str) else self.expected("text in quotes")
+
+    def parsed(self, parse: Callable[[str], _T]) -> _T:
+        """Read text with a function that raises ValueError with the cause."""
+        text = self.text()
+        try:
+            return parse(text)
+        except ValueError as error:
+            self.fail(str(error))
+
+    def time(self, parse: Callable[[str], _T]) -> _T:
+        if type(self.raw) in (int, float):  # `parse` takes 0, and says what other numbers lack
+            return Value(_describe(self.raw), self.origin, self.path).parsed(parse)
+        if not isinstance(self.raw, str):
+            self.expected('a time such as "150ms"')
+        return self.parsed(parse)
+
+    def choice(self, words: Sequence[_Word], also: str = "") -> _Word:
+        text = self.text()
+        for word in words:
+            if word == text.strip().lower():
+                return word
+        cause = no_such("choice", text, words)
+        stop = "" if cause.endswith("?") else "."
+        self.fail(f"{cause}{stop} Use one of: {', '.join((*words, also) if also else words)}")
+
+    def name(self) -> str:
+        """A name that the user makes up. It must fit a datagram and a line of a log."""
+        name = self.text()
+        if not name or name != name.strip() or not name.isprintable() or name.startswith("!"):
+            self.fail('a name must be printable, with no space at either end and no "!" in front')
+        if len(name.encode()) > MAX_NAME_BYTES:
+            self.fail(f"a name may be at most {MAX_NAME_BYTES} bytes long")
+        return name
+
+    def reference(self, kind: str, known: Collection[str]) -> str:
+        name = self.text()
+        return name if name in known else self.fail(no_such(kind, name, known))
+
+    def items(self, limit: int) -> list["Value"]:
+        """The items of a list. A list of one may be written bare, and one of none left out."""
+        if not isinstance(self.raw, list):
+            return [self] if self.given else []
+        self._check_count(len(self.raw), limit)
+        return [Value(raw, self.origin, self.path) for raw in self.raw]
+
+    def entries(self, limit: int) -> dict[str, "Value"]:
+        """A table whose keys are names that the user makes up."""
+        table = self._table()
+        self._check_count(len(table), limit)
+        return {self.child(key, key).name(): self.child(key, raw) for key, raw in table.items()}
+
+    def fields(self, keys: Iterable[str]) -> dict[str, "Value"]:
+        """A table with fixed keys. Those left out are there too, but not `given`."""
+        fields = {key: self.child(key) for key in keys}
+        for written, raw in self._table().items():
+            key, value = written.lower(), self.child(written, raw)
+            if key not in fields:
+                value.fail(no_such("key", written, fields))
+            if fields[key].given:
+                value.fail("this key is given twice")
+            fields[key] = value
+        return fields
+
+    def expected(self, wanted: str) -> NoReturn:
+        if not self.given:
+            self.fail(f"this key is missing. Give it {wanted}")
+        self.fail(f"expected {wanted}, not {_describe(self.raw)}")
+
+    def _table(self) -> dict[str, object]:
+        if isinstance(self.raw, dict):
+            return self.raw
+        return self.expected("a table") if self.given else {}
+
+    def _check_count(self, count: int, limit: int) -> None:
+        if count > limit:
+            self.fail(f"{count} entries are past the limit of {limit}")
+
+
+Readers = Mapping[str, Callable[[Value], Any]]
+
+
+def read_given(fields: Mapping[str, Value], readers: Readers) -> dict[str, Any]:
+    """Read each key that is given with its own reader."""
+    return {key: read(fields[key]) for key, read in readers.items() if fields[key].given}
+
+
+def read_document(text: str, origin: str) -> Value:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(origin, f"a config may be at most {MAX_CHARACTERS // 1024} KiB long")
+    text = text.removeprefix("\ufeff")
+    _check_nesting(text, origin)
+    try:
+        return Value(tomllib.loads(text), origin)
+    except tomllib.TOMLDecodeError as error:
+        raise _syntax_error(str(error), text, origin) from None
+    except ValueError:  # Python's own limit on the digits of an integer
+        raise InputError(origin, "a number has thousands of digits") from None
+
+
+def _check_nesting(text: str, origin: str) -> None:
+    # tomllib recurses into brackets, and takes quadratic time and memory over a dotted key.
+    code = _STRING_OR_COMMENT.sub(lambda match: "_" + "\n" * match[0].count("\n"), text)
+    depth = 0
+    for match in _NESTING.finditer(code):
+        depth += {"[": 1, "{": 1, "]": -1, "}": -1}.get(match[0], MAX_NESTING + 1)
+        if depth > MAX_NESTING:
+            line = code.count("\n", 0, match.start()) + 1
+            raise InputError(f"{origin}:{line}", f"nested past the limit of {MAX_NESTING} levels")
+
+
+def _syntax_error(message: str, text: str, origin: str) -> InputError:
+    lines = text.rstrip().split("\n")
+    match = _POSITION.fullmatch(message)
+    number = min(int(match[2]), len(lines)) if match and match[2] else len(lines)
+    cause = (match[1] if match else message)[:200]
+    advice = _advice(lines[number - 1])
+    return InputError(f"{origin}:{number}", f"not TOML: {cause[0].lower()}{cause[1:]}{advice}")
+
+
+def _advice(line: str) -> str:
+    code = _STRING_OR_COMMENT.sub("", line)
+    if re.search("[\u2018\u2019\u201c\u201d]", code):
+        return '. Use straight quotes (")'
+    if re.search(r"=\s*(?!true|false)(?i:true|false)\b", code):
+        return ". Write true and false in lower case"
+    if _BARE_TEXT.search(code):
+        return '. Put names and times in quotes, like "south" and "150ms"'
+    return ""
+
+
+def _describe(raw: object) -> str:
+    match raw:
+        case str():
+            return quote(raw)
+        case bool():
+            return str(raw).lower()
+        case int() if raw.bit_length() > 64:
+            return "a huge number"
+        case list():
+            return "a list"
+        case dict():
+            return "a table"
+    return str(raw)
