@@ -21,8 +21,8 @@ class PadFilter:
         self.next_ns: int | None = plug.time_ns
         self._now_ns = plug.time_ns
         self._sticks = (
-            StickFilter("left", sticks.left, plug.values),
-            StickFilter("right", sticks.right, plug.values),
+            StickFilter("left", sticks.left, plug),
+            StickFilter("right", sticks.right, plug),
         )
         self._thresholds = Thresholds(plug.pad)
         self._readings: list[Reading] = []
@@ -36,7 +36,7 @@ class PadFilter:
         """Go by new settings from the next step. They can release a direction, but press none."""
         for stick, settings in zip(self._sticks, (sticks.left, sticks.right), strict=True):
             if settings != stick.settings:
-                stick.configure(settings)
+                stick.configure(self._now_ns, settings)
                 self._reconfigured.append(stick)
                 self.next_ns = self._now_ns
 

@@ -3,21 +3,25 @@
 from collections.abc import Mapping
 
 from inputd.config.devices import Stick
-from inputd.filters.bounce import RULES
+from inputd.events import Plug
+from inputd.filters.bounce import Jump, Unfiltered
+from inputd.filters.gate import Gate
 from inputd.filters.shape import Point, recenter, shape
+
+_RULES = {"off": Unfiltered, "jump": Jump, "auto": Gate}
 
 
 class StickFilter:
-    def __init__(self, side: str, settings: Stick, found: Mapping[str, float]) -> None:
+    def __init__(self, side: str, settings: Stick, plug: Plug) -> None:
         self._x, self._y = f"{side}_x", f"{side}_y"
         self._directions = [f"{side}_stick_{way}" for way in ("left", "right", "up", "down")]
-        self._raw = {axis: found[axis] for axis in (self._x, self._y) if axis in found}
+        self._raw = {axis: plug.values[axis] for axis in (self._x, self._y) if axis in plug.values}
         self.stale = False  # of its last report, and so of what the bounce rule shows late
-        self.configure(settings)
+        self.configure(plug.time_ns, settings)
 
-    def configure(self, settings: Stick) -> None:
+    def configure(self, time_ns: int, settings: Stick) -> None:
         self.settings = settings
-        self.bounce = RULES[settings.bounce](self._position())
+        self.bounce = _RULES[settings.bounce](time_ns, self._position())
 
     def take(self, time_ns: int, values: Mapping[str, float], stale: bool) -> bool:
         """Follow a report. Says whether it was about this stick."""
