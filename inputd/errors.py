@@ -1,8 +1,8 @@
 """The two failures that a user is told about, and help with wording them."""
 
-from collections.abc import Iterable
+from inputd_protocol.wording import no_such, printable, quote
 
-_LONGEST_QUOTE = 60
+__all__ = ["InputError", "RunError", "no_such", "printable", "quote"]
 
 
 class InputError(ValueError):
@@ -19,27 +19,3 @@ class InputError(ValueError):
 
 class RunError(RuntimeError):
     """The request was sound, but the machine could not meet it. Commands exit with status 1."""
-
-
-def printable(text: str) -> str:
-    """Escape whatever would steer a terminal or start a new line of a log."""
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-
-
-def quote(text: str) -> str:
-    """Show a user's word in a message, cut to a length that leaves the message readable."""
-    if len(text) > _LONGEST_QUOTE:
-        text = text[:_LONGEST_QUOTE] + "..."
-    return f'"{printable(text)}"'
-
-
-def no_such(kind: str, name: str, known: Iterable[str]) -> str:
-    """Word an unknown name: `no action "doge". Did you mean "dodge"?`"""
-    import difflib
-
-    by_lower_case = {word.lower(): word for word in known}
-    near = difflib.get_close_matches(name[:_LONGEST_QUOTE].lower(), by_lower_case, n=1)
-    hint = f". Did you mean {quote(by_lower_case[near[0]])}?" if near else ""
-    return f"no {kind} {quote(name)}{hint}"

@@ -6,9 +6,7 @@ nothing can happen is skipped, which changes no line.
 
 from collections import defaultdict
 from collections.abc import Mapping
-from heapq import heappop, heappush
-from itertools import count
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from inputd.config import Config, parse_config
 from inputd.config.devices import Sticks, rule_for
@@ -18,6 +16,7 @@ from inputd.events import (
     Barrier,
     Event,
     GameLost,
+    Identity,
     Order,
     Plug,
     Reading,
@@ -27,6 +26,7 @@ from inputd.events import (
     Unplug,
 )
 from inputd.filters import PadFilter
+from inputd.schedule import Schedule
 from inputd_protocol.commands import Command
 from inputd_protocol.lines import Line, PadChange, TableChange
 from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
@@ -62,8 +62,7 @@ class Pipeline:
         self.tick = -1  # the last one that is over
         self.closed = False
         self._guards = {} if guards is None else guards
-        self._waiting: list[tuple[int, int, Event]] = []
-        self._arrivals = count()
+        self._waiting = Schedule[Event]()
         self._pads: dict[str, _Pad] = {}
         self._players: dict[int, Player] = {}
         self._timer_tick: int | None = None
@@ -72,15 +71,14 @@ class Pipeline:
         """Take one event. Only a barrier gives lines."""
         if isinstance(event, Barrier):
             return self._run_until(last_tick_due(event.time_ns, self.config.tick_hz))
-        heappush(self._waiting, (event.time_ns, next(self._arrivals), event))
+        self._waiting.add(event)
         return []
 
     def next_tick(self, input_ns: int | None = None) -> int | None:
         """The first tick on which something can happen, given that input is to come at a time."""
         if self.closed:
             return None
-        if self._waiting and (input_ns is None or self._waiting[0][0] < input_ns):
-            input_ns = self._waiting[0][0]
+        input_ns = self._waiting.first_ns(input_ns)
         if input_ns is None:
             return self._timer_tick
         tick = max(tick_taking(input_ns, self.config.tick_hz), self.tick + 1)
@@ -95,6 +93,12 @@ class Pipeline:
             and all(player.settled for player in self._players.values())
         )
 
+    def pads(self) -> list[tuple[int, Identity]]:
+        """Each pad with its player, in order of seat."""
+        return sorted(
+            ((pad.player, pad.identity) for pad in self._pads.values()), key=itemgetter(0)
+        )
+
     def _run_until(self, last: int) -> list[Line]:
         lines: list[Line] = []
         while self.tick < last and (number := self.next_tick()) is not None and number <= last:
@@ -103,8 +107,8 @@ class Pipeline:
         return lines
 
     def _run(self, tick: _Tick) -> list[Line]:
-        while self._waiting and self._waiting[0][0] <= tick.time_ns:
-            self._take(heappop(self._waiting)[2], tick)
+        for event in self._waiting.take(tick.time_ns):
+            self._take(event, tick)
         self._filter_pads(tick)
         self._step_players(tick)
         self.tick = tick.number
