@@ -5,10 +5,11 @@ import io
 import os
 import stat
 import sys
+import weakref
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import IO, Self
 
 from inputd.config import Config, builtin_config, parse_config
 from inputd.errors import InputError, no_such
@@ -61,49 +62,39 @@ def config_folder() -> Path:
 
 
 class TextFile:
-    """A file or pipe as text with plain newlines. Every fault is an InputError that names it."""
+    """A file or pipe as text with plain newlines. Every fault is an InputError that names it.
+
+    Each reading begins at the start. A pipe can be read only once, unless it was peeked at.
+    """
 
     def __init__(self, path: Path) -> None:
         self.origin = "standard input" if path == STANDARD_INPUT else str(path)
-        self._stream = _open(path, self.origin)
-        status = os.fstat(self._stream.fileno())
-        self.rereadable = stat.S_ISREG(status.st_mode)
-        self._start = self._stream.tell() if self.rereadable else 0
-        self._stored_bytes = status.st_size if self.rereadable else 0
-        self.rewind()
+        self._store = _Store(_open(path, self.origin))
+        self._close = weakref.finalize(self, self._store.close)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._stream.close()
-
-    def rewind(self) -> None:
-        """Begin again, which only a file that is `rereadable` can."""
-        if self.rereadable:
-            self._stream.seek(self._start)
-        self._pieces = _decode(_unpack(self._stream, self.origin), self.origin)
+        self._close()
 
     def peek(self) -> list[str]:
-        """The first lines, the last of them perhaps in part. They stay to be read."""
+        """The first lines, the last of them perhaps in part."""
+        self._store.keep()
         head = ""
-        for piece in self._pieces:
+        for piece in self._pieces(None):
             head += piece
             if len(head) >= _BLOCK_BYTES:
                 break
-        self._pieces = chain([head], self._pieces)
         return head.split("\n")
 
     def text(self, max_bytes: int) -> str:
-        return "".join(self._within(max_bytes))
+        return "".join(self._pieces(max_bytes))
 
     def lines(self, max_bytes: int | None, max_line_chars: int = MAX_LINE_CHARS) -> Iterator[str]:
         """Each line without its end, as soon as it has come."""
         passed, rest = 0, ""
-        for piece in self._within(max_bytes):
+        for piece in self._pieces(max_bytes):
             lines = (rest + piece).split("\n")
             if len(rest) + len(piece) > max_line_chars:
                 check_line_lengths(lines, self.origin, passed + 1, max_line_chars)
@@ -113,15 +104,14 @@ class TextFile:
         if rest:
             yield rest
 
-    def _within(self, max_bytes: int | None) -> Iterator[str]:
-        # A character takes at most four bytes, so a file far too large is refused unread.
+    def _pieces(self, max_bytes: int | None) -> Iterator[str]:
         chars = 0
-        for piece in self._pieces:
+        for piece in _decode(_unpack(_Cursor(self._store), self.origin), self.origin):
             chars += len(piece)
-            if max_bytes is not None and max(chars, self._stored_bytes // 4) > max_bytes:
-                raise InputError(
-                    self.origin, f"is larger than the limit of {max_bytes / MIB:g} MiB"
-                )
+            # UTF-16 doubles the size of the same text; only a file larger still is refused unread.
+            if max_bytes is not None and max(chars, self._store.size // 2) > max_bytes:
+                cause = f"is larger than the limit of {max_bytes / MIB:g} MiB"
+                raise InputError(self.origin, cause)
             yield piece
 
 
@@ -134,7 +124,7 @@ def check_line_lengths(
         raise InputError(f"{origin}:{number}", cause)
 
 
-def _open(path: Path, origin: str) -> BinaryIO:
+def _open(path: Path, origin: str) -> IO[bytes]:
     try:
         if path == STANDARD_INPUT:
             return open(sys.stdin.fileno(), "rb", buffering=0, closefd=False)
@@ -158,28 +148,66 @@ def _unreadable(origin: str, error: OSError) -> InputError:
     return InputError(origin, f"cannot be read: {error.strerror or error}")
 
 
-class _Lookahead(io.RawIOBase):
-    """A stream whose first bytes are known before it is read, and whose bytes are counted."""
+class _Store:
+    """The bytes of a file, or of a pipe, which once told to `keep` them can be read again."""
 
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
-        self.ahead = b""
-        self.bytes_read = 0
-        while len(self.ahead) < 4 and (more := stream.read(4 - len(self.ahead))):
-            self.ahead += more
+    def __init__(self, stream: IO[bytes]) -> None:
+        status = os.fstat(stream.fileno())
+        self._pipe = None if stat.S_ISREG(status.st_mode) else stream
+        self._file = None if self._pipe else stream
+        self.size = 0 if self._pipe else status.st_size
+
+    def keep(self) -> None:
+        if self._file is None:
+            from tempfile import SpooledTemporaryFile
+
+            self._file = SpooledTemporaryFile(MIB)  # noqa: SIM115
+
+    def read(self, offset: int, size: int) -> bytes:
+        block = b""
+        if self._file is not None:
+            self._file.seek(offset)
+            block = self._file.read(size)
+        if not block and self._pipe is not None:
+            block = self._pipe.read(size)
+            if not block and self._file is not None:
+                self._pipe.close()  # a terminal would wait for more
+                self._pipe = None
+            elif self._file is not None:
+                self._file.write(block)
+        return block
+
+    def close(self) -> None:
+        for stream in filter(None, (self._pipe, self._file)):
+            stream.close()
+
+
+class _Cursor(io.RawIOBase):
+    """One reading of a store. It can look ahead, however little a pipe gives at a time."""
+
+    def __init__(self, store: _Store) -> None:
+        self.offset = 0
+        self._store = store
+        self._ahead = b""
+
+    def look_ahead(self, size: int) -> bytes:
+        while len(self._ahead) < size and (more := self._fetch(_BLOCK_BYTES)):
+            self._ahead += more
+        return self._ahead
 
     def read(self, size: int = -1) -> bytes:
-        block, self.ahead = self.ahead[:size], self.ahead[size:]
-        if len(block) < size:
-            block += self._stream.read(size - len(block))
-        self.bytes_read += len(block)
+        block, self._ahead = self._ahead[:size], self._ahead[size:]
+        return block or self._fetch(size)
+
+    def _fetch(self, size: int) -> bytes:
+        block = self._store.read(self.offset, size)
+        self.offset += len(block)
         return block
 
 
-def _unpack(stream: BinaryIO, origin: str) -> Iterator[bytes]:
+def _unpack(source: _Cursor, origin: str) -> Iterator[bytes]:
     try:
-        source = _Lookahead(stream)
-        if source.ahead.startswith(_GZIP_MAGIC):
+        if source.look_ahead(len(codecs.BOM_UTF32)).startswith(_GZIP_MAGIC):
             yield from _inflate(source, origin)
         else:
             yield from iter(lambda: source.read(_BLOCK_BYTES), b"")
@@ -187,14 +215,14 @@ def _unpack(stream: BinaryIO, origin: str) -> Iterator[bytes]:
         raise _unreadable(origin, error) from None
 
 
-def _inflate(source: _Lookahead, origin: str) -> Iterator[bytes]:
+def _inflate(source: _Cursor, origin: str) -> Iterator[bytes]:
     import gzip
     import zlib
 
     try:
         with gzip.GzipFile(fileobj=source, mode="rb") as unpacked:
             while block := unpacked.read(_BLOCK_BYTES):
-                if unpacked.tell() > FREE_EXPANSION_BYTES + MAX_EXPANSION_RATIO * source.bytes_read:
+                if unpacked.tell() > FREE_EXPANSION_BYTES + MAX_EXPANSION_RATIO * source.offset:
                     cause = f"expands past the limit of {MAX_EXPANSION_RATIO} times its size"
                     raise InputError(origin, f"{cause}. If that is meant, unpack it first")
                 yield block

@@ -1,37 +1,81 @@
 """An input file is a script, an evemu recording or a journal, told apart by its content."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from msgspec import Struct
-
 from inputd.config import Config
-from inputd.events import Event, Order, Plug
+from inputd.events import Event, Order, Plug, Reconfigure
 from inputd.files import MIB, TextFile, load_config
+from inputd.journal import Journal, looks_like_journal
+from inputd.journal.adapt import at_tick_rate, without_ids
 from inputd.sources.evemu import looks_like_evemu, read_evemu
 from inputd.sources.script import parse_script
 
 MAX_BYTES = 64 * MIB  # of a script or an evemu recording, which are held whole
 
 
-class InputFile(Struct, frozen=True):
+class InputFile(ABC):
     config: Config  # the one to run it under
     events: Iterator[Event]  # in game time and in order, with every pad seated
     players: frozenset[int]
 
+    @abstractmethod
+    def under(self, config: Config) -> "InputFile":
+        """The same file from its start, as `open_input` gives it with that config."""
+
+    @abstractmethod
+    def again(self) -> Iterator[Event]:
+        """The events once more, fit to be run with other timings than the config's."""
+
 
 def open_input(path: Path, config: Config | None) -> InputFile:
-    """Check a whole file, so that a mistake in it is known before any of it is played."""
-    with TextFile(path) as file:
-        config = config or load_config(None)
-        events: Sequence[Event]
+    """The whole file is checked first, so that a mistake is known before any of it is played.
+
+    With no config given, a journal runs under its own, and any other file under the one found.
+    """
+    file = TextFile(path)
+    if looks_like_journal(file.peek()):
+        return _Streamed(Journal(file), config)
+    return _Held(file, config or load_config(None))
+
+
+class _Held(InputFile):
+    def __init__(self, file: TextFile, config: Config) -> None:
+        self._file = file
+        self._all: Sequence[Event]
         if looks_like_evemu(file.peek()):
-            events = list(read_evemu(file.lines(MAX_BYTES), file.origin, config))
+            self._all = list(read_evemu(file.lines(MAX_BYTES), file.origin, config))
         else:
-            events = parse_script(file.text(MAX_BYTES), file.origin, config)
-    return InputFile(config, iter(events), _players(events))
+            self._all = parse_script(file.text(MAX_BYTES), file.origin, config)
+        seats = {event.player for event in self._all if isinstance(event, Plug | Order)}
+        self.config = config
+        self.events = self.again()
+        self.players = frozenset(filter(None, seats))
+
+    def under(self, config: Config) -> InputFile:
+        return _Held(self._file, config)
+
+    def again(self) -> Iterator[Event]:
+        return iter(self._all)
 
 
-def _players(events: Iterable[Event]) -> frozenset[int]:
-    seats = {event.player for event in events if isinstance(event, Plug | Order)}
-    return frozenset(seat for seat in seats if seat is not None)
+class _Streamed(InputFile):
+    def __init__(self, journal: Journal, other_config: Config | None) -> None:
+        self._journal = journal
+        self._is_own_config = other_config is None
+        self.config = other_config or journal.config
+        self.events = journal.events() if self._is_own_config else self.again()
+        self.players = frozenset(journal.players)
+
+    def under(self, config: Config) -> InputFile:
+        return _Streamed(self._journal, config)
+
+    def again(self) -> Iterator[Event]:
+        events, own = self._journal.events(), self._journal.config
+        if self._journal.names_activations:
+            events = without_ids(events, own)
+        if self._is_own_config:
+            return events
+        events = (event for event in events if not isinstance(event, Reconfigure))
+        return at_tick_rate(events, own.tick_hz, self.config.tick_hz)

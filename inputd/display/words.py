@@ -1,0 +1,109 @@
+"""Lines in plain words."""
+
+from inputd.errors import printable
+from inputd_protocol.lines import (
+    AxisChange,
+    AxisValue,
+    Edge,
+    EdgeKind,
+    Gap,
+    Goodbye,
+    Line,
+    Notice,
+    PadChange,
+    Paused,
+    PlayerLine,
+    Rebound,
+    TableChange,
+)
+from inputd_protocol.table import Table
+from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS, tick_taking, tick_time_ns
+
+_REASONS = {
+    "busy": "the previous one was still going",
+    "cooldown": "it was still cooling down",
+    "blocked": "{by} was in the way",
+    "requires": "a condition that it requires did not hold",
+    "released": "let go too soon",
+    "replaced": "a newer press took its place",
+    "interrupted": "{by} cut in",
+    "consumed": "{by} took the press",
+    "cleared": "the game cleared the buffer",
+    "captured": "the game's UI took the input",
+    "unplugged": "the pad was unplugged",
+    "stale": "pressed while the daemon had stalled",
+    "game": "the game said so",
+    "abandoned": "its game was lost",
+    "shutdown": "the run ended",
+    "gap": "the connection had a gap",
+}
+
+
+def why(edge: Edge) -> str:
+    """An edge's reason. One that a later daemon brings is shown by its name."""
+    if edge.reason not in _REASONS:
+        return " by ".join(filter(None, (edge.reason, edge.by)))
+    return _REASONS[edge.reason].format(by=edge.by or "another action")
+
+
+def duration(length_ns: int) -> str:
+    if abs(length_ns) < SECOND_NS:
+        return f"{round(length_ns / MILLISECOND_NS)} ms"
+    return f"{length_ns / SECOND_NS:.2f} s"
+
+
+def moment(time_ns: int) -> str:
+    return f"{time_ns / SECOND_NS:.3f}s"
+
+
+def waited_ticks(edge: Edge, tick_hz: int) -> int:
+    """For how long a stroke was buffered before this edge."""
+    if edge.input_ns is None or edge.synthetic:
+        return 0
+    return max(0, edge.tick - tick_taking(edge.input_ns, tick_hz))
+
+
+def remark(edge: Edge, tick_hz: int) -> str:
+    """What there is to say about an edge beyond its kind, if anything."""
+    if edge.kind is EdgeKind.BEGIN and (ticks := waited_ticks(edge, tick_hz)):
+        return f"buffered for {duration(tick_time_ns(ticks, tick_hz))}"
+    if edge.kind is EdgeKind.TRIGGER and edge.charge:
+        return f"charged for {duration(tick_time_ns(edge.charge, tick_hz))}"
+    return why(edge)
+
+
+def axis_value(value: AxisValue) -> str:
+    return " ".join(f"{part:+.2f}" for part in (value if isinstance(value, tuple) else (value,)))
+
+
+def notice(line: Notice) -> str:
+    match line:
+        case PadChange():
+            return f"{line.name} {'plugged in' if line.plugged else 'unplugged'}"
+        case Paused():
+            return f"paused for {line.ticks}t" if line.ticks else "pause ended"
+        case Rebound():
+            return f"{line.action} is now bound to {', '.join(line.bind) or 'nothing'}"
+        case TableChange():
+            return "config reloaded"
+        case Gap():
+            return f"gap ({line.reason}): edges may be missing"
+        case Goodbye():
+            return "the daemon said goodbye"
+
+
+def to_text(line: Line, table: Table) -> str:
+    """One row of readable output, with no newline."""
+    if isinstance(line, Edge):
+        what = f"{_padded(line.action, table)}  {line.kind:9}  {remark(line, table.tick_hz)}"
+    elif isinstance(line, AxisChange):
+        what = f"{_padded(line.axis, table)}  {axis_value(line.value)}"
+    else:
+        what = notice(line)
+    when = "" if isinstance(line, Gap | Goodbye) else f"{moment(line.time_ns):>9} {line.tick:6}t"
+    who = f"p{line.player}" if isinstance(line, PlayerLine) else ""
+    return printable(f"{when:17}  {who:3} {what}".rstrip())
+
+
+def _padded(name: str, table: Table) -> str:
+    return name.ljust(max((len(action.name) for action in table.actions), default=0))
