@@ -1,6 +1,6 @@
 """Keyboard keys by their place on a US keyboard, as the kernel and SDL number them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from inputd.controls import MODIFIERS
 
@@ -47,8 +47,3 @@ def _table(runs: Mapping[int, str]) -> dict[int, tuple[str, ...]]:
 
 KEY_CONTROLS: Mapping[int, tuple[str, ...]] = _table(_KERNEL_RUNS)
 SCANCODE_CONTROLS: Mapping[int, tuple[str, ...]] = _table(_SDL_RUNS)
-
-
-def controls_down(scancodes: Iterable[int]) -> set[str]:
-    """The controls that these SDL keys hold down between them."""
-    return {control for code in scancodes for control in SCANCODE_CONTROLS.get(code, ())}
