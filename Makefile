@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest $(PYTEST_FLAGS)
 
-.PHONY: run test test-kernel test-system lint
+.PHONY: bench-bounce run test test-kernel test-system lint
 
 run: .venv/has-pygame
 	$(BIN)/inputd demo
@@ -21,6 +21,9 @@ lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench-bounce: .venv/has-bench
+	$(BIN)/python -m tests.benchmarks.bounce --data ../shared/data --plot docs/images/bounce.png
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
