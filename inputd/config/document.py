@@ -59,13 +59,13 @@ class Value(Struct, frozen=True):
     def integer(self, low: int, high: int) -> int:
         if type(self.raw) is int and low <= self.raw <= high:
             return self.raw
-        self.expected(f"a whole number from {low} to {high}")
+        return self.expected(f"a whole number from {low} to {high}")
 
     def number(self, low: float, high: float) -> float:
         raw = self.raw
         if isinstance(raw, int | float) and not isinstance(raw, bool) and low <= raw <= high:
             return float(raw)
-        self.expected(f"a number from {low:g} to {high:g}")
+        return self.expected(f"a number from {low:g} to {high:g}")
 
     def text(self) -> str:
         return self.raw if isinstance(self.raw, str) else self.expected("text in quotes")
@@ -92,7 +92,8 @@ class Value(Struct, frozen=True):
                 return word
         cause = no_such("choice", text, words)
         stop = "" if cause.endswith("?") else "."
-        self.fail(f"{cause}{stop} Use one of: {', '.join((*words, also) if also else words)}")
+        choices = ", ".join((*words, also) if also else words)
+        return self.fail(f"{cause}{stop} Use one of: {choices}")
 
     def name(self) -> str:
         """A name that the user makes up. It must fit a datagram and a line of a log."""

@@ -78,6 +78,12 @@ class ActionSpec(Struct, frozen=True, kw_only=True):
     def ready_charge_ticks(self) -> int:
         return {"hold": self.hold_ticks, "release": self.min_charge_ticks}.get(self.trigger, 0)
 
+    def shares_group(self, other: "ActionSpec") -> bool:
+        return self.group is not None and self.group == other.group and self.name != other.name
+
+    def is_in(self, context: str | None) -> bool:
+        return not self.contexts or context in self.contexts
+
 
 class AxisSpec(Struct, frozen=True):
     name: str
@@ -106,6 +112,7 @@ class Config(Struct, frozen=True, kw_only=True):
     chord_window_ticks: int
     sequence_axis: AxisSpec
     actions: tuple[ActionSpec, ...]  # in visiting order
+    rivals: Mapping[str, frozenset[str]]  # for each action, those it may wait for or interrupt
     axes: tuple[AxisSpec, ...]
     flags: Mapping[str, FlagSpec]
     contexts: tuple[str, ...]  # a player starts in the first
@@ -115,3 +122,7 @@ class Config(Struct, frozen=True, kw_only=True):
     controls: frozenset[str]  # every control that is bound to anything
     table: Table
     unused_keys: tuple[str, ...]  # the paths of keys that their action does not look at
+
+    @property
+    def first_context(self) -> str | None:
+        return self.contexts[0] if self.contexts else None

@@ -75,6 +75,7 @@ def parse_config(text: str, origin: str) -> Config:
         chord_window_ticks=read_ticks(top["chord_window"].otherwise("50ms"), tick_hz),
         sequence_axis=sequence_axis,
         actions=tuple(sorted(actions, key=lambda action: -action.priority)),
+        rivals={action.name: _rivals(action, actions) for action in actions},
         axes=tuple(axes),
         flags=flags,
         contexts=contexts,
@@ -120,6 +121,14 @@ def _read_sequence_axis(value: Value, axes: Sequence[AxisSpec]) -> AxisSpec:
         return _STICK_AND_DPAD
     planes = {axis.name: axis for axis in axes if axis.dimensions == 2}
     return planes[value.reference("2-D axis", planes)]
+
+
+def _rivals(action: ActionSpec, actions: Sequence[ActionSpec]) -> frozenset[str]:
+    return action.blocked_by.union(
+        action.interrupted_by,
+        (other.name for other in actions if action.name in other.interrupted_by),
+        (other.name for other in actions if action.shares_group(other)),
+    )
 
 
 def _bound_controls(
