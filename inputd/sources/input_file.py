@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from inputd.config import Config
@@ -17,16 +18,20 @@ MAX_BYTES = 64 * MIB  # of a script or an evemu recording, which are held whole
 
 class InputFile(ABC):
     config: Config  # the one to run it under
-    events: Iterator[Event]  # in game time and in order, with every pad seated
     players: frozenset[int]
+
+    @cached_property
+    def events(self) -> Iterator[Event]:
+        """In game time and in order, with every pad seated."""
+        return self.read()
+
+    @abstractmethod
+    def read(self, *, retimed: bool = False) -> Iterator[Event]:
+        """The events from the start. If `retimed`, they suit other timings than the config's."""
 
     @abstractmethod
     def under(self, config: Config) -> "InputFile":
         """The same file from its start, as `open_input` gives it with that config."""
-
-    @abstractmethod
-    def again(self) -> Iterator[Event]:
-        """The events once more, fit to be run with other timings than the config's."""
 
 
 def open_input(path: Path, config: Config | None) -> InputFile:
@@ -50,13 +55,12 @@ class _Held(InputFile):
             self._all = parse_script(file.text(MAX_BYTES), file.origin, config)
         seats = {event.player for event in self._all if isinstance(event, Plug | Order)}
         self.config = config
-        self.events = self.again()
         self.players = frozenset(filter(None, seats))
 
     def under(self, config: Config) -> InputFile:
         return _Held(self._file, config)
 
-    def again(self) -> Iterator[Event]:
+    def read(self, *, retimed: bool = False) -> Iterator[Event]:
         return iter(self._all)
 
 
@@ -65,15 +69,14 @@ class _Streamed(InputFile):
         self._journal = journal
         self._is_own_config = other_config is None
         self.config = other_config or journal.config
-        self.events = journal.events() if self._is_own_config else self.again()
         self.players = frozenset(journal.players)
 
     def under(self, config: Config) -> InputFile:
         return _Streamed(self._journal, config)
 
-    def again(self) -> Iterator[Event]:
+    def read(self, *, retimed: bool = False) -> Iterator[Event]:
         events, own = self._journal.events(), self._journal.config
-        if self._journal.names_activations:
+        if self._journal.names_activations and (retimed or not self._is_own_config):
             events = without_ids(events, own)
         if self._is_own_config:
             return events

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from inputd.controls import parse_control
+from inputd.config.bindings import format_chord, parse_bindings
 from inputd.errors import no_such, quote
 from inputd.times import parse_ticks
 from inputd_protocol.commands import (
@@ -57,7 +57,8 @@ def read_command(verb: str, words: list[str], table: Table) -> Command:
         case "pause", [time]:
             return Pause(parse_ticks(time, table.tick_hz))
         case "rebind", [name, *bindings]:
-            return Rebind(_action(name, table), tuple(map(_binding, bindings)) or None)
+            chords = parse_bindings(bindings)
+            return Rebind(_action(name, table), tuple(map(format_chord, chords)) or None)
         case "listen", ([] | [_]):
             return Listen(_action(words[0], table) if words else None)
     raise ValueError(f"write it as: {COMMANDS[verb]}")
@@ -80,7 +81,3 @@ def _is_on(word: str) -> bool:
     if word.lower() not in _SWITCH:
         raise ValueError(f"write on or off, not {quote(word)}")
     return _SWITCH[word.lower()]
-
-
-def _binding(word: str) -> str:
-    return "+".join(map(parse_control, word.split("+")))

@@ -1,0 +1,105 @@
+"""`inputd replay`"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import click
+
+from inputd.display.output import Printer, print_rows
+from inputd.errors import InputError, RunError, printable
+from inputd.files import load_config
+from inputd.runner import Runner, replay
+from inputd.sources.input_file import InputFile, open_input
+from inputd_protocol.ticks import SECOND_NS
+
+_SLOWEST, _FASTEST = 0.001, 1_000_000
+_INTERRUPTED = 130  # as a shell reports Ctrl-C
+_PATH = click.Path(path_type=Path, readable=False)
+
+
+@click.command()
+@click.argument("file", type=_PATH)
+@click.option(
+    "-c", "--config", "config_path", type=_PATH, metavar="FILE", help="Run under this config."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@click.option("--speed", type=float, metavar="X", help="Play at X times real time.")
+@click.option("--diff", is_flag=True, help="List the presses that fare differently under -c.")
+@click.option("--timeline", type=_PATH, metavar="OUT.html", help="Draw the run as a web page.")
+def command(
+    file: Path,
+    config_path: Path | None,
+    as_json: bool,
+    speed: float | None,
+    diff: bool,
+    timeline: Path | None,
+) -> None:
+    """Run a script, an evemu recording or a journal, and print its edges.
+
+    A journal runs under the config that it holds, and any other file under the one that `serve`
+    would find. FILE may be - for standard input.
+    """
+    if diff and config_path is None:
+        raise click.UsageError("--diff needs a config to compare with. Add -c FILE")
+    if speed is not None and not _SLOWEST <= speed <= _FASTEST:
+        raise click.UsageError(f"--speed takes a number from {_SLOWEST} to {_FASTEST:,}")
+    try:
+        config = load_config(config_path) if config_path else None
+        before = played = open_input(file, None if diff else config)
+        if timeline:
+            _check_destination(timeline, file, config_path)
+        if diff and config:
+            played = before.under(config)
+            _print_diff(before, played, as_json)
+        elif as_json or speed or not timeline:
+            _print_run(played, as_json, speed)
+        if timeline:
+            _write_timeline(played, file.name, timeline)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+
+
+def _print_run(played: InputFile, as_json: bool, speed: float | None) -> None:
+    printer = Printer(played.config.table, as_json=as_json)
+    if speed is None:
+        printer.print(replay(played.config, played.events))
+        return
+    runner = Runner(played.config, played.events, close_when_done=True)
+    start_s = time.monotonic()
+    while (tick := runner.next_tick()) is not None:
+        if lines := runner.run(tick):
+            time.sleep(max(0, start_s + tick / runner.tick_hz / speed - time.monotonic()))
+            printer.print(lines)
+
+
+def _print_diff(before: InputFile, after: InputFile, as_json: bool) -> None:
+    from inputd.display import diff
+
+    # At two tick rates, the same trigger falls up to one tick of the slower apart.
+    slack_ns = SECOND_NS // min(before.config.tick_hz, after.config.tick_hz) - 1
+    runs = replay(before.config, before.events), replay(after.config, after.events)
+    comparison = diff.compare(*runs, slack_ns)
+    if as_json:
+        print_rows(json.dumps(diff.to_object(each)) for each in comparison.differences)
+    else:
+        print_rows(diff.to_rows(comparison))
+
+
+def _check_destination(page: Path, *inputs: Path | None) -> None:
+    if page.is_dir() or not page.parent.is_dir():
+        raise InputError(str(page), "name a file in a folder that exists")
+    if page.exists() and any(each and each.exists() and each.samefile(page) for each in inputs):
+        raise InputError(str(page), "is an input of this replay. Give the timeline another name")
+
+
+def _write_timeline(played: InputFile, title: str, page: Path) -> None:
+    from inputd.display.timeline import draw
+
+    html = draw(played, title)
+    try:
+        page.write_text(html, encoding="utf-8")
+    except OSError as error:
+        raise RunError(f"{page}: cannot be written: {error.strerror}") from None
+    click.echo(printable(f"wrote {page}"), err=True)
