@@ -4,7 +4,7 @@ from inputd.controls import TRIGGERS
 from inputd.pads import codes
 from inputd.pads.device import Device
 from inputd.pads.kinds import Kind, kind_of
-from inputd.pads.layout import Layout, Route, axis, button, dpad_on_axes
+from inputd.pads.layout import UNMAPPED, Layout, Route, axis, button, dpad_on_axes
 from inputd.pads.numbering import numbering_of
 from inputd.pads.quirks import NINTENDO, SONY, VALVE, Quirk, quirk_for
 
@@ -28,6 +28,7 @@ _BUTTONS = {
     codes.KEY_BACK: "back",
     codes.KEY_HOMEPAGE: "guide",
 }
+_WHITE_AND_BLACK = {codes.BTN_Z: "left_shoulder", codes.BTN_C: "right_shoulder"}  # the first Xbox
 _XPAD_DPAD = ("dpad_left", "dpad_right", "dpad_up", "dpad_down")
 
 # Pairs of axes, the likeliest first.
@@ -38,6 +39,8 @@ _TRIGGER_AXES = (
     (codes.ABS_HAT2Y, codes.ABS_HAT2X),
 )
 
+# Only a driver that gives out codes by counting fills them all.
+_COUNTED = frozenset(range(codes.BTN_SOUTH, codes.BTN_START + 1))
 # Sony's and Nintendo's drivers set this bit of the version when they name the buttons by position.
 _RENAMED = 0x8000
 
@@ -45,7 +48,7 @@ _RENAMED = 0x8000
 def conventional_layout(device: Device) -> Layout:
     hat = _hat(device)
     if kind_of(device) is not Kind.GAMEPAD:
-        return Layout("raw controls", _usable(hat, device))
+        return Layout(UNMAPPED, _usable(hat, device))
     if quirk := quirk_for(device):
         return Layout(f"quirk: {quirk.name}", _usable(hat + _quirk_routes(quirk, device), device))
     routes = (hat or _xpad_dpad(device)) + _buttons(device) + _axes(device)
@@ -60,8 +63,11 @@ def _usable(routes: list[Route], device: Device) -> tuple[Route, ...]:
 
 
 def _quirk_routes(quirk: Quirk, device: Device) -> list[Route]:
-    buttons = dict(zip(numbering_of(device).buttons, quirk.buttons, strict=False)) | {**quirk.keys}
-    return [button(*pair) for pair in buttons.items()] + [axis(*p) for p in quirk.axes.items()]
+    in_order = zip(numbering_of(device).buttons, quirk.buttons, strict=False)
+    return [
+        *(button(code, control) for code, control in (*in_order, *quirk.keys.items()) if control),
+        *(axis(code, control) for code, control in quirk.axes.items()),
+    ]
 
 
 def _hat(device: Device) -> list[Route]:
@@ -83,6 +89,8 @@ def _xpad_dpad(device: Device) -> list[Route]:
 def _buttons(device: Device) -> list[Route]:
     at_307, at_308 = ("north", "west") if _goes_by_position(device) else ("west", "north")
     buttons = _BUTTONS | {codes.BTN_NORTH: at_307, codes.BTN_WEST: at_308}
+    if codes.BTN_TL not in device.keys and device.keys >= _WHITE_AND_BLACK.keys():
+        buttons |= _WHITE_AND_BLACK
     return [button(*pair) for pair in buttons.items()]
 
 
@@ -96,7 +104,7 @@ def _goes_by_position(device: Device) -> bool:
 
 
 def _axes(device: Device) -> list[Route]:
-    right = _first_pair(_RIGHT_STICKS, device)
+    right = _first_pair(_RIGHT_STICKS[:: -1 if device.keys >= _COUNTED else 1], device)
     triggers = _first_pair(tuple(pair for pair in _TRIGGER_AXES if pair != right), device)
     pairs = (
         ((codes.ABS_X, codes.ABS_Y), ("left_x", "left_y")),

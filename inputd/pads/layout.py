@@ -5,6 +5,8 @@ from msgspec import Struct
 from inputd.pads.codes import EV_ABS, EV_KEY
 from inputd.pads.device import Device
 
+UNMAPPED = "none"  # the origin of a layout that gives no button a position
+
 
 class Input(Struct, frozen=True):
     """A kernel button or axis, or one half of an axis."""

@@ -7,7 +7,8 @@ from msgspec import Struct
 from inputd.pads import codes
 from inputd.pads.device import Device
 
-MICROSOFT, SONY, NINTENDO, VALVE, LOGITECH = 0x045E, 0x054C, 0x057E, 0x28DE, 0x046D
+MICROSOFT, SONY, NINTENDO, VALVE = 0x045E, 0x054C, 0x057E, 0x28DE
+LOGITECH, EIGHTBITDO = 0x046D, 0x2DC8
 
 
 class Quirk(Struct, frozen=True, kw_only=True):
@@ -20,7 +21,7 @@ class Quirk(Struct, frozen=True, kw_only=True):
     without_keys: tuple[int, ...] = ()
     with_axes: tuple[int, ...] = ()
     without_axes: tuple[int, ...] = ()
-    buttons: tuple[str, ...]  # the control of each button, by its number
+    buttons: tuple[str, ...]  # the control of each button, by its number; "" for none
     keys: Mapping[int, str] = {}  # those outside that order, by code
     axes: Mapping[int, str]
 
@@ -44,9 +45,8 @@ _PLAYSTATION_ORDER = ("west", "south", "east", "north", *_AFTER_FACE)
 _LEFT = {codes.ABS_X: "left_x", codes.ABS_Y: "left_y"}
 _RIGHT_ON_Z = {**_LEFT, codes.ABS_Z: "right_x", codes.ABS_RZ: "right_y"}
 _RIGHT_ON_RX = {**_LEFT, codes.ABS_RX: "right_x", codes.ABS_RY: "right_y"}
-_PLAYSTATION_AXES = {**_RIGHT_ON_Z, codes.ABS_RX: "left_trigger", codes.ABS_RY: "right_trigger"}
 
-# The first that matches is taken. A driver that names the buttons leaves out BTN_C.
+# The first that matches is taken. BTN_C, the third code, shows a driver that merely counts.
 QUIRKS = (
     Quirk(
         name="DualShock 3 before Linux 4.12",
@@ -64,7 +64,7 @@ QUIRKS = (
         vendor=SONY,
         with_keys=(codes.BTN_C,),
         buttons=_PLAYSTATION_ORDER,
-        axes=_PLAYSTATION_AXES,
+        axes={**_RIGHT_ON_Z, codes.ABS_RX: "left_trigger", codes.ABS_RY: "right_trigger"},
     ),
     Quirk(
         name="Xbox pad over Bluetooth with its first firmware",
@@ -95,13 +95,27 @@ QUIRKS = (
         axes=_RIGHT_ON_Z,
     ),
     Quirk(
+        name="8BitDo pad lettered like Nintendo's",
+        vendor=EIGHTBITDO,
+        products=(
+            *(0x2830, 0x2840, 0x2862, 0x2865, 0x3810, 0x3820, 0x6000, 0x6001, 0x6002),
+            *(0x6100, 0x6101, 0x6102, 0x9000, 0x9001, 0x9012, 0x9015, 0xAB21),
+        ),
+        with_keys=(codes.BTN_C, codes.BTN_THUMBR),
+        buttons=(
+            *("east", "south", "guide", "north", "west", ""),
+            *(*_SHOULDERS, *_TRIGGERS, "back", "start", "guide", *_CLICKS),
+        ),
+        axes=_RIGHT_ON_Z,
+    ),
+    Quirk(
         name="pad made for a PlayStation or a Switch",
-        with_keys=(codes.BTN_C, codes.BTN_MODE),
+        with_keys=tuple(range(codes.BTN_SOUTH, codes.BTN_MODE + 1)),
         without_keys=(codes.BTN_THUMBR,),
         with_axes=(codes.ABS_Z, codes.ABS_RZ),
         without_axes=(codes.ABS_GAS,),
         buttons=_PLAYSTATION_ORDER,
-        axes=_PLAYSTATION_AXES,
+        axes=_RIGHT_ON_Z,  # RX and RY are not always triggers, and a trigger must rest at 0
     ),
 )
 

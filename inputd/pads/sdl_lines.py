@@ -2,11 +2,12 @@
 
 import re
 import struct
+from collections.abc import Iterable
 
 from msgspec import Struct
 
 from inputd.controls import STICK_AXES
-from inputd.errors import quote
+from inputd.errors import printable, quote
 from inputd.pads.codes import EV_ABS, EV_KEY
 from inputd.pads.device import Device
 from inputd.pads.layout import Input, Route
@@ -28,15 +29,18 @@ _CONTROLS = {
         )
     },
 }
+_WORDS = {control: word for word, control in _CONTROLS.items()}
 _BY_LABEL = {"south": "east", "east": "south", "west": "north", "north": "west"}
 _LABELS_HINT = "SDL_GAMECONTROLLER_USE_BUTTON_LABELS"
 
 _HALVES = {"": 0, "+": 1, "-": -1}
+_SIGNS = {half: sign for sign, half in _HALVES.items()}
 # A hat's directions as bits: the offset of the axis from the hat's first, and the half.
-_HAT_BITS = {1: (1, -1), 2: (0, 1), 4: (1, 1), 8: (0, -1)}
+HAT_BITS = {1: (1, -1), 2: (0, 1), 4: (1, 1), 8: (0, -1)}
 
 _GUID = re.compile(r"[0-9a-f]{32}|xinput|default|hidapi")
 _SOURCE = re.compile(r"([+-]?)([abh])([0-9]{1,4})(?:\.([1248]))?(~?)")
+_PLATFORM = re.compile(r",\s?platform:([^,]*)")
 _CRC = re.compile(r"[0-9a-fA-F]{1,4}")
 
 
@@ -51,6 +55,12 @@ class Element(Struct, frozen=True):
     inverted: bool = False
     hat_bit: int = 0
 
+    @property
+    def source(self) -> str:
+        """The input as a line spells it."""
+        direction = f".{self.hat_bit}" if self.hat_bit else ""
+        return f"{_SIGNS[self.half]}{self.kind}{self.number}{direction}{'~' * self.inverted}"
+
 
 class MappingLine(Struct, frozen=True):
     origin: str
@@ -58,7 +68,12 @@ class MappingLine(Struct, frozen=True):
     name: str
     elements: tuple[Element, ...]
     crc: int = 0  # of the device's name, where pads that share their ids differ
-    platform: str = "Linux"
+
+
+def is_for_linux(text: str) -> bool:
+    """Other systems number a pad's inputs in their own ways. A line that names none is for all."""
+    platform = _PLATFORM.search(text)
+    return platform is None or platform[1].strip().lower() == "linux"
 
 
 def parse_line(text: str, origin: str) -> MappingLine:
@@ -79,7 +94,7 @@ def parse_line(text: str, origin: str) -> MappingLine:
     if not elements:
         raise ValueError("it maps no control. Expected GUID,name,a:b0,b:b1,...")
     guid, crc = _split_crc(guid, settings.get("crc"))
-    return MappingLine(origin, guid, name, elements, crc, settings.get("platform", "Linux"))
+    return MappingLine(origin, guid, name, elements, crc)
 
 
 def _field(text: str) -> tuple[str, str]:
@@ -103,6 +118,16 @@ def _element(key: str, value: str, by_label: bool) -> Element:
         inverted=bool(match[5]),
         hat_bit=int(match[4] or 0),
     )
+
+
+def format_line(device: Device, elements: Iterable[Element]) -> str:
+    name = printable(device.name).replace(",", " ").strip() or "pad"
+    fields = ",".join(map(_format_element, elements))
+    return f"{guid_of(device)},{name},crc:{crc_of(device):04x},{fields},platform:Linux,"
+
+
+def _format_element(element: Element) -> str:
+    return f"{_SIGNS[element.control_half]}{_WORDS[element.control]}:{element.source}"
 
 
 def _split_crc(guid: str, field: str | None) -> tuple[str, int]:
@@ -154,5 +179,5 @@ def _input_of(element: Element, numbering: Numbering) -> Input | None:
         return Input(EV_KEY, code)
     if element.kind == "a":
         return Input(EV_ABS, code, element.half, element.inverted)
-    offset, half = _HAT_BITS[element.hat_bit]
+    offset, half = HAT_BITS[element.hat_bit]
     return Input(EV_ABS, code + offset, half)

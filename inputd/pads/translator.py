@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from inputd.controls import BUTTONS, is_signed
-from inputd.pads.codes import EV_ABS, EV_KEY
+from inputd.pads.codes import ABS_X, EV_ABS, EV_KEY
+from inputd.pads.conventions import conventional_layout
 from inputd.pads.device import AxisRange, Device
 from inputd.pads.keys import KEY_CONTROLS
 from inputd.pads.kinds import Kind, kind_of
-from inputd.pads.layout import Layout, Route, axis, button
+from inputd.pads.layout import UNMAPPED, Layout, Route, axis, button
 from inputd.pads.mappings import Mappings, layout_for
 from inputd.pads.numbering import numbering_of
 
@@ -102,12 +105,31 @@ def translator_for(device: Device, mappings: Mappings, bound: frozenset[str]) ->
     """`bound` is every control that the config binds."""
     kind = kind_of(device)
     if kind is Kind.OTHER:
-        return Translator(device, Layout("none", ()))
+        return Translator(device, Layout(UNMAPPED, ()))
     if kind is Kind.KEYBOARD:
         return Translator(device, Layout("keys by place", _only(_keys(), bound)))
     layout = layout_for(device, mappings)
-    raw = _raw(device) if kind is Kind.JOYSTICK else _only(_raw(device), bound)
-    return Translator(device, Layout(layout.origin, layout.routes + raw))
+    if kind is Kind.JOYSTICK:
+        return Translator(
+            device, Layout(layout.origin, layout.routes + _spare_hat(device, layout) + _raw(device))
+        )
+    routes = layout.routes + _only(_raw(device), bound)
+    return Translator(_without_unset_values(device), Layout(layout.origin, routes))
+
+
+def _without_unset_values(device: Device) -> Device:
+    """Until a pad's first report the kernel has 0 for every axis: on many, both sticks up left."""
+    is_centred_at_0 = ABS_X in device.axes and device.axes[ABS_X].minimum < 0
+    if is_centred_at_0 or any(span.value for span in device.axes.values()):
+        return device
+    return replace(device, axes={c: replace(span, value=None) for c, span in device.axes.items()})
+
+
+def _spare_hat(device: Device, layout: Layout) -> tuple[Route, ...]:
+    """A joystick's hat is its d-pad, unless a mapping line has another use for either."""
+    hat = conventional_layout(device).routes
+    taken = any(a.input == b.input or a.control == b.control for a in hat for b in layout.routes)
+    return () if taken else hat
 
 
 def _keys() -> Iterable[Route]:

@@ -168,6 +168,8 @@ class _Timeline:
 
     # evemu-record counts from the first event. Old versions wrote the wall clock or the uptime.
     _LATEST_OWN_START_NS = 60 * SECOND_NS
+    # A longer step back is the clock being set, and a shorter one is an event out of order.
+    _LONGEST_SLIP_NS = SECOND_NS // 10
 
     def __init__(self) -> None:
         self._zero_ns: int | None = None
@@ -176,9 +178,9 @@ class _Timeline:
     def place(self, stamp_ns: int) -> int:
         if self._zero_ns is None:
             self._zero_ns = stamp_ns if stamp_ns > self._LATEST_OWN_START_NS else 0
-        # After the clock was set back, what follows keeps its own spacing.
-        self._zero_ns = min(self._zero_ns, stamp_ns - self._last_ns)
-        self._last_ns = stamp_ns - self._zero_ns
+        if stamp_ns - self._zero_ns < self._last_ns - self._LONGEST_SLIP_NS:
+            self._zero_ns = stamp_ns - self._last_ns  # what follows keeps its own spacing
+        self._last_ns = max(self._last_ns, stamp_ns - self._zero_ns)
         if self._last_ns > LONGEST_HOURS * 3600 * SECOND_NS:
             raise ValueError(
                 f"this event is past the limit of {LONGEST_HOURS} hours after the first. "

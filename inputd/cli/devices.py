@@ -1,0 +1,144 @@
+"""`inputd devices`: what is plugged in, and what would be made of it."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+from msgspec import Struct, to_builtins
+from msgspec.structs import replace
+
+from inputd.config import Config
+from inputd.errors import RunError, printable
+from inputd.events import Plug
+from inputd.files import TextFile, load_config
+from inputd.pads.device import Device
+from inputd.pads.kinds import Kind, kind_of
+from inputd.pads.layout import UNMAPPED
+from inputd.pads.mappings import Mappings
+from inputd.pads.numbering import numbering_of
+from inputd.pads.sdl_lines import guid_of
+from inputd.pads.seating import Seating
+from inputd.pads.translator import translator_for
+from inputd.pads.usage import identity_of, why_unused
+from inputd.sources.evemu import parse_evemu
+from inputd.sources.mappings import load_mappings
+
+_HOW_TO_MAP = "none. Bind its raw controls, or run `inputd devices --map`"
+
+
+class _Found(NamedTuple):
+    path: str
+    device: Device
+    unused: str | None
+
+
+class _Entry(Struct, frozen=True, kw_only=True):
+    """One line of `--json`."""
+
+    path: str
+    name: str
+    kind: Kind
+    used: bool
+    reason: str | None
+    seat: int | None = None
+    mapping: str | None = None
+    buttons: int | None = None
+    axes: int | None = None
+    guid: str
+    serial: str
+    port: str
+
+
+@click.command("devices")
+@click.argument("files", nargs=-1, type=click.Path(path_type=Path))
+@click.option("-c", "--config", "config_path", type=click.Path(path_type=Path), help="The config.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a device.")
+@click.option("--map", "is_mapping", is_flag=True, help="Ask for each control; save a mapping.")
+def command(
+    files: tuple[Path, ...], config_path: Path | None, as_json: bool, is_mapping: bool
+) -> None:
+    """List input devices, with their seats and mappings.
+
+    Seats are those that a daemon started now would give. With FILES from evemu-describe or
+    evemu-record, it describes those devices instead.
+    """
+    if is_mapping and (files or as_json):
+        raise click.UsageError("--map asks about a live pad, so it takes neither FILES nor --json")
+    if not files and sys.platform != "linux":
+        raise RunError("live devices are listed on Linux only. `inputd watch` shows a daemon's")
+    config = load_config(config_path)
+    if is_mapping:
+        from inputd.cli._map import map_a_pad
+
+        map_a_pad(config)
+        return
+    entries = _entries([_in_file(path, config) for path in files] or _live(config), config)
+    for entry in entries:
+        click.echo(json.dumps(to_builtins(entry)) if as_json else "\n".join(_words(entry)))
+    if not files and not any(entry.used for entry in entries):
+        click.echo("No pad is in use. If one is plugged in, run `inputd doctor`.", err=True)
+
+
+def _in_file(path: Path, config: Config) -> _Found:
+    with TextFile(path) as file:
+        device, _ = parse_evemu(file.lines(None), file.origin)
+    return _Found(str(path), device, why_unused(kind_of(device), identity_of(device), config.pads))
+
+
+def _live(config: Config) -> list[_Found]:
+    from inputd.sources.evdev import scan
+
+    return [_Found(str(n.path), n.device or Device(n.path.name), n.unused) for n in scan(config)]
+
+
+def _entries(found: Sequence[_Found], config: Config) -> list[_Entry]:
+    seating, mappings = Seating(config), load_mappings()
+    for index, (_, device, unused) in enumerate(found):
+        if not unused:
+            seating.route(Plug(0, str(index), identity_of(device)))
+    seats = {int(plug.pad): plug.player for plug in seating.pads()}
+    return [_entry(one, seats.get(index), mappings) for index, one in enumerate(found)]
+
+
+def _entry(found: _Found, seat: int | None, mappings: Mappings) -> _Entry:
+    path, device, unused = found
+    entry = _Entry(
+        path=path,
+        name=device.name,
+        kind=kind_of(device),
+        used=seat is not None,
+        reason=None if seat else unused or "every seat is taken",
+        guid=guid_of(device),
+        serial=device.serial,
+        port=device.port,
+    )
+    if seat is None:
+        return entry
+    entry = replace(entry, seat=seat, mapping=translator_for(device, mappings, frozenset()).origin)
+    if entry.kind is Kind.KEYBOARD:
+        return entry
+    numbering = numbering_of(device)
+    return replace(entry, buttons=len(numbering.buttons), axes=len(numbering.axes))
+
+
+def _words(entry: _Entry) -> Iterator[str]:
+    yield f"{printable(entry.path)}  {click.style(printable(entry.name), bold=entry.used)}"
+    if not entry.used:
+        yield printable(f"  not used: {entry.reason}")
+        return
+    yield f"  {entry.kind} in seat {entry.seat}"
+    counts = {"button": entry.buttons, "axis": entry.axes}
+    details = {
+        "mapping": _HOW_TO_MAP if entry.mapping == UNMAPPED else entry.mapping,
+        "raw controls": ", ".join(_span(name, count) for name, count in counts.items() if count),
+        "serial": entry.serial,
+        "port": entry.port,
+    }
+    yield from (printable(f"  {label}: {text}") for label, text in details.items() if text)
+
+
+def _span(name: str, count: int) -> str:
+    return f"{name}_0 to {name}_{count - 1}" if count > 1 else f"{name}_0"
