@@ -4,6 +4,7 @@ from inputd.config.model import Config
 from inputd.config.parse import parse_config
 
 BUILTIN_TEXT = """\
+#:schema ./inputd.schema.json
 # A small action game. `inputd check` shows these actions in ticks.
 # Times carry a unit: ms, s, or t for ticks.
 

@@ -1,0 +1,34 @@
+"""`inputd check`"""
+
+from pathlib import Path
+
+import click
+
+from inputd.cli._schema import schema_text
+from inputd.config.hints import hints
+from inputd.config.summary import summary
+from inputd.errors import printable
+from inputd.files import find_config, load_config
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(path_type=Path, readable=False))
+@click.option("--schema", is_flag=True, help="Print the config's JSON Schema instead.")
+def command(file: Path | None, schema: bool) -> None:
+    """Validate a config, and show each action in ticks.
+
+    With no FILE, checks the config that `serve` would use.
+    """
+    if schema:
+        if file is not None:
+            raise click.UsageError("--schema takes no FILE. To save it, add: > inputd.schema.json")
+        click.echo(schema_text(), nl=False)
+        return
+    path = find_config(file)
+    config = load_config(path)
+    tick = f"At {config.tick_hz} Hz a tick is {1000 / config.tick_hz:.4g} ms."
+    click.echo(printable(f"{path or 'The built-in config'} is valid. {tick}") + "\n")
+    for line in summary(config):
+        click.echo(line)
+    for number, hint in enumerate(hints(config)):
+        click.echo(f"hint: {hint}" if number else f"\nhint: {hint}")

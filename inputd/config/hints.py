@@ -1,0 +1,45 @@
+"""What is allowed in a config, but is seldom what was meant."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from inputd.config.model import ActionSpec, Config
+from inputd.errors import quote
+
+
+def hints(config: Config) -> Iterator[str]:
+    if not config.actions and not config.axes:
+        yield 'nothing is bound. Add an action under [actions], such as jump = "south"'
+    for path in config.unused_keys:
+        yield f"{path} makes no difference to this action. Check its trigger, or remove the key"
+    for first, later in combinations(config.actions, 2):
+        yield from _about_order(first, later)
+        if not set(first.bind).isdisjoint(later.bind):
+            yield from _about_shared_binding(first, later)
+    every_sticks = filter(None, (config.sticks, *(rule.sticks for rule in config.pads)))
+    modes = {stick.bounce for sticks in every_sticks for stick in (sticks.left, sticks.right)}
+    if "jump" in modes and config.tick_hz > 60:
+        yield 'bounce = "jump" misses bounces above 60 Hz, where each step is small. Use "auto"'
+
+
+def _about_order(first: ActionSpec, later: ActionSpec) -> Iterator[str]:
+    is_mutual = first.name in later.interrupted_by and first.priority == later.priority
+    if later.name in first.interrupted_by and not is_mutual and first.name not in later.after:
+        yield (
+            f"{quote(first.name)} outranks {quote(later.name)}, which interrupts it: pressed "
+            f"together, it runs for one tick. Give {quote(later.name)} a higher priority"
+        )
+
+
+def _about_shared_binding(first: ActionSpec, later: ActionSpec) -> Iterator[str]:
+    if later.after and not first.after:
+        yield (
+            f"{quote(first.name)} outranks {quote(later.name)} on the same control, and will take "
+            f"the presses of its combo. Give {quote(later.name)} a higher priority"
+        )
+    for tap, hold in (first, later), (later, first):
+        if (tap.trigger, hold.trigger) == ("tap", "hold") and 0 < hold.hold_ticks < tap.tap_ticks:
+            yield (
+                f"one press can fire both {quote(tap.name)} and {quote(hold.name)}. "
+                f"Give tap and hold the same time"
+            )
