@@ -31,33 +31,23 @@ def compare(before: Iterable[Line], after: Iterable[Line], slack_ns: int) -> Com
 
     The runs advance together, so only the differences are held, however long they are.
     """
-    unmatched: tuple[dict[PressKey, list[Press]], ...] = ({}, {})
+    unmatched: tuple[dict[PressKey, Press], ...] = ({}, {})
     differences, alike = [], 0
     for _, side, press in heapq.merge(_by_end(before, 0), _by_end(after, 1)):
-        other = _pop(unmatched[1 - side], press.key)
+        other = unmatched[1 - side].pop(press.key, None)
         if other is None:
-            unmatched[side].setdefault(press.key, []).append(press)
+            unmatched[side][press.key] = press
         elif _are_alike(press, other, slack_ns):
             alike += 1
         else:
             differences.append(Difference(press.key, *((other, press) if side else (press, other))))
-    differences += (Difference(k, one, None) for k, left in unmatched[0].items() for one in left)
-    differences += (Difference(k, None, one) for k, left in unmatched[1].items() for one in left)
+    differences += (Difference(key, press, None) for key, press in unmatched[0].items())
+    differences += (Difference(key, None, press) for key, press in unmatched[1].items())
     return Comparison(sorted(differences, key=lambda each: each.key), alike)
 
 
 def _by_end(lines: Iterable[Line], side: int) -> Iterator[tuple[int, int, Press]]:
     return (((press.last or press.first).time_ns, side, press) for press in presses_in(lines))
-
-
-def _pop(presses: dict[PressKey, list[Press]], key: PressKey) -> Press | None:
-    # One press that repeats or resumes makes several strokes, which are matched in order.
-    if key not in presses:
-        return None
-    press = presses[key].pop(0)
-    if not presses[key]:
-        del presses[key]
-    return press
 
 
 def _are_alike(one: Press, other: Press, slack_ns: int) -> bool:
@@ -84,10 +74,12 @@ def _setback(press: Press) -> Edge | None:
 
 def to_rows(comparison: Comparison) -> Iterator[str]:
     differences = comparison.differences
-    width = max((len(each.key[2]) for each in differences), default=0)
+    width = max((len(each.key.action) for each in differences), default=0)
     for each in differences:
-        input_ns, player, action = each.key
+        input_ns, player, action, renewal = each.key
         start = f"{moment(input_ns):>9}  p{player:<2} {action:{width}}"
+        if renewal:
+            start += f"  (stroke {renewal + 1})"
         yield printable(f"{start}  {_fate(each.before)}  ->  {_fate(each.after)}")
     total = len(differences) + comparison.alike
     fired = Counter(_fires(each.after) - _fires(each.before) for each in differences)
@@ -109,15 +101,16 @@ def _fate(press: Press | None) -> str:
         return "nothing"
     last = _setback(press)
     if press.trigger is not None:
-        fired = f"triggers after {duration(press.trigger.time_ns - press.input_ns)}"
+        fired = f"triggers after {duration(press.trigger.time_ns - press.key.input_ns)}"
         return fired if last is None else f"{fired}, is interrupted ({why(last)})"
     return f"{'missed' if press.is_missed else 'cancelled'} ({why(last or press.first)})"
 
 
 def to_object(difference: Difference) -> dict[str, Any]:
-    input_ns, player, action = difference.key
-    fates = {"before": _fate_object(difference.before), "after": _fate_object(difference.after)}
-    return {"input_ns": input_ns, "player": player, "action": action, **fates}
+    input_ns, player, action, renewal = difference.key
+    press = {"input_ns": input_ns, "player": player, "action": action, "stroke": renewal + 1}
+    before, after = _fate_object(difference.before), _fate_object(difference.after)
+    return {**press, "before": before, "after": after}
 
 
 def _fate_object(press: Press | None) -> dict[str, Any] | None:

@@ -7,9 +7,8 @@ from itertools import groupby
 from rich.text import Text
 
 from inputd.display.presses import Press
-from inputd.display.words import waited_ticks
 
-ACTIVE, CHARGING, BUFFERED, COOLDOWN = "green", "yellow", "magenta", "blue"
+ACTIVE, CHARGING, WAITING, COOLDOWN = "green", "yellow", "magenta", "blue"
 MISSED, AXIS, FAINT = "bold red", "bold cyan", "bright_black"
 
 STICK_COLUMNS, STICK_ROWS = 10, 4
@@ -20,7 +19,7 @@ TRAIL_MARKS = {
     "cooldown": ("─", COOLDOWN),
     "active": ("■", ACTIVE),
     "charging": ("□", CHARGING),
-    "buffered": ("»", BUFFERED),
+    "waiting": ("»", WAITING),
     "missed": ("×", MISSED),  # noqa: RUF001
 }
 _RANKS = {name: rank for rank, name in enumerate(TRAIL_MARKS, 1)}
@@ -97,14 +96,14 @@ def trail(presses: Iterable[Press], cooldown: int, now: int, tick_hz: int, width
 def _phases(press: Press, cooldown: int, now: int, tick_hz: int) -> Iterator[tuple[str, int, int]]:
     """Each phase of a press, with its first and last tick."""
     began = press.first.tick
-    pressed = began - waited_ticks(press.first, tick_hz)
+    pressed = press.pressed_tick(tick_hz)
     if press.is_missed:
         yield "missed", pressed, pressed
         return
     ended = press.last.tick if press.last else now
     triggered = press.trigger.tick if press.trigger else ended + 1
     if pressed < began:
-        yield "buffered", pressed, began - 1
+        yield "waiting", pressed, began - 1
     if began < triggered:
         yield "charging", began, triggered - 1
     if press.trigger:

@@ -11,8 +11,8 @@ _KEPT_LINES = 100
 
 class History:
     def __init__(self) -> None:
-        # The lines worth a row. A trigger comes with its begin, which tells how long it waited.
-        self.latest: deque[tuple[Edge | Notice, Edge | None]] = deque(maxlen=_KEPT_LINES)
+        # The lines worth a row. A trigger comes with its press, which tells how long it waited.
+        self.latest: deque[tuple[Edge | Notice, Press | None]] = deque(maxlen=_KEPT_LINES)
         self.last_tick = 0
         self._presses = Presses()
         self._over: dict[tuple[int, str], deque[Press]] = {}
@@ -37,6 +37,6 @@ class History:
             self._over.setdefault(action, deque(maxlen=_KEPT_PRESSES)).append(press)
         # Plain begins and ends are in the trails; as rows they would crowd out the misses.
         if edge.kind is EdgeKind.TRIGGER and action in self._presses.open:
-            self.latest.append((edge, self._presses.open[action].first))
+            self.latest.append((edge, self._presses.open[action]))
         elif edge.reason is not None:
             self.latest.append((edge, None))

@@ -7,9 +7,10 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from inputd.display import words
-from inputd.display.gauges import ACTIVE, BUFFERED, CHARGING, FAINT, MISSED, TRAIL_MARKS
+from inputd.display.gauges import ACTIVE, CHARGING, FAINT, MISSED, TRAIL_MARKS, WAITING
 from inputd.display.history import History
 from inputd.display.player_box import MIN_WIDTH, PlayerBox, fit, name_width
+from inputd.display.presses import Press
 from inputd.errors import printable
 from inputd_protocol.lines import Edge, EdgeKind, Gap, Goodbye, Line, Notice, PlayerLine
 from inputd_protocol.ticks import MILLISECOND_NS
@@ -88,10 +89,10 @@ class Screen:
         if height < 2:
             return [Text() for _ in range(height)]
         lines = list(self._history.latest)[-(height - 1) :]
-        rows = [self._latest_row(line, begin) for line, begin in reversed(lines)]
+        rows = [self._latest_row(line, press) for line, press in reversed(lines)]
         return [_legend(width), *rows, *(Text() for _ in range(height - 1 - len(rows)))]
 
-    def _latest_row(self, line: Edge | Notice, begin: Edge | None) -> Text:
+    def _latest_row(self, line: Edge | Notice, press: Press | None) -> Text:
         when = "" if isinstance(line, Gap | Goodbye) else words.moment(line.time_ns)
         who = f"p{line.player}" if isinstance(line, PlayerLine) else ""
         row = Text.assemble((f"{when:>9}  ", "dim"), f"{who:3} ")
@@ -100,8 +101,9 @@ class Screen:
         table = self._view.table
         row.append(fit(Text(printable(line.action), "bold"), name_width(table)))
         row.append(f"  {line.kind:9}", _STYLES[line.kind])
-        if begin is not None and (buffered := words.remark(begin, table.tick_hz)):
-            row.append(f"  {buffered}", BUFFERED)
+        if press is not None and press.pressed_tick(table.tick_hz) < press.first.tick:
+            waited = words.duration(press.first.time_ns - press.pressed_ns)
+            row.append(f"  waited {waited}", WAITING)
         remark = printable(words.remark(line, table.tick_hz))
         return row.append(f"  {remark}", "red" if line.kind is EdgeKind.MISSED else "")
 

@@ -17,12 +17,13 @@ const timeOf = (tick) => (tick === null ? null : tick / data.tickHz);
 
 // ---- The data
 
-function readPress(lane, [inputUs, first, trigger, last, cool, reason, saved]) {
+function readPress(lane, [pressedUs, ready, first, trigger, last, cool, reason, saved]) {
   const [ending, reasonName, why] = data.reasons[reason];
   return {
     lane, ending, reasonName, why,
     missed: ending === "missed",
-    pressed: inputUs / 1e6,
+    pressed: pressedUs / 1e6,
+    ready: timeOf(ready),
     began: timeOf(first),
     triggered: timeOf(trigger),
     ended: timeOf(last),
@@ -78,8 +79,7 @@ const lasting = (time) => (time < 1 ? `${Math.round(time * 1000)} ms` : `${+time
 const inTicks = (ticks) => `${lasting(timeOf(ticks))} (${ticks}t)`;
 const count = (number) => number.toLocaleString("en");
 const plural = (number, word) => `${count(number)} ${word}${number === 1 ? "" : "es"}`;
-// A press that the next tick took has not been buffered, though it has waited.
-const wasBuffered = (press) => press.began - press.pressed >= timeOf(1) - 1e-9;
+const wasBuffered = (press) => press.ready < press.began;
 
 function moment(time, decimals = 3) {
   const rounded = +time.toFixed(decimals);
@@ -97,7 +97,7 @@ function story(press) {
     return parts.join(" · ");
   }
   const chargedUntil = press.triggered ?? press.ended;
-  if (wasBuffered(press)) parts.push(`buffered for ${lasting(press.began - press.pressed)}`);
+  if (wasBuffered(press)) parts.push(`buffered for ${lasting(press.began - press.ready)}`);
   if (chargedUntil > press.began) parts.push(`charged for ${lasting(chargedUntil - press.began)}`);
   if (press.triggered !== null) parts.push(`active for ${lasting(press.ended - press.triggered)}`);
   if (press.why) parts.push(`${press.ending}: ${press.why}`);
@@ -238,8 +238,9 @@ function drawGrid(pen, x, perSecond) {
   const step = GRID_STEPS.find((each) => each * perSecond >= 80) ?? sight.span / 8;
   const decimals = Math.max(0, Math.ceil(-Math.log10(step)));
   for (let n = Math.ceil(sight.start / step); n * step < sight.start + sight.span; n++) {
-    pen.box("rule", x(n * step), 0, 2, height);
-    pen.text("faint", moment(n * step, decimals), x(n * step) + 5, AXIS_HEIGHT / 2);
+    const left = x(n * step);
+    pen.box("rule", left, left, 2, height);
+    pen.text("faint", moment(n * step, decimals), left + 5, AXIS_HEIGHT / 2);
   }
 }
 
@@ -276,8 +277,9 @@ function drawLane(pen, x, lane) {
   }
   for (const press of isCrowded ? [] : begun) {
     const isBuffered = wasBuffered(press);
-    pen.box("card", x(press.began) - 1, 0, top + 4, isBuffered ? 16 : 0);
-    if (isBuffered) bar("buffered", press.pressed, press.began, 21, 5);
+    if (isBuffered) pen.box("card", x(press.began) - 1, x(press.began), top + 4, 16);
+    bar("ink", press.pressed, press.ready, isBuffered ? 23 : 12, 1);
+    if (isBuffered) bar("buffered", press.ready, press.began, 21, 5);
     pen.box("ink", x(press.pressed) - 1, x(press.pressed) + 1, top + 2, isBuffered ? 24 : 20);
   }
   let free = 0;

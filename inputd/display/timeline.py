@@ -12,9 +12,9 @@ from string import Template
 from typing import Any
 
 from inputd.config import Config, parse_config
-from inputd.display import words
+from inputd.display import trials, words
 from inputd.display.presses import Press, Presses
-from inputd.display.rescue import LONGEST_BUFFER_S, Rescue, find_rescue, triggers_of
+from inputd.display.trials import LONGEST_BUFFER_S, Rescue
 from inputd.errors import printable
 from inputd.events import Event, Reconfigure
 from inputd.runner import replay
@@ -25,6 +25,7 @@ from inputd_protocol.lines import AxisChange, Edge, Gap, Goodbye, Line, Paused, 
 @dataclass(slots=True)
 class _Entry:
     press: Press
+    ready_tick: int  # from when it was only an obstacle that kept it from beginning
     cool_tick: int  # when its cooldown was over
 
 
@@ -36,16 +37,17 @@ class _Run:
         self.entries: list[_Entry] = []
         self.notices: list[tuple[int, int, str]] = []  # tick, player or 0 for all, words
         self.buffers: defaultdict[str, list[int]] = defaultdict(list)  # each one an action had
+        self.has_taps_or_chords = False
         self._table = config.table
         self._presses = Presses()
         self._paused_until: dict[int, int] = {}
         self._cooling: defaultdict[int, dict[str, _Entry]] = defaultdict(dict)
-        self._note_buffers(config)
+        self._note(config)
 
     def noting_reloads(self, events: Iterable[Event]) -> Iterator[Event]:
         for event in events:
             if isinstance(event, Reconfigure):
-                self._note_buffers(parse_config(event.text, "the journal's config"))
+                self._note(parse_config(event.text, "the journal's config"))
             yield event
 
     def take(self, line: Line) -> None:
@@ -59,17 +61,19 @@ class _Run:
             elif isinstance(line, Paused):
                 self._pause(line)
 
-    def _note_buffers(self, config: Config) -> None:
+    def _note(self, config: Config) -> None:
         for action in config.actions:
             if action.buffer_ticks not in self.buffers[action.name]:
                 self.buffers[action.name].append(action.buffer_ticks)
+            if action.trigger == "tap" or any(len(chord) > 1 for chord in action.bind):
+                self.has_taps_or_chords = True
 
     def _add(self, press: Press, last: Edge) -> None:
-        entry = _Entry(press, last.tick)
+        entry = _Entry(press, press.pressed_tick(self.tick_hz), last.tick)
         self.entries.append(entry)
         info = next((each for each in self._table.actions if each.name == last.action), None)
         if press.trigger and info and info.cooldown_ticks and last.reason != "shutdown":
-            from_tick = max(last.tick, self._paused_until.get(last.player, 0) - 1)
+            from_tick = max(last.tick, self._paused_until.get(last.player, 0))
             entry.cool_tick = from_tick + info.cooldown_ticks
             self._cooling[last.player][last.action] = entry
 
@@ -97,9 +101,11 @@ def timeline_data(played: InputFile, title: str) -> dict[str, Any]:
     run = _Run(played.config)
     for line in replay(played.config, run.noting_reloads(played.read())):
         run.take(line)
-    by_action: dict[str, list[Press]] = {action: [] for action in run.buffers}
+    if run.has_taps_or_chords:
+        _leave_out_their_waits(run.entries, trials.unhindered(played))
+    by_action: dict[str, list[_Entry]] = {action: [] for action in run.buffers}
     for entry in run.entries:
-        by_action[entry.press.first.action].append(entry.press)
+        by_action[entry.press.key.action].append(entry)
     rescues = _rescues(played, run, by_action)
     lanes, reasons = _lanes(run, rescues)
     return {
@@ -113,25 +119,32 @@ def timeline_data(played: InputFile, title: str) -> dict[str, Any]:
     }
 
 
-def _rescues(played: InputFile, run: _Run, by_action: dict[str, list[Press]]) -> dict[str, Rescue]:
-    fired = triggers_of(entry.press for entry in run.entries)
+def _leave_out_their_waits(entries: list[_Entry], unhindered: trials.Triggers) -> None:
+    for entry in entries:
+        press = entry.press
+        if not press.key.renewal:
+            entry.ready_tick = min(unhindered.get(press.key, entry.ready_tick), press.first.tick)
+
+
+def _rescues(played: InputFile, run: _Run, by_action: dict[str, list[_Entry]]) -> dict[str, Rescue]:
+    fired = trials.triggers_of(entry.press for entry in run.entries)
     rescues = {}
-    for action, presses in by_action.items():
-        missed = [press.key for press in presses if press.is_missed]
-        buffer_ticks = min(run.buffers[action])
-        if missed and (rescue := find_rescue(played, action, buffer_ticks, missed, fired)):
+    for action, entries in by_action.items():
+        missed = [entry.press.key for entry in entries if entry.press.is_missed]
+        may_grow = min(run.buffers[action]) < LONGEST_BUFFER_S * run.tick_hz
+        if missed and may_grow and (rescue := trials.find_rescue(played, action, missed, fired)):
             rescues[action] = rescue
     return rescues
 
 
-def _summary(name: str, presses: list[Press], run: _Run, rescue: Rescue | None) -> dict[str, Any]:
-    missed = [press.first for press in presses if press.is_missed]
-    begun = [press.first for press in presses if not press.is_missed]
+def _summary(name: str, entries: list[_Entry], run: _Run, rescue: Rescue | None) -> dict[str, Any]:
+    missed = [entry.press.first for entry in entries if entry.press.is_missed]
+    begun = [entry for entry in entries if not entry.press.is_missed]
     return {
         "name": printable(name),
         "buffers": run.buffers[name],
-        "presses": len(presses),
-        "buffered": sum(words.waited_ticks(begin, run.tick_hz) > 0 for begin in begun),
+        "presses": len(entries),
+        "buffered": sum(entry.ready_tick < entry.press.first.tick for entry in begun),
         "missed": len(missed),
         "reasons": Counter(map(_short_reason, missed)).most_common(),
         "rescue": rescue
@@ -144,14 +157,15 @@ def _lanes(run: _Run, rescues: dict[str, Rescue]) -> tuple[list[Any], list[tuple
     order = {action: index for index, action in enumerate(run.buffers)}
     lanes: defaultdict[tuple[int, int], list[Any]] = defaultdict(list)
     reasons: dict[tuple[str, str, str], int] = {}
-    for entry in sorted(run.entries, key=lambda entry: entry.press.key):
+    for entry in sorted(run.entries, key=lambda entry: entry.press.pressed_ns):
         press, first = entry.press, entry.press.first
         last = press.last or first
         reason = last.kind.value, _short_reason(last), printable(words.why(last))
         rescue = rescues.get(first.action) if press.is_missed else None
         lanes[first.player, order[first.action]].append(
             (  # as `readPress` in timeline.js takes it
-                press.input_ns // 1000,
+                press.pressed_ns // 1000,
+                entry.ready_tick,
                 first.tick,
                 press.trigger and press.trigger.tick,
                 last.tick,

@@ -23,8 +23,16 @@ _REASONS = {
     "busy": "the previous one was still going",
     "cooldown": "it was still cooling down",
     "blocked": "{by} was in the way",
-    "requires": "a condition that it requires did not hold",
+    "requires": "a flag that it requires did not hold",
+    "after": "it did not follow the action that leads to it",
+    "guard": "its guard said to wait",
+    "rejected": "its guard refused it",
     "released": "let go too soon",
+    "held": "held too long for a tap",
+    "toggled": "pressed again",
+    "context": "the context changed",
+    "rebound": "it was rebound",
+    "reloaded": "the config changed it",
     "replaced": "a newer press took its place",
     "interrupted": "{by} cut in",
     "consumed": "{by} took the press",
@@ -56,17 +64,11 @@ def moment(time_ns: int) -> str:
     return f"{time_ns / SECOND_NS:.3f}s"
 
 
-def waited_ticks(edge: Edge, tick_hz: int) -> int:
-    """For how long a stroke was buffered before this edge."""
-    if edge.input_ns is None or edge.synthetic:
-        return 0
-    return max(0, edge.tick - tick_taking(edge.input_ns, tick_hz))
-
-
 def remark(edge: Edge, tick_hz: int) -> str:
     """What there is to say about an edge beyond its kind, if anything."""
-    if edge.kind is EdgeKind.BEGIN and (ticks := waited_ticks(edge, tick_hz)):
-        return f"buffered for {duration(tick_time_ns(ticks, tick_hz))}"
+    if edge.kind is EdgeKind.BEGIN and edge.input_ns is not None:
+        is_late = tick_taking(edge.input_ns, tick_hz) < edge.tick
+        return f"{duration(edge.time_ns - edge.input_ns)} after its press" if is_late else ""
     if edge.kind is EdgeKind.TRIGGER and edge.charge:
         return f"charged for {duration(tick_time_ns(edge.charge, tick_hz))}"
     return why(edge)

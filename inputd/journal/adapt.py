@@ -1,14 +1,15 @@
 """Makes a journal's commands mean under another config what they meant under its own."""
 
 from collections.abc import Iterable, Iterator
+from typing import TypeGuard
 
 from msgspec.structs import replace
 
 from inputd.config import Config
-from inputd.events import Barrier, Event, Order
+from inputd.events import Barrier, Event, GameLost, Order
 from inputd.pipeline import Pipeline
 from inputd_protocol.commands import Finish, Interrupt, Pause, Trigger
-from inputd_protocol.ticks import last_tick_due
+from inputd_protocol.ticks import last_tick_due, tick_taking
 from inputd_protocol.view import View
 
 
@@ -19,22 +20,31 @@ def without_ids(events: Iterable[Event], own: Config) -> Iterator[Event]:
     that same tick, to whichever is open. One that came too late is left out.
     """
     pipeline, view = Pipeline(own), View(own.table)
-    waiting: list[Order] = []
+    held: list[Order] = []  # for a tick to come
     for event in events:
-        if isinstance(event, Order) and getattr(event.command, "id", None) is not None:
-            if (event.command.at_tick or 0) > pipeline.tick + 1:
-                waiting.append(event)
-            else:
-                yield from _if_still_open(event, event.time_ns, view)
-        else:
-            if isinstance(event, Barrier) and waiting:
-                tick = last_tick_due(event.time_ns, own.tick_hz)
-                for order in [each for each in waiting if (each.command.at_tick or 0) <= tick]:
-                    waiting.remove(order)
-                    yield from _if_still_open(order, event.time_ns, view)
+        if isinstance(event, Barrier) and held:
+            tick = last_tick_due(event.time_ns, own.tick_hz)
+            for order in [each for each in held if _at_tick(each) <= tick]:
+                held.remove(order)
+                yield from _if_still_open(order, event.time_ns, view)
+        elif isinstance(event, GameLost):
+            held = [order for order in held if order.player != event.player]
+        if not names_an_activation(event):
             yield event
+        elif _at_tick(event) > tick_taking(event.time_ns, own.tick_hz):
+            held.append(event)
+        else:
+            yield from _if_still_open(event, event.time_ns, view)
         for line in pipeline.push(event):
             view.apply(line)
+
+
+def names_an_activation(event: Event) -> TypeGuard[Order]:
+    return isinstance(event, Order) and getattr(event.command, "id", None) is not None
+
+
+def _at_tick(order: Order) -> int:
+    return order.command.at_tick or 0
 
 
 def _if_still_open(order: Order, time_ns: int, view: View) -> Iterator[Order]:

@@ -9,6 +9,7 @@ from inputd.config import Config, parse_config
 from inputd.errors import InputError, printable
 from inputd.events import Barrier, Event, Order, Plug, Reconfigure, Shutdown
 from inputd.files import MAX_CONFIG_BYTES, TextFile
+from inputd.journal.adapt import names_an_activation
 from inputd.journal.records import VERSION, Header, read_line
 from inputd_protocol.ticks import SECOND_NS
 
@@ -71,7 +72,7 @@ class Journal:
     def _note(self, event: Plug | Order) -> None:
         if event.player is not None:
             self.players.add(event.player)
-        if isinstance(event, Order) and getattr(event.command, "id", None) is not None:
+        if names_an_activation(event):
             self.names_activations = True
 
     def _check_reload(self, number: int, event: Reconfigure) -> None:

@@ -20,8 +20,8 @@ TAP_LENGTH = "50ms"
 _PER_TICK: int = 10**23  # room for the 20 decimals that a time in ms may have
 _VERBS = ("press", "release", "tap", "set", "unplug", *COMMANDS)
 _LINE = re.compile(r"(\+?)\s*([0-9.]+\s+(?:ms|s|t|f)\b|\S*)\s*(.*)", re.IGNORECASE)
-_SPACED_UNIT = re.compile(r"(?<!\S)([+.0-9]+)\s+(ms|s|t|f)$", re.IGNORECASE)
-_SPACED_PLUS = re.compile(r"\s?\+\s")
+_SPACED_UNIT = re.compile(r"(?<![^\s+])([.0-9]++)\s+(ms|s|t|f)(?!\S)", re.IGNORECASE)
+_SPACED_PLUS = re.compile(r" ?\+ ")
 _PLAIN_TIME = re.compile(r"([0-9]{1,15})(?:\.([0-9]{1,15}))?(ms|s|t)")
 _PLAYER = re.compile(r"p([0-9]{1,9})", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", re.IGNORECASE)
@@ -116,7 +116,7 @@ class StepReader:
         return int(parse_seconds(text, self._table.tick_hz) * self._per_second)
 
     def _read_phrase(self, text: str) -> _Phrase:
-        words = _SPACED_UNIT.sub(r"\1\2", _SPACED_PLUS.sub("+", text)).split()
+        words = _SPACED_UNIT.sub(r"\1\2", _SPACED_PLUS.sub("+", " ".join(text.split()))).split()
         player = _take_player(words)
         if not words:
             raise ValueError("the time needs a verb after it, as in: 100ms press south")
