@@ -1,4 +1,4 @@
-"""`inputd replay`"""
+"""`inputd replay`: an input file through the pipeline, with no sockets."""
 
 import json
 import sys
@@ -19,7 +19,7 @@ _INTERRUPTED = 130  # as a shell reports Ctrl-C
 _PATH = click.Path(path_type=Path, readable=False)
 
 
-@click.command()
+@click.command("replay")
 @click.argument("file", type=_PATH)
 @click.option(
     "-c", "--config", "config_path", type=_PATH, metavar="FILE", help="Run under this config."
