@@ -61,7 +61,7 @@ def test_an_inverted_axis_runs_the_other_way():
 
 def test_an_inverted_trigger_rests_at_its_top():
     pad = bench("lefttrigger:a2~")
-    assert (pad.axis(2, 0), pad.axis(2, 255)) == ({"left_trigger": 1.0}, {"left_trigger": 0.0})
+    assert (pad.axis(2, 255), pad.axis(2, 0)) == ({"left_trigger": 0.0}, {"left_trigger": 1.0})
 
 
 def test_two_triggers_can_share_the_halves_of_one_axis():
