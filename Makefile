@@ -11,6 +11,7 @@ test: .venv/has-test
 	$(PYTEST) -n auto -m "not kernel and not system"
 
 test-kernel: .venv/has-test
+	tests/rig/precompile $(BIN)/python
 	tests/rig/with-uinput $(PYTEST) -m kernel
 
 test-system: .venv/has-test

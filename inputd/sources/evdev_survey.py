@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inputd.config import Config
-from inputd.config.devices import rule_for
 from inputd.events import Identity
 from inputd.pads.device import Device
 from inputd.pads.kinds import Kind, kind_of
+from inputd.pads.usage import identity_of, why_unused
 from inputd.sources import sysfs
 from inputd.sources.evdev_node import OpenNode
 from inputd.sources.steam import DOUBLES_A_REAL_PAD, is_steam_virtual
@@ -31,8 +31,7 @@ class Node(Struct, frozen=True):
 
     @property
     def identity(self) -> Identity:
-        device = self.device or Device(self.path.name)
-        return Identity(device.name, device.serial, device.port, self.kind is Kind.KEYBOARD)
+        return identity_of(self.device or Device(self.path.name))
 
     @property
     def is_steam_virtual(self) -> bool:
@@ -114,13 +113,6 @@ def _try_to_open(node: Node) -> Node:
 
 
 def _judge(node: Node, config: Config) -> Node:
-    if node.unused:
+    if node.kind is None:
         return node
-    rule = rule_for(node.identity, config.pads)
-    if node.kind is Kind.OTHER:
-        return replace(node, unused="not a pad or a keyboard")
-    if rule is None and node.identity.keyboard:
-        return replace(node, unused="a keyboard that the config does not name")
-    if rule is not None and rule.ignore:
-        return replace(node, unused="ignored by the config")
-    return node
+    return replace(node, unused=why_unused(node.kind, node.identity, config.pads))

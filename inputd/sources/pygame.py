@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from inputd.config import Config
 from inputd.errors import RunError
 from inputd.events import PadEvent
+from inputd.sources.mappings import saved_lines_path
 from inputd.sources.pygame_events import PygameEvents
-from inputd.sources.pygame_sdl import listings
+from inputd.sources.pygame_sdl import add_mapping_lines, listings
 from inputd_protocol.ticks import SECOND_NS
 
 log = logging.getLogger(__name__)
@@ -41,6 +42,7 @@ class PygameSource:
         except RunError:
             _set_environment(self._environment_before)
             raise
+        add_mapping_lines(saved_lines_path())  # SDL reads the user's variables itself
         self._next_read_ns = 0
         _warn_of_what_needs_evdev(config)
         if not any(listings()):
@@ -90,7 +92,7 @@ def _start_sdl() -> None:
         import pygame
     except ImportError:
         raise RunError(
-            "reading pads with pygame needs it installed: pip install 'inputd[pygame]'"
+            'reading pads with pygame needs it installed: pip install "inputd[pygame]"'
         ) from None
     if pygame.display.get_init():
         raise RunError(

@@ -24,6 +24,8 @@ _SWITCH_PRO, _JOY_CON_PAIR = 5, 13
 # The result and arguments of each function that does not just take and give an int.
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "SDL_GetError": (c_char_p,),
+    "SDL_RWFromFile": (c_void_p, c_char_p, c_char_p),
+    "SDL_GameControllerAddMappingsFromRW": (c_int, c_void_p, c_int),
     "SDL_free": (None, c_void_p),
     "SDL_JoystickNameForIndex": (c_char_p, c_int),
     "SDL_JoystickPathForIndex": (c_char_p, c_int),
@@ -65,6 +67,10 @@ def library() -> ctypes.CDLL:
 
 
 def start() -> None:
+    import pygame
+
+    # First, or pygame would take SDL's count for its own, and give it back when it quits.
+    pygame.joystick.init()
     if library().SDL_InitSubSystem(_GAME_CONTROLLERS):
         raise RunError(f"SDL cannot read pads: {_text(library().SDL_GetError())}")
 
@@ -72,6 +78,12 @@ def start() -> None:
 def stop() -> None:
     if library().SDL_WasInit(_GAME_CONTROLLERS):  # not after the game's own pygame.quit()
         library().SDL_QuitSubSystem(_GAME_CONTROLLERS)
+
+
+def add_mapping_lines(path: Path) -> None:
+    """A file that is missing adds nothing."""
+    if file := library().SDL_RWFromFile(bytes(path), b"rb"):
+        library().SDL_GameControllerAddMappingsFromRW(file, 1)  # 1: and close it
 
 
 class Listing(Struct, frozen=True):

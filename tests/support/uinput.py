@@ -4,7 +4,10 @@ import fcntl
 import os
 import struct
 import time
+from contextlib import contextmanager
 from pathlib import Path
+
+import pytest
 
 from inputd.pads.device import AxisRange, Device
 
@@ -12,6 +15,7 @@ EV_SYN, EV_KEY, EV_REL, EV_ABS = range(4)
 SYN_REPORT = (EV_SYN, 0, 0)
 BTN_SOUTH, BTN_EAST = 304, 305
 ABS_X, ABS_Y, ABS_Z, ABS_HAT0Y = 0, 1, 2, 17
+NOBODY = 65534
 
 _STICK = AxisRange(-32768, 32767, 0)
 XBOX_PAD = Device(
@@ -114,3 +118,21 @@ class VirtualDevice:
         while not os.access(path, os.R_OK) and time.monotonic() < deadline:
             time.sleep(0.01)  # udev, where there is one, is still setting permissions
         return path
+
+
+needs_root = pytest.mark.skipif("os.geteuid() != 0", reason="needs root, as in the rig's guest")
+
+
+@contextmanager
+def as_nobody():
+    """Give up root's right to open any node, for a while."""
+    groups = os.getgroups()
+    os.setgroups([])
+    os.setegid(NOBODY)
+    os.seteuid(NOBODY)
+    try:
+        yield
+    finally:
+        os.seteuid(0)
+        os.setegid(0)
+        os.setgroups(groups)

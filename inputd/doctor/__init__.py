@@ -1,0 +1,1 @@
+"""The checks behind `inputd doctor`. They look, and change nothing."""
