@@ -33,10 +33,10 @@ class Callbacks:
         self._view = view
         self._next_tick: dict[tuple[int, str], int] = {}  # by player and action, while open
 
-    def run_for(self, line: Line) -> None:
+    def run_for(self, line: Line, current_tick: int) -> None:
         called: list[Callable[..., object]] = [*self.on_line]
         if isinstance(line, Edge):
-            self._follow(line)
+            self._follow(line, current_tick)
             called += self.on_edge.get((line.action, line.kind), ())
         for callback in called:
             callback(line)
@@ -52,10 +52,11 @@ class Callbacks:
                 if not self._run_tick(first, *key):
                     self._next_tick[key] = tick
 
-    def _follow(self, edge: Edge) -> None:
+    def _follow(self, edge: Edge, current_tick: int) -> None:
         key = edge.player, edge.action
         if edge.kind in (EdgeKind.BEGIN, EdgeKind.TRIGGER):
-            self._next_tick[key] = edge.tick
+            # A snapshot may be dated long ago, when the last thing happened.
+            self._next_tick[key] = max(edge.tick, current_tick) if edge.synthetic else edge.tick
         elif edge.kind is not EdgeKind.MISSED:
             self._next_tick.pop(key, None)
 

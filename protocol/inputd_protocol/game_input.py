@@ -53,7 +53,7 @@ class GameInput(ABC):
             self.view.clear_latches()
         lines, tick = self._receive()
         self._arrived.extend(lines)
-        self._deliver()
+        self._deliver(tick)
         self.view.advance(tick)
         self._callbacks.run_ticks_before(tick + 1)
         edges, self._edges = self._edges, []
@@ -178,13 +178,13 @@ class GameInput(ABC):
         name = None if action is None else self._action(action)
         self._send(self._player(player), commands.Listen(name, at_tick=at_tick))
 
-    def _deliver(self) -> None:
+    def _deliver(self, tick: int) -> None:
         while self._applied or self._arrived:
             if self._applied:
                 line = self._applied.popleft()
                 if isinstance(line, Edge):
                     self._edges.append(line)
-                self._callbacks.run_for(line)
+                self._callbacks.run_for(line, tick)
                 continue
             if not isinstance(self._arrived[0], Gap | Goodbye):
                 self._callbacks.run_ticks_before(self._arrived[0].tick)

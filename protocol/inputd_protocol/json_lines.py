@@ -21,6 +21,7 @@ from inputd_protocol.lines import (
     TableChange,
 )
 
+_START: tuple[str, ...] = ("tick", "time_ns", "player")
 _EVENTS = {
     Paused: "paused",
     Rebound: "rebound",
@@ -73,7 +74,7 @@ def _value(value: AxisValue) -> str:
 
 def _notice(notice: Notice) -> dict[str, Any]:
     fields = structs.asdict(notice)
-    start = {key: fields.pop(key) for key in ("tick", "time_ns", "player") if key in fields}
+    start = {key: fields.pop(key) for key in _START if key in fields}
     if isinstance(notice, PadChange):
         return {**start, "event": "plug" if notice.plugged else "unplug", "name": notice.name}
     if isinstance(notice, TableChange):

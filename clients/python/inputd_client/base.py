@@ -1,0 +1,190 @@
+"""All that `Client` and `AsyncClient` have in common, which is all but how they wait."""
+
+import logging
+import os
+import threading
+from abc import abstractmethod
+from time import monotonic_ns
+from typing import Literal
+
+from inputd_client.errors import ConnectError, refused
+from inputd_protocol.address import DEFAULT_ADDRESS, format_address, parse_address
+from inputd_protocol.client import ClientEnd
+from inputd_protocol.commands import Command
+from inputd_protocol.game_input import GameInput
+from inputd_protocol.keys import parse_key
+from inputd_protocol.lines import Edge, Line, TableChange
+from inputd_protocol.table import MAX_PLAYERS, Table
+from inputd_protocol.ticks import SECOND_NS
+from inputd_protocol.wire import limits
+from inputd_protocol.wire.datagrams import Role
+from inputd_protocol.wire.messages import Step
+from inputd_protocol.wording import printable
+
+PlayerChoice = int | Literal["any"] | None
+
+LINGER_S = 1.0  # on closing, for the last commands to be acknowledged
+_TAKEOVER_NS = 3 * limits.SILENCE_NS  # a game that just died still owns its player for a while
+
+logger = logging.getLogger(__name__)
+
+
+class BaseClient(GameInput):
+    def __init__(
+        self,
+        address: str = DEFAULT_ADDRESS,
+        player: PlayerChoice = None,
+        *,
+        watch: bool = False,
+        key: str | None = None,
+        timeout: float = 5.0,
+    ) -> None:
+        super().__init__(Table(tick_hz=1))
+        self._host, self._port = parse_address(address)
+        self._address = format_address(self._host, self._port)
+        key = key or os.environ.get("INPUTD_KEY")
+        self._has_key = bool(key)
+        self._role, wanted = self._role_for(player, watch)
+        if wanted is not None and wanted not in range(1, MAX_PLAYERS + 1):
+            raise refused(self._address, "player", wanted, self._has_key)
+        self._end = ClientEnd(monotonic_ns(), self._role, wanted, parse_key(key) if key else None)
+        self._lock = threading.RLock()  # around every use of `_end`
+        self._timeout_s = timeout
+        self._closed = False
+        self._asked: tuple[int | None, int] = (None, -1)  # a connection, and its last step
+        self._first_refused_ns: int | None = None
+        self._logged_refusal: str | None = None
+        self._renew_socket_ns = monotonic_ns() + limits.FORGET_NS
+
+    @property
+    def connected(self) -> bool:
+        """False while the daemon is silent or gone. The client keeps trying."""
+        return self._end.is_connected and not self._closed
+
+    @property
+    def round_trip_ns(self) -> int:
+        return self._end.clock.round_trip_ns
+
+    @property
+    def time_ns(self) -> int:
+        """An estimate of the daemon's game time now."""
+        with self._lock:
+            return self._end.clock.game_ns(monotonic_ns())
+
+    def age_ns(self, edge: Edge) -> int:
+        """An estimate of how long ago the edge's tick was due."""
+        return max(0, self.time_ns - edge.time_ns)
+
+    @abstractmethod
+    def _flush_soon(self) -> None:
+        """Send what has been requested. Called with the lock held."""
+
+    def _role_for(self, player: PlayerChoice, watch: bool) -> tuple[Role, int | None]:
+        if isinstance(player, str) and (watch or player != "any"):
+            raise ValueError(f'player is a number, or "any" to own one, not {player!r}')
+        if watch:
+            return Role.WATCH, None if isinstance(player, str) else player
+        return Role.OWN, None if isinstance(player, str) else 1 if player is None else player
+
+    def _receive(self) -> tuple[list[Line], int]:
+        with self._lock:
+            now_ns = monotonic_ns()
+            return self._end.take_lines(now_ns), self._end.tick(now_ns)
+
+    def _send(self, player: int, command: Command) -> None:
+        if self._role is not Role.OWN:
+            raise RuntimeError("a client that only watches can give no commands")
+        with self._lock:
+            self._end.command(command)
+            self._flush_soon()
+
+    def _player(self, player: int | None) -> int:
+        number = super()._player(player)
+        if self._end.player not in (None, number):
+            raise ValueError(f"this client follows only player {self._end.player}, not {number}")
+        return number
+
+    def _has_joined(self) -> bool:
+        """Whether the first snapshot is in. Raises if a refusal means that it never will be."""
+        if self._end.connections:
+            return True
+        if self._end.refusal is not None:
+            self._first_refused_ns = self._first_refused_ns or monotonic_ns()
+            may_pass = self._end.refusal in ("owned", "full")
+            if not may_pass or monotonic_ns() - self._first_refused_ns > _TAKEOVER_NS:
+                raise self._failure()
+        return False
+
+    def _take_welcome(self) -> None:
+        assert self._end.welcome
+        self.view.apply(TableChange(0, 0, self._end.welcome.table))
+        self.player = self._end.player or 1
+
+    def _failure(self) -> ConnectError:
+        if self._end.refusal is not None:
+            return refused(self._address, self._end.refusal, self._end.player, self._has_key)
+        return ConnectError(
+            f"{self._address}: nobody is listening, or no answer came in {self._timeout_s:g} s. "
+            "Is `inputd serve` running?"
+        )
+
+    def _unreachable(self, error: OSError) -> ConnectError:
+        return ConnectError(f"{self._address}: cannot be reached: {error.strerror}")
+
+    def _check_connection(self, connection: int | None) -> None:
+        """Raise unless what was requested on that connection may still be answered."""
+        if self._closed:
+            raise ConnectError(f"{self._address}: the client is closed")
+        if connection is None or connection != self._end.connection:
+            raise ConnectError(f"{self._address}: the connection to the daemon was lost")
+
+    def _ask_to_step(self, ticks: int) -> None:
+        if not isinstance(ticks, int) or ticks < 0:
+            raise ValueError(f"step takes a whole number of ticks, from 0 up, not {ticks!r}")
+        with self._lock:
+            end = self._end
+            self._check_connection(end.connection)
+            if not (end.welcome and end.welcome.stepped):
+                raise RuntimeError("step() needs a daemon started with `--clock stepped`")
+            connection, asked = self._asked
+            start = max(end.stepped_tick, asked if connection == end.connection else -1)
+            self._asked = end.connection, start + ticks
+            end.request(Step(start + ticks))
+            self._flush_soon()
+
+    def _has_stepped(self) -> bool:
+        # A long step may bring more lines than the mailbox holds.
+        self._arrived.extend(self._end.take_lines(monotonic_ns()))
+        connection, tick = self._asked
+        if self._end.stepped_tick >= tick:
+            return True
+        self._check_connection(connection)
+        return False
+
+    def _step_timeout(self) -> TimeoutError:
+        return TimeoutError(
+            f"tick {self._asked[1]} has not run. It waits for every game that owns a player"
+        )
+
+    def _has_news(self) -> bool:
+        return self._end.has_lines or bool(self._arrived) or self._closed
+
+    def _needs_new_socket(self) -> bool:
+        """The daemon's name may have moved, or this machine's own address."""
+        now_ns = monotonic_ns()
+        is_due = not self._end.is_connected and now_ns >= self._renew_socket_ns
+        if is_due or self._end.is_connected:
+            self._renew_socket_ns = now_ns + limits.FORGET_NS
+        return is_due
+
+    def _log_warnings(self) -> None:
+        end = self._end
+        while end.warnings:
+            logger.warning("inputd refused %s", printable(end.warnings.popleft()))
+        if end.connections and end.refusal not in (None, self._logged_refusal):
+            logger.warning("cannot reconnect to %s", self._failure())
+        self._logged_refusal = end.refusal
+
+
+def seconds_until(deadline_ns: int) -> float:
+    return max(0, deadline_ns - monotonic_ns()) / SECOND_NS

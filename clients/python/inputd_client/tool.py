@@ -1,0 +1,78 @@
+"""A client that calls the daemon's methods. It is for inputd's own commands, not for games."""
+
+import itertools
+from typing import Any
+
+from inputd_client.base import PlayerChoice
+from inputd_client.client import Client
+from inputd_client.errors import ConnectError
+from inputd_protocol.address import DEFAULT_ADDRESS
+from inputd_protocol.wire.datagrams import Role
+from inputd_protocol.wire.limits import WINDOW_BYTES
+from inputd_protocol.wire.messages import Call, Reply
+from inputd_protocol.wording import printable
+
+
+class CallError(Exception):
+    """The daemon's reason for not doing what was asked."""
+
+
+class Tool(Client):
+    """Owns `player` if one is given, and otherwise follows none."""
+
+    def __init__(
+        self,
+        address: str = DEFAULT_ADDRESS,
+        player: PlayerChoice = None,
+        *,
+        key: str | None = None,
+        timeout: float = 5.0,
+    ) -> None:
+        super().__init__(address, player, key=key, timeout=timeout)
+        self._call_ids = itertools.count(1)
+
+    @property
+    def connections(self) -> int:
+        """When this rises, the daemon has forgotten whatever it kept for the tool."""
+        return self._end.connections
+
+    @property
+    def clock_runs(self) -> bool:
+        """False under a stepped clock, and while tick 0 waits for clients."""
+        return self._end.clock.running
+
+    def call(
+        self, method: str, params: dict[str, Any] | None = None, timeout: float = 5.0
+    ) -> dict[str, Any]:
+        call = Call(method, params or {}, next(self._call_ids))
+        with self._lock:
+            connection = self._request(call)
+            reply = self._changed.wait_for(lambda: self._reply_to(call, connection), timeout)
+        if reply is None:
+            raise ConnectError(f"{self._address}: no answer to {method} came in {timeout:g} s")
+        if reply.error is not None:
+            raise CallError(printable(reply.error))
+        return reply.result or {}
+
+    def notify(self, method: str, params: dict[str, Any]) -> None:
+        """Call without a reply. While there is no connection, the call is dropped."""
+        self._request(Call(method, params))
+
+    def _role_for(self, player: PlayerChoice, watch: bool) -> tuple[Role, int | None]:
+        return (Role.TOOL, None) if player is None else super()._role_for(player, watch)
+
+    def _request(self, call: Call) -> int | None:
+        """Returns the connection that took it."""
+        with self._lock:
+            self._wait_for(lambda: self._closed or self._end.backlog_bytes < 4 * WINDOW_BYTES, None)
+            self._end.request(call)
+            self._flush_soon()
+            return self._end.connection
+
+    def _reply_to(self, call: Call, connection: int | None) -> Reply | None:
+        for reply in self._end.replies:
+            if reply.id == call.id:
+                self._end.replies.remove(reply)
+                return reply
+        self._check_connection(connection)
+        return None

@@ -1,0 +1,235 @@
+"""Given datagrams, requests and the time, gives back datagrams, lines and its next deadline.
+
+There is at most one link and one attempt at a new one:
+
+    link   attempt
+    -      yes       connecting, or reconnecting
+    yes    -         connected
+    yes    yes       silent; whichever is heard from first is kept, and the other dropped
+"""
+
+import secrets
+from collections import Counter, deque
+from collections.abc import Callable
+
+from inputd_protocol.client.clock import DaemonClock
+from inputd_protocol.client.link import Attempt, Link
+from inputd_protocol.client.mailbox import Mailbox
+from inputd_protocol.client.settings import Settings
+from inputd_protocol.commands import Command
+from inputd_protocol.lines import Goodbye, Line, Rebound
+from inputd_protocol.ticks import MILLISECOND_NS, last_tick_due
+from inputd_protocol.wire import datagrams, limits, messages
+from inputd_protocol.wire.datagrams import Envelope, Kind, Refusal, Role
+from inputd_protocol.wire.messages import Message, Ready, Refused, Reply, Request, Stepped, Welcome
+from inputd_protocol.wire.packing import BadDataError, convert, unpack
+
+# Silence is judged in two looks, so that the socket is drained between them even if this process
+# was held up just before the first.
+_SECOND_LOOK_NS = 10 * MILLISECOND_NS
+_KEPT_UNREAD = 256
+
+
+class ClientEnd:
+    """Every `now_ns` is a reading of one monotonic clock."""
+
+    def __init__(
+        self,
+        now_ns: int,
+        role: Role,
+        player: int | None,
+        key: bytes | None = None,
+        random_bytes: Callable[[int], bytes] = secrets.token_bytes,
+    ) -> None:
+        self.player = player
+        self.welcome: Welcome | None = None  # of the latest connection
+        self.connections = 0  # that got as far as the end of their snapshot
+        self.refusal: str | None = None  # of the latest attempt; anyone could have sent it
+        self.stepped_tick = -1
+        self.clock = DaemonClock()
+        self.replies: deque[Reply] = deque(maxlen=_KEPT_UNREAD)
+        self.warnings: deque[str] = deque(maxlen=_KEPT_UNREAD)
+        self.dropped: Counter[str] = Counter()
+        self._role = role
+        self._key = key
+        self._random_bytes = random_bytes
+        self._settings = Settings()
+        self._mailbox: Mailbox | None = None
+        self._link: Link | None = None
+        self._attempt: Attempt | None = self._new_attempt(now_ns)
+        self._has_welcome = False
+        self._leaving: list[bytes] = []
+        self._ran_ns = now_ns
+        self._second_look_ns: int | None = None
+
+    @property
+    def is_connected(self) -> bool:
+        return self._attempt is None
+
+    @property
+    def connection(self) -> int | None:
+        """The id of the link, be it silent. Requests are safe for as long as it stays the same."""
+        return self._link.connection if self._link else None
+
+    @property
+    def backlog_bytes(self) -> int:
+        """How much of the requests the daemon has yet to acknowledge."""
+        return len(self._link.sender.backlog) if self._link else 0
+
+    @property
+    def has_lines(self) -> bool:
+        return bool(self._mailbox)
+
+    def take_lines(self, now_ns: int) -> list[Line]:
+        return [] if self._mailbox is None else self._mailbox.take(now_ns)
+
+    def tick(self, now_ns: int) -> int:
+        """The last tick whose lines should have arrived."""
+        if self._mailbox is None:
+            return 0
+        return last_tick_due(self.clock.arrived_ns(now_ns), self._mailbox.mirror.table.tick_hz)
+
+    def command(self, command: Command) -> None:
+        self.request(command)
+        self._settings.note_command(command)
+
+    def request(self, request: Request) -> None:
+        """Queue a request for the next flush. With no link, it is dropped."""
+        framed = messages.frame(request)
+        if self.backlog_bytes + len(framed) > limits.MAX_REQUEST_BACKLOG_BYTES:
+            raise BufferError("commands are given faster than the daemon takes them")
+        if self._link:
+            self._link.sender.backlog += framed
+
+    def receive(self, now_ns: int, datagram: bytes) -> None:
+        self._check_for_freeze(now_ns)
+        try:
+            self._dispatch(now_ns, datagrams.read_envelope(datagram), datagram)
+        except BadDataError as cause:
+            self.dropped[str(cause)] += 1
+
+    def flush(self, now_ns: int) -> list[bytes]:
+        """Whatever is due. Drain the socket first, or what waits there will pass for silence."""
+        self._check_for_freeze(now_ns)
+        if self._link:
+            self._check_for_silence(now_ns, self._link)
+        batch, self._leaving = self._leaving, []
+        if self._link:
+            batch += self._link.flush(now_ns, is_silent=not self.is_connected)
+        if self._attempt:
+            batch += self._attempt.flush(now_ns, self._role, self.player, self.connection)
+        return batch
+
+    def next_deadline_ns(self) -> int:
+        """When `flush` is next needed, if nothing is received or requested before."""
+        if self._attempt:
+            return self._attempt.send_ns
+        assert self._link
+        quiet_ns = self._link.heard_ns + limits.SILENCE_NS - _SECOND_LOOK_NS
+        look_ns = self._second_look_ns or quiet_ns
+        sender = self._link.sender
+        return min(look_ns, sender.resend_ns) if sender.in_flight else look_ns
+
+    def leave(self) -> list[bytes]:
+        """The last datagrams, which free the player at once."""
+        link = self._link or (self._attempt and self._attempt.link)
+        return self._leaving + (link.leave() if link else [])
+
+    def _new_attempt(self, send_ns: int) -> Attempt:
+        return Attempt(int.from_bytes(self._random_bytes(8)), self._key, send_ns)
+
+    def _check_for_freeze(self, now_ns: int) -> None:
+        """What the socket gathered while this process stood still is old presses."""
+        is_stepped = self.welcome is not None and self.welcome.stepped
+        if now_ns - self._ran_ns > (limits.FORGET_NS if is_stepped else limits.FROZEN_NS):
+            self._give_up(now_ns)
+        self._ran_ns = now_ns
+
+    def _check_for_silence(self, now_ns: int, link: Link) -> None:
+        quiet_ns = now_ns - link.heard_ns
+        if quiet_ns < limits.SILENCE_NS - _SECOND_LOOK_NS:
+            return
+        if self._second_look_ns is None:
+            self._second_look_ns = now_ns + _SECOND_LOOK_NS
+        elif now_ns >= self._second_look_ns and self.is_connected:
+            self._fall_silent(now_ns)
+        elif quiet_ns >= limits.FORGET_NS:
+            self._link = None
+
+    def _fall_silent(self, send_ns: int) -> None:
+        self._attempt = self._new_attempt(send_ns)
+        if self._mailbox is not None:
+            self._mailbox.fall_silent()
+
+    def _give_up(self, send_ns: int) -> None:
+        self._leaving = self.leave()
+        self._link = None
+        self._fall_silent(send_ns)
+
+    def _dispatch(self, now_ns: int, envelope: Envelope, datagram: bytes) -> None:
+        attempt = self._attempt
+        if attempt and envelope.connection != attempt.connection:
+            attempt = None
+        link = self._link if envelope.connection == self.connection else attempt and attempt.link
+        if attempt and envelope.kind == Kind.REFUSAL:
+            self._take_refusal(now_ns, convert(unpack(datagrams.body_of(datagram)), Refusal))
+        elif envelope.version != datagrams.VERSION:
+            raise BadDataError("malformed")
+        elif attempt and envelope.kind == Kind.CHALLENGE:
+            attempt.take_challenge(now_ns, datagram)
+        elif link and envelope.kind == Kind.DOWN:
+            self._take_down(now_ns, link, envelope.counter, datagram)
+        else:
+            raise BadDataError("unknown connection")
+
+    def _take_refusal(self, now_ns: int, refusal: Refusal) -> None:
+        if refusal.reason != "cookie":  # which a fresh attempt cures
+            self.refusal = refusal.reason
+        self._attempt = self._new_attempt(now_ns + limits.HANDSHAKE_RESEND_NS)
+
+    def _take_down(self, now_ns: int, link: Link, counter: int, datagram: bytes) -> None:
+        newest, completed = link.take(now_ns, counter, datagram)
+        if link is not self._link:
+            self._link, self._has_welcome = link, False
+            for command in self._settings.commands():
+                self.request(command)
+        elif self._mailbox is not None and self._has_welcome:
+            self._mailbox.resume()
+        self._attempt = self._second_look_ns = self.refusal = None
+        if newest:
+            self.clock.take(now_ns, newest)
+        for packed in completed:
+            try:
+                self._take_message(now_ns, messages.read_message(packed))
+            except BadDataError:
+                self.dropped["bad message"] += 1
+
+    def _take_message(self, now_ns: int, message: Message) -> None:
+        if isinstance(message, Welcome):
+            self._take_welcome(now_ns, message)
+        elif isinstance(message, Ready):
+            self.connections += 1
+        elif isinstance(message, Stepped):
+            self.stepped_tick = message.tick
+        elif isinstance(message, Reply):
+            self.replies.append(message)
+        elif isinstance(message, Refused):
+            self.warnings.append(message.text)
+        elif self._mailbox is not None:
+            self._mailbox.put(now_ns, message)
+            if isinstance(message, Rebound):
+                self._settings.note_rebound(message)
+            elif isinstance(message, Goodbye):
+                self._give_up(now_ns + limits.SILENCE_NS)
+
+    def _take_welcome(self, now_ns: int, welcome: Welcome) -> None:
+        if self._mailbox is None or self.welcome is None:
+            self._mailbox = Mailbox(now_ns, welcome.table)
+        else:
+            reason = "reconnect" if welcome.epoch == self.welcome.epoch else "restart"
+            self._mailbox.start_again(reason, welcome.tick, welcome.table)
+        self._mailbox.lines_age = not welcome.stepped
+        self._has_welcome = True
+        self.welcome = welcome
+        self.player = welcome.player
+        self.stepped_tick = welcome.tick

@@ -1,0 +1,77 @@
+"""The handshake, which keeps nothing for a client until a cookie has proved its address."""
+
+import hmac
+from collections import OrderedDict
+
+from inputd_protocol.address import Address
+from inputd_protocol.wire import datagrams
+from inputd_protocol.wire.datagrams import Challenge, Envelope, Hello, Join, Kind, Refusal
+from inputd_protocol.wire.limits import COOKIE_LIFE_NS, MAX_SPENT_COOKIES, MIN_HELLO_BYTES
+from inputd_protocol.wire.packing import BadDataError, convert, unpack
+
+_TIME_BYTES = 8
+
+
+class RefusedError(BadDataError):
+    """A datagram is dropped, and its sender is told the reason."""
+
+
+class Gate:
+    def __init__(self, key: bytes | None, secret: bytes) -> None:
+        self._key = key
+        self._secret = secret
+        # A join that was replayed after its connection ended would bring the old key back.
+        self._spent: OrderedDict[int, int] = OrderedDict()  # connection id: until when
+
+    def challenge(
+        self, now_ns: int, envelope: Envelope, datagram: bytes, address: Address
+    ) -> bytes:
+        """The answer to a hello."""
+        if len(datagram) < MIN_HELLO_BYTES:
+            raise BadDataError("malformed")
+        if envelope.version != datagrams.VERSION:
+            raise RefusedError("version")
+        key = datagrams.derive_key(self._key, envelope.connection)
+        if not datagrams.is_authentic(datagram, key):
+            raise RefusedError("key" if key else "keyless")
+        convert(unpack(datagrams.body_of(datagram)), Hello)
+        cookie = self._cookie(now_ns.to_bytes(_TIME_BYTES), envelope.connection, address)
+        return datagrams.write(Kind.CHALLENGE, envelope.connection, 0, Challenge(cookie), key)
+
+    def admit(
+        self, now_ns: int, connection: int, datagram: bytes, address: Address
+    ) -> tuple[Join, bytes | None]:
+        """Check a join and spend its cookie. Returns the join and the connection's key."""
+        join = convert(unpack(datagrams.body_of(datagram)), Join)
+        key = datagrams.derive_key(self._key, connection, join.cookie)
+        if not datagrams.is_authentic(datagram, key):
+            raise BadDataError("forged")
+        self.forget_expired(now_ns)
+        expected = self._cookie(join.cookie[:_TIME_BYTES], connection, address)
+        if (
+            not hmac.compare_digest(join.cookie, expected)
+            or now_ns - issued_ns(join.cookie) >= COOKIE_LIFE_NS
+            or connection in self._spent
+        ):
+            raise RefusedError("cookie")
+        if len(self._spent) >= MAX_SPENT_COOKIES:
+            raise RefusedError("full")
+        self._spent[connection] = now_ns + COOKIE_LIFE_NS
+        return join, key
+
+    def forget_expired(self, now_ns: int) -> None:
+        while self._spent and next(iter(self._spent.values())) <= now_ns:
+            self._spent.popitem(last=False)
+
+    def _cookie(self, time: bytes, connection: int, address: Address) -> bytes:
+        proved = time + connection.to_bytes(8) + repr(address).encode()
+        return time + hmac.digest(self._secret, proved, "sha256")[: datagrams.MAC_BYTES]
+
+
+def issued_ns(cookie: bytes) -> int:
+    return int.from_bytes(cookie[:_TIME_BYTES])
+
+
+def refusal(connection: int, reason: str) -> bytes:
+    """Shorter than any hello or join, so that nobody gains by asking in another's name."""
+    return datagrams.write(Kind.REFUSAL, connection, 0, Refusal(reason), None)

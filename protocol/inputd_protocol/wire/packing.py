@@ -1,0 +1,54 @@
+"""msgpack, held to its plain types and checked against the record that it should be."""
+
+from typing import Any, NoReturn, TypeVar
+
+import msgpack
+import msgspec
+
+from inputd_protocol.wire.limits import MAX_ITEMS
+
+T = TypeVar("T")
+
+
+class BadDataError(ValueError):
+    """Something received is to be dropped. The argument is the cause that it is counted under."""
+
+
+def pack(value: object) -> bytes:
+    packed: bytes = msgpack.packb(value, default=fields_of)
+    return packed
+
+
+def fields_of(record: object) -> dict[str, Any]:
+    """A record as a map, without the fields that are absent."""
+    if not isinstance(record, msgspec.Struct):
+        raise TypeError(f"cannot send {record!r}")
+    fields = msgspec.structs.asdict(record)
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def unpack(data: bytes) -> dict[str, Any]:
+    try:
+        fields = msgpack.unpackb(
+            data,
+            max_ext_len=0,
+            ext_hook=_no_extension,
+            max_array_len=min(len(data), MAX_ITEMS),
+            max_map_len=min(len(data), MAX_ITEMS),
+        )
+    except ValueError:
+        raise BadDataError("malformed") from None
+    if type(fields) is not dict:
+        raise BadDataError("malformed")
+    return fields
+
+
+def convert(fields: dict[str, Any], record: type[T]) -> T:
+    try:
+        return msgspec.convert(fields, record, builtin_types=(bytes,))
+    except msgspec.ValidationError:
+        raise BadDataError("malformed") from None
+
+
+def _no_extension(code: int, data: bytes) -> NoReturn:
+    raise BadDataError("malformed")
