@@ -1,0 +1,123 @@
+"""Seeded configs and input that use every kind of action, packed closely enough to collide."""
+
+import json
+from collections import defaultdict
+
+from inputd.config import parse_config
+from inputd.events import GameLost, Reading, Unplug
+from inputd_protocol import commands
+from inputd_protocol.ticks import tick_time_ns
+
+TICKS = 250
+ACTIONS = ("a", "b", "c", "d", "e")
+BUTTONS = ("south", "east", "west", "north")
+CONTROLS = (*BUTTONS, "dpad_down", "dpad_right")
+CHORDS = ("south+east", "east+west", "south+east+west")
+SEQUENCES = (["right", "right"], ["down", "west"], ["south", "south"], ["down 3t", "forward"])
+FLAGS = ("grounded", "facing_right")
+CONTEXTS = ("foot", "car")
+PADS = ("one", "two")
+
+
+def random_config(rng, gestures=True):
+    """With `gestures` false there are no chords and no sequences."""
+    rows = [f"contexts = {_toml(CONTEXTS)}", f'chord_window = "{rng.randrange(4)}t"']
+    rows += [f'flags.{f} = {{ default = true, linger = "{rng.randrange(6)}t" }}' for f in FLAGS]
+    rows += ['axes.move = { bind = "dpad", context = "foot" }']
+    rows += [f"actions.{name} = {_toml(_action(rng, name, gestures))}" for name in ACTIONS]
+    return parse_config("\n".join(rows), "random.toml")
+
+
+def _action(rng, name, gestures):
+    def time(most):
+        return f"{rng.randrange(most)}t"
+
+    def states():
+        return rng.choice(["", "!"]) + rng.choice(FLAGS)
+
+    def interrupter(other):
+        window = {"action": other, "from": time(4), "until": f"{rng.randrange(4, 9)}t"}
+        return rng.choice([other, window])
+
+    others = [each for each in ACTIONS if each != name]
+    trigger = rng.choice(["press", "press", "hold", "release", "tap", "toggle", "repeat"])
+    may_resume = trigger in ("press", "hold", "release")
+    always = {
+        "bind": rng.sample(BUTTONS + CHORDS * gestures, rng.randint(1, 2)),
+        "trigger": trigger,
+        "duration": rng.choice(["held", "held", "open", time(4), time(15), time(15)]),
+        **{key: time(10) for key in ("buffer", "hold", "tap", "repeat_delay", "after_window")},
+        **{key: time(5) for key in ("min_charge", "repeat_interval")},
+    }
+    sometimes = {
+        "max_charge": f"{rng.randrange(10, 14)}t",
+        "cooldown": time(12),
+        "handover": time(4),
+        "priority": rng.randrange(3),
+        "group": "body",
+        "consume": True,
+        "blocked_by": rng.choice(others),
+        "interrupted_by": [interrupter(other) for other in rng.sample(others, 3)],
+        "requires": states(),
+        "context": rng.choice(CONTEXTS),
+        **({"after": rng.choice(others)} if rng.random() < 0.5 else {}),
+        **({"resume": True} if may_resume and rng.random() < 0.7 else {"sets": states()}),
+        **({"sequence": rng.choice(SEQUENCES), "sequence_window": time(20)} if gestures else {}),
+    }
+    return always | {key: value for key, value in sometimes.items() if rng.random() < 0.35}
+
+
+def _toml(value):
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_toml(each)}" for key, each in value.items()) + " }"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    return json.dumps(value)
+
+
+def random_input(rng):
+    """Readings and unplugs by tick, no two at the same time."""
+    inputs, down = defaultdict(list), set()
+    rate = rng.choice([0.1, 0.3, 0.5])
+    for tick in range(1, TICKS):
+        time_ns = tick_time_ns(tick - 1, 60)
+        while rng.random() < rate:
+            time_ns += 1000
+            pad, control = rng.choices(PADS, (5, 1))[0], rng.choice(CONTROLS)
+            if rng.random() < 0.02:
+                down = {key for key in down if key[0] != pad}
+                inputs[tick].append(Unplug(time_ns, pad))
+                continue
+            down ^= {(pad, control)}
+            is_down, stale = (pad, control) in down, rng.random() < 0.02
+            edges = ((control,), ()) if is_down else ((), (control,))
+            inputs[tick].append(Reading(time_ns, pad, {control: float(is_down)}, *edges, stale))
+    return dict(inputs)
+
+
+def random_commands(rng, plain=False):
+    """Commands by tick. With `plain`, none names a tick, and none listens or binds a chord."""
+    by_tick = defaultdict(list)
+    for _ in range(rng.randrange(40)):
+        tick = rng.randrange(TICKS)
+        later = {} if plain or rng.random() < 0.8 else {"at_tick": tick + rng.randrange(-2, 20)}
+        by_tick[tick].append(_command(rng, plain, later))
+    return dict(by_tick)
+
+
+def _command(rng, plain, later):
+    action, binding = rng.choice(ACTIONS), rng.choice(BUTTONS if plain else BUTTONS + CHORDS)
+    return rng.choice(
+        [
+            *(commands.Flag(flag, rng.random() < 0.5, **later) for flag in FLAGS * 3),
+            *(kind(action, **later) for kind in (commands.Trigger, commands.Interrupt)),
+            *(commands.Finish(each, **later) for each in rng.sample(ACTIONS, 2)),
+            commands.Clear(**later),
+            commands.Capture(rng.random() < 0.3, **later),
+            commands.Context(rng.choice(CONTEXTS), **later),
+            commands.Pause(rng.randrange(8), **later),
+            commands.Rebind(action, rng.choice([None, (binding,)]), **later),
+            commands.Listen(None if plain else action, **later),
+            GameLost(0, 1),
+        ]
+    )
