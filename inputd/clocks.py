@@ -1,6 +1,7 @@
 """When ticks run: on wall time, or when games ask for them. The time is always handed in."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 
 from msgspec.structs import replace
 
@@ -10,7 +11,8 @@ from inputd.schedule import Schedule
 from inputd_protocol.lines import Line
 from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
 
-_MOST_TICKS_AT_ONCE = 256  # so that a long step does not keep the daemon from its socket
+_LATENESS_SAMPLES = 1000
+_MOST_TICKS_AT_ONCE = 64  # so that a long step does not keep the daemon from its socket
 
 
 class Clock(ABC):
@@ -19,6 +21,11 @@ class Clock(ABC):
     def __init__(self, runner: Runner) -> None:
         self.runner = runner
         self.started = False
+
+    @property
+    def is_running(self) -> bool:
+        """Whether game time passes by itself."""
+        return False
 
     def start(self, now_ns: int) -> None:
         """Let tick 0 run."""
@@ -64,12 +71,16 @@ class RealTime(Clock):
     def __init__(self, runner: Runner) -> None:
         super().__init__(runner)
         self.dropped_ns = 0
-        self.lateness_ns: int | None = None  # of the first tick that the last `advance` ran
+        self.lateness_ns: deque[int] = deque(maxlen=_LATENESS_SAMPLES)  # of the latest ticks run
         self._origin_ns = 0
         self._fresh_from_ns = 0  # in game time; what is stamped earlier is stale
         # Whether an event fell into a stall is known only when its tick runs.
         self._held = Schedule[PadEvent]()
         self._latest_ns: dict[str, int] = {}
+
+    @property
+    def is_running(self) -> bool:
+        return self.started
 
     def start(self, now_ns: int) -> None:
         super().start(now_ns)
@@ -85,10 +96,8 @@ class RealTime(Clock):
 
     def advance(self, now_ns: int) -> list[Line]:
         lines: list[Line] = []
-        self.lateness_ns = None
         while (tick := self._next_tick()) is not None and self._due_ns(tick) <= now_ns:
-            if self.lateness_ns is None:
-                self.lateness_ns = now_ns - self._due_ns(tick)
+            self.lateness_ns.append(now_ns - self._due_ns(tick))
             dropped_ns = self._drop_stall(tick, now_ns)
             for event in self._held.take(self._due_ns(tick)):
                 self._release(event)
@@ -159,6 +168,10 @@ class Stepped(Clock):
 
     def game_time_ns(self, now_ns: int) -> int:
         return max(self._time_ns(self._tick), -1)
+
+    def stamp_ns(self, now_ns: int) -> int:
+        # Tick 0 runs unasked, so a game cannot know whether it spoke before or after it.
+        return max(super().stamp_ns(now_ns), 1)
 
     def _may_run(self) -> bool:
         return self.started and self._tick < self.allowed_tick and not self.runner.pipeline.closed

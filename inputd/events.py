@@ -80,7 +80,8 @@ class Barrier(Struct, frozen=True):
 
 
 PadEvent = Plug | Report | Unplug
-Event = PadEvent | Order | GameLost | Reconfigure | Shutdown | Barrier
+Fed = PadEvent | Order  # what a feeder may send
+Event = Fed | GameLost | Reconfigure | Shutdown | Barrier
 
 
 class Reading(Struct, frozen=True):

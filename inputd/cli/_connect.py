@@ -1,0 +1,73 @@
+"""What the commands that talk to a daemon share: its address, its key and their errors."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from inputd.errors import InputError, RunError
+from inputd.files import TextFile, load_config
+from inputd_protocol.address import DEFAULT_ADDRESS, format_address, parse_address
+from inputd_protocol.keys import parse_key
+
+_MAX_KEY_FILE_BYTES = 1 << 20
+_LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+key_file_option = click.option(
+    "--key-file",
+    type=click.Path(path_type=Path),
+    envvar="INPUTD_KEY_FILE",
+    help="The daemon's key, if it has one. Else INPUTD_KEY.",
+)
+
+
+def read_key(key_file: Path | None) -> str | None:
+    """The key as text, checked."""
+    if key_file is not None:
+        with TextFile(key_file) as file:
+            place, text = file.origin, file.text(_MAX_KEY_FILE_BYTES)
+    elif text := os.environ.get("INPUTD_KEY", ""):
+        place = "INPUTD_KEY"
+    else:
+        return None
+    try:
+        return parse_key(text).hex()
+    except ValueError as error:
+        raise InputError(place, str(error)) from None
+
+
+def daemon_address(given: str | None) -> str:
+    """The address given, else where `inputd serve` would listen if it were started here."""
+    place, text = "the address", given
+    if text is None:
+        place, text = "INPUTD_LISTEN", os.environ.get("INPUTD_LISTEN")
+    if not text:
+        place, text = "serve.listen", _configured("listen") or DEFAULT_ADDRESS
+    try:
+        host, port = parse_address(text)
+    except ValueError as error:
+        raise InputError(place, str(error)) from None
+    return format_address(_LOOPBACK_FOR.get(host, host), port)
+
+
+def _configured(name: str) -> str | None:
+    path = os.environ.get("INPUTD_CONFIG")
+    try:
+        value = load_config(Path(path) if path else None).serve.get(name)
+    except InputError:
+        return None  # a daemon outlives a mistake in its config, and must stay within reach
+    return None if value is None else str(value)
+
+
+@contextmanager
+def as_run_errors() -> Iterator[None]:
+    """A refusal, or a call that failed, is exit status 1 and its own message."""
+    from inputd_client import ConnectError
+    from inputd_client.tool import CallError
+
+    try:
+        yield
+    except (ConnectError, CallError) as error:
+        raise RunError(str(error)) from None

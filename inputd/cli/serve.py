@@ -1,0 +1,149 @@
+"""`inputd serve`: the daemon."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+from click.core import ParameterSource
+
+from inputd.cli import _logs
+from inputd.cli._connect import read_key
+from inputd.config import Config
+from inputd.errors import InputError
+from inputd.events import Event, Shutdown
+from inputd.files import find_config, load_config
+from inputd.server import lifecycle
+from inputd.server.impairment import parse_impairment
+from inputd.server.settings import Settings
+from inputd_protocol.address import DEFAULT_ADDRESS, parse_address
+from inputd_protocol.keys import parse_key
+
+T = TypeVar("T")
+
+_FILE = click.Path(path_type=Path)
+_PATH_OPTIONS = ("play", "record", "key_file")
+
+
+def _option(name: str, **details: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    variable = "INPUTD_" + name.removeprefix("--").partition("/")[0].replace("-", "_").upper()
+    return click.option(name, envvar=variable, show_default="default" in details, **details)
+
+
+def _choice(*choices: str) -> dict[str, Any]:
+    return {"type": click.Choice(choices, case_sensitive=False), "default": choices[0]}
+
+
+def _take_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> Config | None:
+    """Its `[serve]` table gives the defaults of every other option."""
+    path = ctx.meta["config_path"] = None if ctx.resilient_parsing else find_config(path)
+    if path is None:
+        return None
+    config = load_config(path)
+    ctx.default_map = {
+        name: path.parent / str(value) if name in _PATH_OPTIONS else value
+        for name, value in config.serve.items()
+    }
+    return config
+
+
+@click.command("serve")
+@click.option(
+    "-c",
+    "--config",
+    type=_FILE,
+    envvar="INPUTD_CONFIG",
+    is_eager=True,
+    callback=_take_config,
+    help="The config. Else inputd.toml here or in the XDG config folder, else the built-in one.",
+)
+@_option("--listen", metavar="HOST:PORT", default=DEFAULT_ADDRESS, help="Port 0 picks a free one.")
+@_option("--key-file", type=_FILE, help="The key that clients need. Else INPUTD_KEY.")
+@_option("--insecure/--no-insecure", help="Listen beyond loopback with no key.")
+@_option("--source", **_choice("auto", "evdev", "pygame", "none"), help="How to read real pads.")
+@_option("--play", type=_FILE, help="Play a script, evemu recording or journal as pads.")
+@_option(
+    "--wait-clients",
+    type=click.IntRange(0),
+    metavar="N",
+    help="Hold tick 0 until N clients have joined.  [default: 1 with --play, else 0]",
+)
+@_option("--exit-when-done/--no-exit-when-done", help="Stop when --play has run out.")
+@_option("--record", type=_FILE, help="Write a journal that `inputd replay` reads.")
+@_option("--overwrite/--no-overwrite", help="Let --record replace a file.")
+@_option("--allow-feed/--no-allow-feed", help="Take virtual pads from `inputd feed`.")
+@_option("--clock", **_choice("real", "stepped"), help="stepped: ticks wait for the games.")
+@_option("--impair", metavar="SPEC", help="A bad network, such as loss=10%,delay=40ms,seed=1.")
+@_option("--log-level", **_choice(*_logs.LEVELS) | {"default": "info"})
+@_option("--log-format", **_choice(*_logs.FORMATS))
+def command(config: Config | None, **options: Any) -> None:
+    """Run the daemon: read pads, run the actions, and stream their edges to games.
+
+    Each option can also come from the environment, as INPUTD_WAIT_CLIENTS, or from the config,
+    as wait_clients under [serve]. A flag beats the environment, which beats the config.
+    """
+    _logs.set_up(options["log_level"], options["log_format"])
+    lifecycle.run(_settings(config, options), lambda at: click.echo(f"listening on {at}"))
+
+
+def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
+    config_path: Path | None = click.get_current_context().meta["config_path"]
+    play: Path | None = options["play"]
+    _check_files(play, options["record"], options["exit_when_done"])
+    playback: Iterable[Event] = ()
+    played_seats: frozenset[int] = frozenset()
+    if play is not None:
+        from inputd.sources.input_file import open_input
+
+        file = open_input(play, config)
+        config, played_seats = file.config, file.players
+        playback = file.events if options["exit_when_done"] else _without_shutdown(file.events)
+    config = config or load_config(None)
+    tick_hz, waits, key = config.tick_hz, options["wait_clients"], read_key(options["key_file"])
+    return Settings(
+        config=config,
+        config_path=config_path if config_path and config_path.is_file() else None,
+        listen=_parsed("listen", options["listen"], parse_address),
+        key=None if key is None else parse_key(key),
+        insecure=options["insecure"],
+        source=options["source"],
+        playback=playback,
+        played_seats=played_seats,
+        wait_clients=int(play is not None) if waits is None else waits,
+        exit_when_done=options["exit_when_done"],
+        record=options["record"],
+        overwrite=options["overwrite"],
+        allow_feed=options["allow_feed"],
+        stepped=options["clock"] == "stepped",
+        impairment=options["impair"]
+        and _parsed("impair", options["impair"], lambda text: parse_impairment(text, tick_hz)),
+    )
+
+
+def _check_files(play: Path | None, record: Path | None, exit_when_done: bool) -> None:
+    if exit_when_done and play is None:
+        raise InputError(_place("exit_when_done"), "there is nothing to be done with. Add --play")
+    if play and record and play.exists() and record.exists() and play.samefile(record):
+        raise InputError(_place("record"), "that is the file being played. Choose another")
+
+
+def _without_shutdown(events: Iterable[Event]) -> Iterable[Event]:
+    return (event for event in events if not isinstance(event, Shutdown))
+
+
+def _parsed(name: str, text: str, parse: Callable[[str], T]) -> T:
+    try:
+        return parse(text)
+    except ValueError as error:
+        raise InputError(_place(name), str(error)) from None
+
+
+def _place(name: str) -> str:
+    """Where the user wrote an option's value."""
+    ctx = click.get_current_context()
+    match ctx.get_parameter_source(name):
+        case ParameterSource.ENVIRONMENT:
+            return f"INPUTD_{name.upper()}"
+        case ParameterSource.DEFAULT_MAP:
+            return f"{ctx.meta['config_path']}: serve.{name}"
+    return "--" + name.replace("_", "-")

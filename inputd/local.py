@@ -1,0 +1,146 @@
+"""The engine inside the game's own process, with no daemon and no socket."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+from msgspec.structs import replace
+
+from inputd.clocks import RealTime
+from inputd.config import Config, parse_bindings, parse_config
+from inputd.engine import Guard
+from inputd.events import Order, PadEvent
+from inputd.files import load_config
+from inputd.rebinds import Rebinds
+from inputd.runner import Runner
+from inputd.sources.input_file import open_input
+from inputd.sources.live import SourceName, open_source
+from inputd_protocol.commands import Command, Rebind
+from inputd_protocol.game_input import GameInput
+from inputd_protocol.lines import Line
+from inputd_protocol.ticks import tick_time_ns
+
+if TYPE_CHECKING:
+    from pygame.event import Event
+
+FilePath = str | os.PathLike[str]
+
+
+class Local(GameInput):
+    """The `poll()`, state, callbacks and commands of a client, for every player.
+
+    Ticks run inside `poll()`, and the first one starts game time. With `source="events"` the game
+    keeps its pygame event loop and passes each event to `handle`.
+    """
+
+    def __init__(
+        self,
+        config: FilePath | None = None,
+        *,
+        toml: str | None = None,
+        player: int = 1,
+        source: SourceName | Literal["events"] = "auto",
+        play: FilePath | None = None,
+        now_ns: Callable[[], int] = time.monotonic_ns,
+    ) -> None:
+        loaded = _load(config, toml)
+        super().__init__(loaded.table)
+        self.player = self._player(player)
+        self._guards: dict[str, Guard] = {}
+        file = None if play is None else open_input(Path(play), loaded)
+        self._runner = Runner(loaded, file.events if file else (), guards=self._guards)
+        self._runner.seating.reserve(file.players if file else ())
+        self._clock = RealTime(self._runner)
+        self._rebinds = Rebinds(loaded)
+        self._now_ns = now_ns
+        self._polled_ns = 0
+        self._closed = False
+        self._source = _GameEvents(loaded) if source == "events" else open_source(source, loaded)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def handle(self, event: "Event") -> None:
+        """Take a pygame event of any type. The next `poll()` acts on it."""
+        if not isinstance(self._source, _GameEvents):
+            raise RuntimeError('to hand over pygame events, make it with Local(source="events")')
+        self._source.events.append(event)
+
+    def guard(self, action: str, guard: Guard | None) -> None:
+        """Ask `guard(player)` wherever the action's `requires` are asked. None removes it."""
+        self._guards.pop(self._action(action), None)
+        if guard is not None:
+            self._guards[action] = guard
+
+    def close(self) -> None:
+        """Let go of the pads. One more `poll()` closes whatever is open."""
+        if self._source is not None and not self._closed:
+            self._source.close()
+        self._closed = True
+
+    def _receive(self) -> tuple[list[Line], int]:
+        if self._closed:
+            return self._runner.close(self._clock.tick(self._polled_ns) + 1), self.tick
+        if not self._clock.started:
+            self._polled_ns = self._now_ns() - 1
+            self._clock.start(self._polled_ns + 1)
+        events = [] if self._source is None else self._source.read()
+        now_ns = self._now_ns()
+        for event in self._stamped(events, now_ns):
+            self._clock.submit(event)
+        self._polled_ns = now_ns
+        lines = self._clock.advance(now_ns)
+        if self._source is not None and (config := self._rebinds.follow(lines)):
+            self._source.configure(config)
+        return lines, self._clock.tick(now_ns)
+
+    def _stamped(self, events: list[PadEvent], now_ns: int) -> list[PadEvent]:
+        """SDL's events came some time since the last poll: give them to a tick of this one."""
+        if not events or self._source is None or self._source.fileno() is not None:
+            return events
+        tick_ns = tick_time_ns(self._clock.tick(now_ns), self._runner.tick_hz)
+        due_ns = now_ns - (self._clock.game_time_ns(now_ns) - tick_ns)
+        time_ns = due_ns if due_ns > self._polled_ns else now_ns
+        return [replace(event, time_ns=time_ns) for event in events]
+
+    def _send(self, player: int, command: Command) -> None:
+        if isinstance(command, Rebind) and command.bind is not None:
+            parse_bindings(command.bind)
+        # Stamped with the last poll, so that no tick runs between what the game saw and its answer.
+        self._runner.live.add(Order(self._clock.stamp_ns(self._polled_ns), player, command))
+
+
+class _GameEvents:
+    """The game's own pygame events, read like a source."""
+
+    def __init__(self, config: Config) -> None:
+        from inputd.sources.pygame_events import PygameEvents
+
+        self.events: list[Event] = []
+        self._translator = PygameEvents(config)
+
+    def fileno(self) -> None:
+        return None
+
+    def read(self) -> list[PadEvent]:
+        events, self.events = self.events, []
+        return self._translator.translate(events, 0)
+
+    def configure(self, config: Config) -> None:
+        self._translator.configure(config)
+
+    def close(self) -> None:
+        self._translator.close()
+
+
+def _load(path: FilePath | None, toml: str | None) -> Config:
+    if toml is None:
+        return load_config(None if path is None else Path(path))
+    if path is not None:
+        raise ValueError("give the config as a file or as toml=, not both")
+    return parse_config(toml, "toml")

@@ -1,0 +1,55 @@
+"""What tools may ask of the daemon. protocol/CALLS.md describes each method."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import Struct, convert, to_builtins
+
+from inputd.clocks import Clock
+from inputd.errors import no_such
+from inputd.server.feeds import FeedParams, Feeds
+from inputd.server.status import take_status
+from inputd_protocol.daemon import Called, DaemonEnd
+
+
+class SeatParams(Struct, frozen=True):
+    from_seat: int
+    to_seat: int
+
+
+class Calls:
+    def __init__(self, clock: Clock, end: DaemonEnd, feeds: Feeds | None) -> None:
+        self._clock = clock
+        self._end = end
+        self._feeds = feeds
+        self._methods: dict[str, Callable[[Called, int], Any]] = {
+            "status": self._status,
+            "seat": self._seat,
+            "feed": self._feed,
+        }
+
+    def answer(self, called: Called, now_ns: int) -> None:
+        try:
+            if called.method not in self._methods:
+                raise ValueError(no_such("method", called.method, self._methods))
+            result = self._methods[called.method](called, now_ns)
+        except ValueError as error:
+            self._end.fail(called, str(error))
+        else:
+            self._end.answer(called, to_builtins(result))
+
+    def _status(self, called: Called, now_ns: int) -> Any:
+        return take_status(self._clock, self._end, called.client, now_ns)
+
+    def _seat(self, called: Called, now_ns: int) -> Any:
+        params = convert(called.params, SeatParams)
+        runner = self._clock.runner
+        runner.move_pads(self._clock.stamp_ns(now_ns), params.from_seat, params.to_seat)
+        seats = (params.from_seat, params.to_seat)
+        moved = (plug for plug in runner.seating.pads() if plug.player in seats)
+        return {"pads": [{"seat": plug.player, "name": plug.identity.name} for plug in moved]}
+
+    def _feed(self, called: Called, now_ns: int) -> Any:
+        if self._feeds is None:
+            raise ValueError("the daemon takes no fed input. Start it with `serve --allow-feed`")
+        return self._feeds.take(called.client.number, convert(called.params, FeedParams), now_ns)

@@ -1,0 +1,153 @@
+"""What the daemon does each time that it wakes. Nothing here waits, so nothing delays a tick."""
+
+import logging
+from collections.abc import Sequence
+
+from inputd.clocks import Clock, RealTime, Stepped
+from inputd.config import Config, parse_bindings
+from inputd.errors import quote
+from inputd.events import GameLost, Order
+from inputd.rebinds import Rebinds
+from inputd.runner import Runner
+from inputd.server.calls import Calls
+from inputd.server.drops import DropLog
+from inputd.server.feeds import MOST_WAITING_EVENTS, Feeds
+from inputd.server.link import Link
+from inputd.server.settings import Settings
+from inputd.sources.source import Source
+from inputd_protocol.commands import Rebind
+from inputd_protocol.daemon import Called, Commanded, DaemonEnd, Joined, Left, PlayerLost
+from inputd_protocol.daemon.events import ClientInfo, Event
+from inputd_protocol.lines import Line, PadChange
+
+log = logging.getLogger(__name__)
+
+
+class Daemon:
+    def __init__(
+        self, settings: Settings, runner: Runner, link: Link, source: Source | None
+    ) -> None:
+        self._wait_clients = settings.wait_clients
+        self._runner = runner
+        self._link = link
+        self._source = source
+        self._rebinds = Rebinds(settings.config)
+        self._clock: Clock = Stepped(runner) if settings.stepped else RealTime(runner)
+        self._end = DaemonEnd(settings.config.table, settings.key, settings.stepped)
+        self._feeds = Feeds(self._clock, self._end)
+        self._calls = Calls(self._clock, self._end, self._feeds if settings.allow_feed else None)
+        self._drops = DropLog(self._end.dropped)
+        self._published_tick = -1
+        self._closing = False
+
+    @property
+    def reads_pads(self) -> bool:
+        """Not before tick 0, which may be hours away, and not after the last."""
+        return self._source is not None and self._clock.started and not self._closing
+
+    @property
+    def finished(self) -> bool:
+        return self._end.finished
+
+    def turn(self, now_ns: int) -> None:
+        """Ticks come first, so that their edges wait for nothing else."""
+        if not self._closing:
+            self._run_ticks(now_ns)
+        for datagram, address in self._link.receive(now_ns):
+            self._end.receive(now_ns, datagram, address)
+        self._take_events(now_ns)
+        self._link.send(self._end.flush(now_ns), now_ns)
+        self._take_events(now_ns)  # a flush finds the clients that have timed out
+        self._feeds.unplug_silent(now_ns)
+        self._drops.log_now_and_then(now_ns)
+        self._let_ticks_run(now_ns)
+
+    def deadline_ns(self) -> int | None:
+        """When the next turn is needed, if no descriptor asks for one sooner."""
+        deadlines = [self._end.next_deadline_ns(), self._link.deadline_ns()]
+        if not self._closing:
+            deadlines.append(self._clock.deadline_ns())
+        if self._source is not None and self.reads_pads:
+            deadlines.append(self._source.next_read_ns())
+        return min((each for each in deadlines if each is not None), default=None)
+
+    def reconfigure(self, now_ns: int, config: Config) -> None:
+        if not self._closing:
+            self._runner.reconfigure(self._clock.stamp_ns(now_ns), config)
+            if self._source is not None:
+                self._source.configure(self._rebinds.reload(config))
+
+    def stop(self, now_ns: int) -> None:
+        """Close every activation on one last tick, which does not wait for its time."""
+        if not self._closing:
+            tick = self._clock.tick(now_ns) + 1
+            self._publish(now_ns, tick, self._runner.close(tick))
+
+    def _run_ticks(self, now_ns: int) -> None:
+        if self._source is not None and self.reads_pads:
+            for event in self._source.read():
+                self._clock.submit(event)
+        lines = self._clock.advance(now_ns)
+        if self._clock.is_running:
+            self._end.set_clock(now_ns, self._clock.game_time_ns(now_ns))
+        self._publish(now_ns, self._clock.tick(now_ns), lines)
+
+    def _publish(self, now_ns: int, tick: int, lines: Sequence[Line]) -> None:
+        if lines or tick > self._published_tick:
+            self._published_tick = tick
+            self._link.send(self._end.publish(now_ns, tick, lines), now_ns)
+        for line in lines:
+            if isinstance(line, PadChange):
+                verb = "has" if line.plugged else "has lost"
+                log.info("player %d %s the pad %s", line.player, verb, quote(line.name))
+        if self._source is not None and (config := self._rebinds.follow(lines)):
+            self._source.configure(config)
+        if self._runner.pipeline.closed:
+            self._closing = True
+            self._end.close(now_ns)
+
+    def _let_ticks_run(self, now_ns: int) -> None:
+        if not self._clock.started and self._end.audience >= self._wait_clients:
+            self._clock.start(now_ns)
+        if isinstance(self._clock, Stepped):
+            asked_tick = self._feeds.hold_back(self._end.step_limit(now_ns))
+            self._clock.allowed_tick = max(asked_tick, 0)
+
+    def _take_events(self, now_ns: int) -> None:
+        for event in self._end.take_events():
+            if not self._closing:
+                self._take_event(event, now_ns)
+
+    def _take_event(self, event: Event, now_ns: int) -> None:
+        match event:
+            case Commanded():
+                self._take_command(event, now_ns)
+            case Called():
+                self._calls.answer(event, now_ns)
+            case PlayerLost():
+                self._runner.live.add(GameLost(self._clock.stamp_ns(now_ns), event.player))
+            case Joined():
+                _log_client(event.client, "joined")
+            case Left():
+                _log_client(event.client, f"left: {event.reason}")
+                self._feeds.close(event.client.number, now_ns)
+
+    def _take_command(self, commanded: Commanded, now_ns: int) -> None:
+        player, command = commanded.client.player, commanded.command
+        assert player is not None, "only an owner's commands get this far"
+        try:
+            if len(self._runner.live) >= MOST_WAITING_EVENTS:
+                raise ValueError(f"{MOST_WAITING_EVENTS:,} commands already wait for a tick")
+            if isinstance(command, Rebind) and command.bind is not None:
+                parse_bindings(command.bind)
+        except ValueError as error:
+            self._end.refuse(commanded, str(error))
+        else:
+            self._runner.live.add(Order(self._clock.stamp_ns(now_ns), player, command))
+
+
+def _log_client(client: ClientInfo, what: str) -> None:
+    # A health check comes and goes every few seconds.
+    level = logging.DEBUG if client.role == "tool" else logging.INFO
+    who = {"own": f"the game of player {client.player}", "watch": "a watcher", "tool": "a tool"}
+    log.log(level, "%s at %s %s", who[client.role], client.address, what)

@@ -1,0 +1,145 @@
+"""Virtual pads, which feeders play into the daemon over the network.
+
+A feeder stamps its events in game time, a little ahead, so that the network's jitter does not reach
+their timing. One that still comes late puts off those behind it too, so that taps stay apart.
+"""
+
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from inputd.clocks import Clock
+from inputd.config import parse_bindings
+from inputd.controls import parse_control
+from inputd.errors import quote
+from inputd.events import Fed, Order, Plug, Report, Unplug
+from inputd.pads.states import PadStates
+from inputd_protocol.commands import Rebind
+from inputd_protocol.daemon import DaemonEnd
+from inputd_protocol.ticks import SECOND_NS, last_tick_due
+
+MOST_FED_PADS = 128
+MOST_WAITING_EVENTS = 100_000  # fed input and commands, which pile up while no tick runs
+FURTHEST_AHEAD_NS = 60 * SECOND_NS
+LATEST_NS = SECOND_NS  # a press that comes later than this is stale
+SILENCE_NS = SECOND_NS
+_SLIP_RECOVERY = 10  # a feed that was put off runs a tenth faster until it is back on time
+
+
+class FeedParams(Struct, frozen=True):
+    records: tuple[str, ...] = ()  # as in a journal
+    any_seat: bool = False  # pads take free seats, whichever their records name
+    until_ns: int | None = None  # a stepped clock waits for this feeder at this time
+
+
+class _Feed:
+    def __init__(self, number: int, clock: Clock) -> None:
+        self.until_ns: int | None = None
+        self.pads = PadStates()
+        self._number = number
+        self._clock = clock
+        self._is_unplugged = False
+        self._written_ns = 0  # the latest time that an event bore
+        self._played_ns = 0  # and the latest that one was given
+        self._slip_ns = 0
+
+    def play(self, event: Fed, now_ns: int) -> None:
+        earliest_ns = self._clock.stamp_ns(now_ns)
+        if self._is_unplugged:
+            earliest_ns = max(earliest_ns, self._played_ns)
+            self._plug_in_again(earliest_ns)
+        is_stale = self._clock.is_running and earliest_ns - event.time_ns > LATEST_NS
+        if is_stale and isinstance(event, Report):
+            event = replace(event, stale=True)
+        if self._clock.is_running and not is_stale:
+            self._slip(event.time_ns, earliest_ns)
+        event = replace(event, time_ns=max(event.time_ns + self._slip_ns, earliest_ns))
+        self._played_ns = max(self._played_ns, event.time_ns)
+        if not isinstance(event, Order):
+            event = replace(event, pad=f"feed:{self._number}:{event.pad}")
+            self.pads.note(event)
+        self._clock.runner.live.add(event)
+
+    def unplug(self, now_ns: int) -> None:
+        """After whatever it has already sent."""
+        if not self._is_unplugged:
+            self._is_unplugged = True
+            self._played_ns = max(self._played_ns, self._clock.stamp_ns(now_ns))
+            for plug in self.pads.plugs(self._played_ns):
+                self._clock.runner.live.add(Unplug(plug.time_ns, plug.pad))
+
+    def _plug_in_again(self, time_ns: int) -> None:
+        self._is_unplugged = False
+        for plug in self.pads.plugs(time_ns):
+            self._clock.runner.live.add(plug)
+
+    def _slip(self, time_ns: int, earliest_ns: int) -> None:
+        recovered_ns = max(time_ns - self._written_ns, 0) // _SLIP_RECOVERY
+        self._slip_ns = max(self._slip_ns - recovered_ns, earliest_ns - time_ns, 0)
+        self._written_ns = max(self._written_ns, time_ns)
+
+
+class Feeds:
+    def __init__(self, clock: Clock, end: DaemonEnd) -> None:
+        self._clock = clock
+        self._end = end
+        self._feeds: dict[int, _Feed] = {}  # by client
+
+    def take(self, client: int, params: FeedParams, now_ns: int) -> dict[str, Any]:
+        """Takes all of the records or, raising ValueError with the cause, none."""
+        events = [_read(record, params.any_seat) for record in params.records]
+        self._check_limits(events, now_ns)
+        if client not in self._feeds:
+            self._feeds[client] = _Feed(client, self._clock)
+        feed = self._feeds[client]
+        for event in events:
+            feed.play(event, now_ns)
+        feed.until_ns = params.until_ns
+        return {
+            "time_ns": max(self._clock.game_time_ns(now_ns), 0),
+            "running": self._clock.is_running,
+        }
+
+    def close(self, client: int, now_ns: int) -> None:
+        if feed := self._feeds.pop(client, None):
+            feed.unplug(now_ns)
+
+    def unplug_silent(self, now_ns: int) -> None:
+        """Sooner than the client is forgotten, so that a dead feeder holds no button for long."""
+        if not self._clock.is_running:
+            return  # while time stands still, a slow feeder must change nothing
+        for number, feed in self._feeds.items():
+            client = self._end.client(number)
+            if client is not None and now_ns - client.heard_ns > SILENCE_NS:
+                feed.unplug(now_ns)
+
+    def hold_back(self, tick: int) -> int:
+        """That tick, or the last before it for which every feeder has sent all its input."""
+        for feed in self._feeds.values():
+            if feed.until_ns is not None:
+                tick = min(tick, last_tick_due(feed.until_ns, self._clock.runner.tick_hz))
+        return tick
+
+    def _check_limits(self, events: list[Fed], now_ns: int) -> None:
+        furthest_ns = self._clock.game_time_ns(now_ns) + FURTHEST_AHEAD_NS
+        if any(event.time_ns > furthest_ns for event in events):
+            raise ValueError(f"input may be at most {FURTHEST_AHEAD_NS // SECOND_NS}s ahead")
+        if len(self._clock.runner.live) + len(events) > MOST_WAITING_EVENTS:
+            raise ValueError(f"{MOST_WAITING_EVENTS:,} events already wait for their ticks")
+        new_pads = sum(isinstance(event, Plug) for event in events)
+        if new_pads and new_pads + sum(len(f.pads) for f in self._feeds.values()) > MOST_FED_PADS:
+            raise ValueError(f"at most {MOST_FED_PADS} pads may be fed")
+
+
+def _read(record: str, any_seat: bool) -> Fed:
+    from inputd.journal.records import read_line
+
+    event = read_line(record)
+    if not isinstance(event, Fed):
+        raise ValueError(f"only pads and commands may be fed, not {quote(record)}")
+    if isinstance(event, Plug | Report):
+        event = replace(event, values={parse_control(c): v for c, v in event.values.items()})
+    if isinstance(event, Order) and isinstance(event.command, Rebind) and event.command.bind:
+        parse_bindings(event.command.bind)
+    return replace(event, player=None) if any_seat and isinstance(event, Plug) else event

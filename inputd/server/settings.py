@@ -1,0 +1,29 @@
+"""How a daemon is to run, whether that was said by flags, the environment or the config."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from inputd.config import Config
+from inputd.events import Event
+from inputd.server.impairment import Impairment
+from inputd.sources.live import SourceName
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    config: Config
+    config_path: Path | None = None  # None if there is no file to watch
+    listen: tuple[str, int]
+    key: bytes | None = None
+    insecure: bool = False
+    source: SourceName = "auto"
+    playback: Iterable[Event] = ()
+    played_seats: frozenset[int] = frozenset()
+    wait_clients: int = 0
+    exit_when_done: bool = False
+    record: Path | None = None
+    overwrite: bool = False
+    allow_feed: bool = False
+    stepped: bool = False
+    impairment: Impairment | None = None

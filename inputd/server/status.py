@@ -1,0 +1,73 @@
+"""What `inputd status` is told. The names are those of its JSON, which programs rely on."""
+
+from msgspec import Struct
+
+from inputd import __version__
+from inputd.clocks import Clock, RealTime
+from inputd_protocol.daemon import ClientInfo, DaemonEnd
+
+# A reply has a bound. Counts are always whole.
+_MOST_LISTED = 256
+_LONGEST_NAME = 64
+
+
+class Lateness(Struct, frozen=True):
+    ticks: int
+    median_ns: int
+    p99_ns: int
+    worst_ns: int
+
+
+class PadStatus(Struct, frozen=True):
+    seat: int
+    name: str
+
+
+class ClientStatus(Struct, frozen=True):
+    address: str
+    role: str
+    player: int | None
+    round_trip_ns: int
+    loss: float
+
+
+class Status(Struct, frozen=True):
+    version: str
+    clock: str
+    tick_hz: int
+    tick: int  # -1 while tick 0 waits for clients
+    lateness: Lateness | None
+    stalled_ns: int
+    pads: list[PadStatus]
+    client_count: int
+    clients: list[ClientStatus]
+    dropped: dict[str, int]
+
+
+def take_status(clock: Clock, end: DaemonEnd, asker: ClientInfo, now_ns: int) -> Status:
+    clients = [client for client in end.clients() if client.number != asker.number]
+    pads = clock.runner.pipeline.pads()[:_MOST_LISTED]
+    return Status(
+        version=__version__,
+        clock="real" if isinstance(clock, RealTime) else "stepped",
+        tick_hz=clock.runner.tick_hz,
+        tick=clock.tick(now_ns),
+        lateness=_lateness(sorted(clock.lateness_ns)) if isinstance(clock, RealTime) else None,
+        stalled_ns=clock.dropped_ns if isinstance(clock, RealTime) else 0,
+        pads=[PadStatus(seat, identity.name[:_LONGEST_NAME]) for seat, identity in pads],
+        client_count=len(clients),
+        clients=[_client(client) for client in clients[:_MOST_LISTED]],
+        dropped=dict(end.dropped),
+    )
+
+
+def _lateness(in_order: list[int]) -> Lateness | None:
+    count = len(in_order)
+    if count == 0:
+        return None
+    return Lateness(count, in_order[count // 2], in_order[count * 99 // 100], in_order[-1])
+
+
+def _client(client: ClientInfo) -> ClientStatus:
+    address, loss = str(client.address), round(client.loss, 4)
+    return ClientStatus(address, str(client.role), client.player, client.round_trip_ns, loss)
