@@ -3,8 +3,10 @@
 import os
 import select
 import sys
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+import termios
+import tty
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import click
@@ -51,15 +53,31 @@ def _first_pressed(paths: Sequence[Path]) -> Path:
 def _interview(node: OpenNode) -> str | None:
     interview = Interview(node.device)
     click.echo(f"\nMapping {printable(node.device.name)}. Move each control fully, then let go.")
-    click.echo("Enter skips a control, b and Enter goes back, and Ctrl-C leaves without saving.\n")
+    click.echo("Enter skips a control, b goes back, and Ctrl-C leaves without saving.\n")
     watched = [node.fileno(), sys.stdin.fileno()]
-    _ask(interview)
-    while interview.question:
-        if node.fileno() in select.select(watched, [], [])[0]:
-            _take_events(node, interview)
-        elif not _take_typing(interview):
-            watched.remove(sys.stdin.fileno())
+    with _keys_unechoed():
+        _ask(interview)
+        while interview.question:
+            if node.fileno() in select.select(watched, [], [])[0]:
+                _take_events(node, interview)
+            elif key := os.read(sys.stdin.fileno(), 1):
+                _take_key(key, interview)
+            else:
+                watched.remove(sys.stdin.fileno())
     return interview.line()
+
+
+@contextmanager
+def _keys_unechoed() -> Iterator[None]:
+    if not sys.stdin.isatty():
+        yield
+        return
+    before = termios.tcgetattr(sys.stdin)
+    tty.setcbreak(sys.stdin)
+    try:
+        yield
+    finally:
+        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)
 
 
 def _take_events(node: OpenNode, interview: Interview) -> None:
@@ -70,18 +88,16 @@ def _take_events(node: OpenNode, interview: Interview) -> None:
             _ask(interview)
 
 
-def _take_typing(interview: Interview) -> bool:
-    """False at the end of the input."""
-    typed = os.read(sys.stdin.fileno(), 1024)
-    for line in typed.split(b"\n")[:-1]:
-        if line.strip().lower() == b"b":
-            interview.go_back()
-        else:
-            interview.skip()
-        if not sys.stdin.isatty():
-            click.echo()  # a terminal has echoed the end of the line
-        _ask(interview)
-    return bool(typed)
+def _take_key(key: bytes, interview: Interview) -> None:
+    if key in b"\r\n":
+        interview.skip()
+        click.echo("skipped")
+    elif key.lower() == b"b":
+        interview.go_back()
+        click.echo("going back")
+    else:
+        return
+    _ask(interview)
 
 
 def _ask(interview: Interview) -> None:
