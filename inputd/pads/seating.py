@@ -115,7 +115,7 @@ class Seating:
         pad = self._pads.pop(pad_id, None)
         if pad is None or pad.seat is None:
             return []
-        if pad.asked_seat is None:
+        if pad.asked_seat is None and self._rule(pad).seat is None:
             self._absent.append((pad.identity, pad.seat))
         return [Unplug(max(time_ns, pad.latest_ns), pad_id)]
 

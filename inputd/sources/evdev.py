@@ -10,7 +10,7 @@ from pathlib import Path
 from inputd.config import Config
 from inputd.config.devices import rule_for
 from inputd.errors import printable, quote
-from inputd.events import PadEvent
+from inputd.events import PadEvent, Report
 from inputd.sources.evdev_opener import Opener
 from inputd.sources.evdev_pad import EvdevPad
 from inputd.sources.evdev_survey import INPUT_FOLDER, Node, Survey, scan
@@ -26,6 +26,7 @@ RESCAN_NS = 2 * SECOND_NS
 FLOOD_WINDOW_NS = SECOND_NS // 100
 FLOOD_REPORTS = 100
 
+_UDEV_PATIENCE_NS = SECOND_NS
 _GONE = (errno.ENODEV, errno.ENOENT, errno.ENXIO)
 
 
@@ -34,13 +35,17 @@ class _Attached:
     node: Node
     pad: EvdevPad
     window_end_ns: int = 0
-    window_reports: int = 0
+    reports_before_window: int = 0
 
-    def floods(self, reports: int, now_ns: int) -> bool:
+    def read(self, now_ns: int) -> list[Report]:
         if now_ns >= self.window_end_ns:
-            self.window_end_ns, self.window_reports = now_ns + FLOOD_WINDOW_NS, 0
-        self.window_reports += reports
-        return self.window_reports > FLOOD_REPORTS
+            self.window_end_ns = now_ns + FLOOD_WINDOW_NS
+            self.reports_before_window = self.pad.reports_read
+        return self.pad.read()
+
+    @property
+    def floods(self) -> bool:
+        return self.pad.reports_read - self.reports_before_window > FLOOD_REPORTS
 
 
 class EvdevSource:
@@ -53,6 +58,7 @@ class EvdevSource:
         self._warned: set[tuple[Path, str]] = set()
         self._events: list[PadEvent] = []
         self._rescan_ns = 0
+        self._udev_done_ns = 0
         self._epoll = select.epoll()
         self._opener = Opener()
         self._epoll.register(self._opener, select.EPOLLIN)
@@ -82,7 +88,9 @@ class EvdevSource:
                 self._read_pad(descriptor, now_ns)
         if self._opener.fileno() in ready:
             self._attach_opened(wait=False)
-        if now_ns >= self._rescan_ns or (self._watch and self._watch.fileno() in ready):
+        if self._watch and self._watch.fileno() in ready:
+            self._rescan_ns, self._udev_done_ns = 0, now_ns + _UDEV_PATIENCE_NS
+        if now_ns >= self._rescan_ns:
             self._rescan()
         events, self._events = self._events, []
         return events
@@ -117,17 +125,16 @@ class EvdevSource:
     def _read_pad(self, descriptor: int, now_ns: int) -> None:
         attached = self._attached[descriptor]
         try:
-            reports = attached.pad.read()
+            self._events += attached.read(now_ns)
         except OSError as error:
             self._lose(descriptor)
             if error.errno not in _GONE:
                 self._retry_ns[attached.node.path] = now_ns + RESCAN_NS
                 self._warn(attached.node, f"failed: {error.strerror}")
             return
-        self._events += reports
         if attached.pad.was_let_go:
             self._lose(descriptor)
-        elif attached.floods(len(reports), now_ns):
+        elif attached.floods:
             self._epoll.unregister(descriptor)
             self._resting.add(descriptor)
 
@@ -168,9 +175,9 @@ class EvdevSource:
                 self._attach(_Attached(node, outcome))
 
     def _note_failure_to_open(self, node: Node, error: OSError) -> None:
-        """It is tried again at each change of the folder, which udev setting its mode is."""
-        if error.errno not in _GONE:
-            self._warn(node, f"cannot be read yet: {error.strerror}. Try `inputd doctor`")
+        """A new node is root's alone until udev has run, and that brings on another rescan."""
+        if error.errno not in _GONE and time.monotonic_ns() >= self._udev_done_ns:
+            self._warn(node, f"cannot be read: {error.strerror}. `inputd doctor` has the fix")
 
     def _is_doubled(self, node: Node) -> bool:
         others = self._attached.values()

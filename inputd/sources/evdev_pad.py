@@ -23,6 +23,7 @@ class EvdevPad:
         self.node = node
         self._mappings = mappings
         self.was_let_go = False
+        self.reports_read = 0  # those that changed no control too
         self._latest_ns = 0
         self._raw: RawState = {(EV_KEY, code): 1 for code in node.keys_found_down}
         self._translator = self._new_translator(bound)
@@ -61,6 +62,7 @@ class EvdevPad:
             if kind in (EV_ABS, EV_KEY):
                 self._feed(kind, code, value)
             elif kind == EV_SYN and code == SYN_REPORT:
+                self.reports_read += 1
                 time_ns = seconds * SECOND_NS + microseconds * 1000
                 changes = self._translator.flush()
                 if value == _MADE_BY_THE_KERNEL and changes and not any(changes.values()):

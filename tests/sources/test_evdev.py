@@ -35,11 +35,13 @@ from tests.support.uinput import (
     XBOX_PAD,
     VirtualDevice,
     as_nobody,
+    hid_gamepad,
     needs_root,
 )
 
 pytestmark = pytest.mark.kernel
 
+ABS_MISC = 40
 KEY_A, KEY_S, KEY_SPACE = 30, 31, 57
 STEAMS_PAD = replace(XBOX_PAD, name="Test copy", vendor=0x28DE, product=0x11FF)
 ONLY_TEST_PADS = '[pads.ours]\nname = "Test*"\n[pads.real]\nignore = true'
@@ -94,8 +96,8 @@ def is_open(path):
     return any(os.path.realpath(link) == str(path) for link in Path("/proc/self/fd").iterdir())
 
 
-def flood(device, reports):
-    moves = ([(EV_ABS, ABS_X, 1000 + step), SYN_REPORT] for step in range(reports))
+def flood(device, reports, axis=ABS_X):
+    moves = ([(EV_ABS, axis, 1000 + step), SYN_REPORT] for step in range(reports))
     device.play([event for move in moves for event in move])
 
 
@@ -383,14 +385,18 @@ def test_a_failing_pad_is_unplugged_and_tried_again_while_another_plays_on(
     assert "Input/output error" in caplog.text
 
 
-def test_a_flooding_pad_is_rested_while_another_is_heard(source, pad, plug, monkeypatch):
-    flooding = plug(replace(XBOX_PAD, name="Test flood"))
+@pytest.mark.parametrize(("axis", "reported"), [(ABS_X, 20), (ABS_MISC, 0)])
+def test_a_flooding_pad_is_rested_while_another_is_heard(
+    source, pad, plug, monkeypatch, axis, reported
+):
+    axes = {**XBOX_PAD.axes, ABS_MISC: AxisRange(0, 9999, 0)}
+    flooding = plug(replace(XBOX_PAD, name="Test flood", axes=axes))
     next_event(source, Plug)
     clock_ns = time.monotonic_ns()
     monkeypatch.setattr(time, "monotonic_ns", lambda: clock_ns)
     for _ in range(evdev.FLOOD_REPORTS // 20 + 1):
-        flood(flooding, 20)
-        assert len(source.read()) == 20
+        flood(flooding, 20, axis)
+        assert len(source.read()) == reported
     flooding.press(BTN_EAST)
     pad.press(BTN_SOUTH)
     assert changes(source.read()) == [{"south": 1}]
@@ -431,6 +437,33 @@ def test_a_node_that_is_not_yet_readable_is_opened_once_it_is_even_read_only(sta
     pad.press(BTN_SOUTH)
     assert changes(source.read()) == [{"south": 1}]
     assert caplog.text.count("Permission denied") == 1
+
+
+@needs_root
+def test_a_new_node_that_udev_soon_opens_up_is_no_cause_for_a_warning(
+    source, pad, plug, monkeypatch, caplog
+):
+    monkeypatch.setattr(evdev, "_UDEV_PATIENCE_NS", 3600 * 10**9)
+    new = plug()
+    new.path.chmod(0o600)
+    with as_nobody():
+        assert source.read() == []
+        assert select.select([source], [], [], PATIENCE_S)[0]
+        assert source.read() == []
+    new.path.chmod(0o644)
+    next_event(source, Plug)
+    assert not caplog.records
+
+
+@needs_root
+def test_a_hid_pad_is_pinned_by_the_serial_that_its_driver_gives(start):
+    settings = config('[pads.mine]\nserial = "AA:BB:*"\nseat = 3')
+    source = start(settings)
+    with hid_gamepad("Test HID pad", serial="aa:bb:cc:00:00:01") as send_buttons:
+        assert Seating(settings).route(next_event(source, Plug))[0].player == 3
+        send_buttons(0b1)
+        assert next_event(source, Report).values == {"south": 1}
+    next_event(source, Unplug)
 
 
 def test_the_folder_may_come_later_go_and_come_again(start, plug, tmp_path):

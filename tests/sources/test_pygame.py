@@ -19,6 +19,7 @@ from inputd.sources.pygame_sdl import library
 from tests.support import sdl
 from tests.support.sdl import VirtualPad
 from tests.support.sources import changes, kinds, next_event
+from tests.support.uinput import BTN_SOUTH, XBOX_PAD, VirtualDevice
 
 ONLY_VIRTUAL_PADS = '[pads.ours]\nname = "Virtual*"\n[pads.real]\nignore = true'
 
@@ -168,6 +169,16 @@ def test_it_polls_fast_only_while_a_pad_is_attached(source):
     assert period_is(POLL_NS)
     pad.unplug()
     assert period_is(IDLE_POLL_NS)
+
+
+@pytest.mark.kernel
+def test_a_kernel_pad_comes_and_goes_with_no_udev_and_no_window(source):
+    with VirtualDevice(XBOX_PAD) as pad:
+        source.configure(config(rules=f'[pads.this]\nport = "{pad.path}"'))
+        assert next_event(source, Plug).values == {}
+        pad.press(BTN_SOUTH)
+        assert next_event(source, Report).values == {"south": 1}
+    next_event(source, Unplug)
 
 
 def test_closing_leaves_the_environment_as_it_was():

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import struct
+import subprocess
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -118,6 +119,23 @@ class VirtualDevice:
         while not os.access(path, os.R_OK) and time.monotonic() < deadline:
             time.sleep(0.01)  # udev, where there is one, is still setting permissions
         return path
+
+
+# A gamepad of eight buttons, as a HID report descriptor.
+_EIGHT_BUTTONS = bytes.fromhex("0501 0905 a101 0509 1901 2908 1500 2501 7501 9508 8102 c0")
+_UHID_CREATE, _UHID_INPUT = 11, 12
+
+
+@contextmanager
+def hid_gamepad(name, serial):
+    """A Bluetooth pad under the kernel's HID driver. Gives a function that sends its buttons."""
+    subprocess.run(["/sbin/modprobe", "-a", "uhid", "hid-generic"], check=True)
+    with Path("/dev/uhid").open("r+b", buffering=0) as uhid:
+        texts = name.encode(), b"", serial.encode()
+        ids = 5, 0x1234, 0x5678, 1, 0
+        head = struct.pack("=I128s64s64sHH4I", _UHID_CREATE, *texts, len(_EIGHT_BUTTONS), *ids)
+        uhid.write(head + _EIGHT_BUTTONS)
+        yield lambda buttons: uhid.write(struct.pack("=IHB", _UHID_INPUT, 1, buttons))
 
 
 needs_root = pytest.mark.skipif("os.geteuid() != 0", reason="needs root, as in the rig's guest")
