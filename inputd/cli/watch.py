@@ -30,7 +30,7 @@ def command(address: str | None, as_json: bool, player: int | None, key_file: Pa
     with (
         suppress(KeyboardInterrupt),
         as_run_errors(),
-        Client(address, player, watch=True, key=key.hex() if key else None) as client,
+        Client(address, player, watch=True, key=key) as client,
     ):
         if as_json:
             print_lines(client, as_json=True)

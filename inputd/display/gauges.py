@@ -25,6 +25,7 @@ TRAIL_MARKS = {
 _RANKS = {name: rank for rank, name in enumerate(TRAIL_MARKS, 1)}
 _BY_RANK = (("·", FAINT), *TRAIL_MARKS.values())
 
+_MIDDLE_X, _MIDDLE_Y = STICK_COLUMNS - 0.5, STICK_ROWS * 2 - 0.5  # in dots
 _BRAILLE_BLANK = 0x2800
 _BRAILLE_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by row, then column
 
@@ -46,14 +47,12 @@ def arrow(x: float, y: float) -> str:
 
 def stick(x: float, y: float) -> list[Text]:
     """A 2-D axis as a knob within a ring, drawn in braille dots."""
-    middle_x, middle_y = STICK_COLUMNS - 0.5, STICK_ROWS * 2 - 0.5
-    reach = (middle_y - 2) / max(1.0, math.hypot(x, y))
-    ring = _braille(_dots(middle_x, middle_y, middle_y - 0.6, middle_y + 0.4))
-    knob = _braille(_dots(middle_x + x * reach, middle_y + y * reach, 0, 2.2))
+    reach = (_MIDDLE_Y - 2) / max(1.0, math.hypot(x, y))
+    knob = _braille(_dots(_MIDDLE_X + x * reach, _MIDDLE_Y + y * reach, 0, 2.2))
     rows = [Text() for _ in range(STICK_ROWS)]
     for row, text in enumerate(rows):
         for column in range(STICK_COLUMNS):
-            bits = knob.get((row, column)) or ring.get((row, column))
+            bits = knob.get((row, column)) or _RING.get((row, column))
             style = AXIS if (row, column) in knob else FAINT
             text.append(chr(_BRAILLE_BLANK + bits) if bits else " ", style)
     return rows
@@ -72,6 +71,9 @@ def _braille(dots: Iterable[tuple[int, int]]) -> dict[tuple[int, int], int]:
         cell = down // 4, across // 2
         cells[cell] = cells.get(cell, 0) | _BRAILLE_BITS[down % 4][across % 2]
     return cells
+
+
+_RING = _braille(_dots(_MIDDLE_X, _MIDDLE_Y, _MIDDLE_Y - 0.6, _MIDDLE_Y + 0.4))
 
 
 def trail(presses: Iterable[Press], cooldown: int, now: int, tick_hz: int, width: int) -> Text:

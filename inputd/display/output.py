@@ -3,11 +3,14 @@
 import io
 import sys
 from collections.abc import Iterable
+from itertools import islice
 
 from inputd.display.words import to_text
 from inputd_protocol.json_lines import to_json
 from inputd_protocol.lines import Line, TableChange
 from inputd_protocol.table import Table
+
+_ROWS_A_WRITE = 256
 
 
 class Printer:
@@ -28,7 +31,7 @@ def print_rows(rows: Iterable[str]) -> None:
     """Write rows and flush them. What the output's encoding lacks is escaped."""
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors != "backslashreplace":
         sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        sys.stdout.writelines(row + "\n" for row in rows)
-    finally:
+    remaining = iter(rows)
+    while batch := list(islice(remaining, _ROWS_A_WRITE)):
+        sys.stdout.write("\n".join(batch) + "\n")
         sys.stdout.flush()

@@ -6,18 +6,18 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from inputd.display import gauges
-from inputd.display.gauges import ACTIVE, AXIS, CHARGING, COOLDOWN, FAINT, STICK_COLUMNS
+from inputd.display.gauges import ACTIVE, AXIS, CHARGING, COOLDOWN, FAINT, STICK_COLUMNS, STICK_ROWS
 from inputd.display.history import History
 from inputd.display.words import axis_value
 from inputd.errors import printable
 from inputd_protocol.table import ActionInfo, AxisInfo, Table
 from inputd_protocol.view import View
 
-MIN_WIDTH = 38
+MIN_WIDTH, MIN_HEIGHT = 38, STICK_ROWS + 3
 
 _LONGEST_NAME = 14
 _STATE_WIDTH = len("charging")
-_BAR_WIDTH = 9
+_BAR_WIDTH = 8
 _SHORTEST_TRAIL = 12
 _MOST_STICKS = 2
 
@@ -46,15 +46,19 @@ class PlayerBox:
         self._player = player
         self._name_width = name_width(view.table)
 
-    def rows(self, width: int) -> list[Text]:
+    def height(self, width: int) -> int:
+        """How many rows it takes to show every action."""
+        table, sticks = self._view.table, self._sticks(width)
+        listed = len(table.actions) + len(table.axes) - len(sticks)
+        return max(listed + 2, MIN_HEIGHT if sticks else 0)
+
+    def rows(self, width: int, height: int) -> list[Text]:
         """Sticks get a drawing, and actions a trail, as far as the width allows."""
-        table = self._view.table
-        spare = width - 4 - (self._name_width + _STATE_WIDTH + _BAR_WIDTH + 3)
-        room = max(0, min(spare // (STICK_COLUMNS + 1), _MOST_STICKS))
-        sticks = [axis for axis in table.axes if axis.dimensions == 2][:room]
+        sticks = self._sticks(width)
         sticks_width = len(sticks) * (STICK_COLUMNS + 1)
-        rows = [self._action_row(action, spare - sticks_width - 2) for action in table.actions]
-        rows += [self._axis_row(axis) for axis in table.axes if axis not in sticks]
+        axes = [axis for axis in self._view.table.axes if axis not in sticks]
+        rows = self._action_rows(height - 2, self._spare(width) - sticks_width - 2)
+        rows += map(self._axis_row, axes[: height - 2 - len(rows)])
         beside = zip_longest(rows, *map(self._stick, sticks), fillvalue=Text())
         rows = [
             Text(" ").join([fit(row.copy(), width - 4 - sticks_width), *drawings])
@@ -74,6 +78,26 @@ class PlayerBox:
             if word != "idle":
                 row.append(f" {printable(action.name)}", style)
         return row
+
+    def _spare(self, width: int) -> int:
+        return width - 4 - (self._name_width + _STATE_WIDTH + _BAR_WIDTH + 3)
+
+    def _sticks(self, width: int) -> list[AxisInfo]:
+        room = max(0, min(self._spare(width) // (STICK_COLUMNS + 1), _MOST_STICKS))
+        return [axis for axis in self._view.table.axes if axis.dimensions == 2][:room]
+
+    def _action_rows(self, height: int, trail_width: int) -> list[Text]:
+        """Where not all fit, those that were used last."""
+        actions = self._view.table.actions
+        if len(actions) <= height:
+            return [self._action_row(action, trail_width) for action in actions]
+        latest = sorted(actions, key=self._last_used, reverse=True)[: height - 1]
+        rows = [self._action_row(action, trail_width) for action in actions if action in latest]
+        return [*rows, Text(f"and {len(actions) - len(rows)} more actions", "dim")]
+
+    def _last_used(self, action: ActionInfo) -> int:
+        presses = self._history.presses(self._player, action.name)
+        return max(((press.last or press.first).tick for press in presses), default=-1)
 
     def _title(self) -> Text:
         pads = ", ".join(pad.name for pad in self._view.player(self._player).pads)
@@ -115,7 +139,7 @@ class PlayerBox:
         drawn = (
             Text(gauges.arrow(*value), AXIS)
             if isinstance(value, tuple)
-            else gauges.slider(value, _BAR_WIDTH)
+            else gauges.slider(value, _BAR_WIDTH + 1)
         )
         return Text.assemble(self._name(axis.name), f"  {axis_value(value):{_STATE_WIDTH}} ", drawn)
 

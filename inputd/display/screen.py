@@ -1,5 +1,6 @@
 """The live view: a heading, the players, the latest edges and a few lines of log."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from rich.text import Text
 from inputd.display import words
 from inputd.display.gauges import ACTIVE, CHARGING, FAINT, MISSED, TRAIL_MARKS, WAITING
 from inputd.display.history import History
-from inputd.display.player_box import MIN_WIDTH, PlayerBox, fit, name_width
+from inputd.display.player_box import MIN_HEIGHT, MIN_WIDTH, PlayerBox, fit, name_width
 from inputd.display.presses import Press
 from inputd.errors import printable
 from inputd_protocol.lines import Edge, EdgeKind, Gap, Goodbye, Line, Notice, PlayerLine
@@ -77,9 +78,12 @@ class Screen:
         boxes = [PlayerBox(self._view, self._history, each) for each in sorted(self._view.players)]
         if not boxes:
             return [Text(), Text(" Waiting for a pad.", "dim"), Text()][-height:]
-        for columns in range(1, min(width // MIN_WIDTH, len(boxes)) + 1):
-            if len(boxes[0].rows(width // columns)) * -(-len(boxes) // columns) <= height:
-                return _grid([each.rows(width // columns) for each in boxes], columns)
+        most_columns = min(width // MIN_WIDTH, len(boxes))
+        for columns in range(1, most_columns + 1):
+            box_width, room = width // columns, height // math.ceil(len(boxes) / columns)
+            needed = boxes[0].height(box_width)
+            if needed <= room or (columns == most_columns and room >= MIN_HEIGHT):
+                return _grid([each.rows(box_width, min(needed, room)) for each in boxes], columns)
         if len(boxes) <= height:
             return [each.single_row() for each in boxes]
         shown = [each.single_row() for each in boxes[: height - 1]]

@@ -76,7 +76,9 @@ function pressesWithin(lane, from, until) {
 // ---- Words
 
 const lasting = (time) => (time < 1 ? `${Math.round(time * 1000)} ms` : `${+time.toFixed(2)} s`);
-const inTicks = (ticks) => `${lasting(timeOf(ticks))} (${ticks}t)`;
+// Rounded down, since a config rounds up: written there, it gives the same ticks.
+const asBuffer = (ticks) => `${Math.floor((ticks * 1000) / data.tickHz)} ms`;
+const inTicks = (ticks) => `${asBuffer(ticks)} (${ticks}t)`;
 const count = (number) => number.toLocaleString("en");
 const plural = (number, word) => `${count(number)} ${word}${number === 1 ? "" : "es"}`;
 const wasBuffered = (press) => press.ready < press.began;
@@ -132,7 +134,7 @@ function fillSummary() {
   for (const action of data.actions) {
     addRow(byId("actions"), [
       action.name,
-      action.buffers.map((ticks) => lasting(timeOf(ticks))).join(", "),
+      action.buffers.map(asBuffer).join(", "),
       ...[action.presses, action.buffered, action.missed].map(count),
       action.reasons.map(([reason, times]) => `${reason} ×${count(times)}`).join(", "),
       advice(action),
@@ -152,7 +154,7 @@ function fillMisses() {
   for (const press of shown) {
     const saved = press.savedAt === null ? "" : `triggers after ${lasting(press.savedAt - press.pressed)}`;
     const { player, action } = press.lane;
-    const cells = [moment(press.pressed), player, action.name, `${press.reasonName}: ${press.why}`, saved];
+    const cells = [moment(press.pressed), player, action.name, press.reasonName, press.why, saved];
     addRow(byId("misses"), cells).onclick = () => {
       goTo(press);
       byId("lanes").scrollIntoView({ block: "nearest" });
@@ -173,18 +175,19 @@ function penFor(canvas, cssHeight) {
   context.scale(scale, scale);
   context.textBaseline = "middle";
   const style = getComputedStyle(canvas);
+  const font = (size) => `${size} ${style.fontFamily}`;
   const colours = {};
   const use = (name) => (context.fillStyle = colours[name] ??= style.getPropertyValue(`--${name}`));
   return {
-    context, width,
+    context, width, font,
     box(colour, left, right, top, boxHeight) {
       use(colour);
       context.fillRect(left, top, Math.max(1, right - left), boxHeight);
     },
     /** Returns where the text ends. */
-    text(colour, words, x, y, font = "12px", maxWidth = undefined) {
+    text(colour, words, x, y, size = "12px", maxWidth = undefined) {
       use(colour);
-      context.font = `${font} ${style.fontFamily}`;
+      context.font = font(size);
       context.fillText(words, x, y, maxWidth);
       return x + context.measureText(words).width;
     },
@@ -282,18 +285,28 @@ function drawLane(pen, x, lane) {
     if (isBuffered) bar("buffered", press.ready, press.began, 21, 5);
     pen.box("ink", x(press.pressed) - 1, x(press.pressed) + 1, top + 2, isBuffered ? 24 : 20);
   }
-  let free = 0;
   for (const press of thinned(within.filter((each) => each.missed))) {
-    const left = x(press.pressed);
     bar("missed", press.pressed, press.ended, 22, 4);
-    if (isCrowded) continue;
-    pen.box("missed", left - 1, left + 1, top + 2, 24);
-    if (left >= free) free = pen.text("missed", press.reasonName, left - 1, top + 33, "11px") + 4;
+    if (!isCrowded) pen.box("missed", x(press.pressed) - 1, x(press.pressed) + 1, top + 2, 24);
   }
+  if (!isCrowded) drawReasons(pen, x, within, top + 33);
   if (sight.chosen?.lane === lane) {
     pen.context.globalAlpha = 0.15;
     pen.box("ink", x(sight.chosen.pressed) - 4, x(sight.chosen.ended) + 4, top, 28);
     pen.context.globalAlpha = 1;
+  }
+}
+
+/** Misses are labelled first, and other presses where there is room left. */
+function drawReasons(pen, x, within, y) {
+  const taken = [];
+  pen.context.font = pen.font("11px");
+  for (const press of [...within].sort((a, b) => b.missed - a.missed)) {
+    const left = x(press.pressed) - 1;
+    const right = left + pen.context.measureText(press.reasonName).width + 4;
+    if (!press.reasonName || taken.some((other) => left < other.right && other.left < right)) continue;
+    pen.text(press.missed ? "missed" : "faint", press.reasonName, left, y, "11px");
+    taken.push({ left, right });
   }
 }
 
