@@ -82,7 +82,9 @@ class Stroke:
             return self.made_at + spec.tap_ticks
         if spec.trigger in ("release", "tap"):
             return None if released_at is None else released_at + buffer_ticks
-        if spec.trigger == "hold" or self.renewed:
+        if self.renewed:
+            return released_at
+        if spec.trigger == "hold":
             return None if released_at is None else max(released_at, self.made_at + 1)
         if spec.resume:
             return None if released_at is None else max(released_at, self.made_at + buffer_ticks)
