@@ -1,0 +1,1 @@
+"""What `inputd service` writes so that systemd runs the daemon."""
