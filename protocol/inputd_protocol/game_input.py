@@ -118,45 +118,43 @@ class GameInput(ABC):
         """Set a flag that the config declares."""
         self._flags.update(self.table.flags)
         name = _known("flag", name, self._flags)
-        self._send(self._player(player), commands.Flag(name, bool(on), at_tick=at_tick))
+        self._give(player, commands.Flag(name, bool(on), at_tick=at_tick))
 
     def trigger(
         self, action: str, *, player: int | None = None, at_tick: int | None = None
     ) -> None:
         """Make a charging action trigger, ready or not."""
-        self._send_to_activation(commands.Trigger, action, player, at_tick)
+        self._give_to_activation(commands.Trigger, action, player, at_tick)
 
     def finish(self, action: str, *, player: int | None = None, at_tick: int | None = None) -> None:
         """End an active action."""
-        self._send_to_activation(commands.Finish, action, player, at_tick)
+        self._give_to_activation(commands.Finish, action, player, at_tick)
 
     def interrupt(
         self, action: str, *, player: int | None = None, at_tick: int | None = None
     ) -> None:
         """Interrupt an active action, or cancel a charging one."""
-        self._send_to_activation(commands.Interrupt, action, player, at_tick)
+        self._give_to_activation(commands.Interrupt, action, player, at_tick)
 
     def clear(self, *, player: int | None = None, at_tick: int | None = None) -> None:
         """Drop every stroke that waits in a buffer."""
-        self._send(self._player(player), commands.Clear(at_tick=at_tick))
+        self._give(player, commands.Clear(at_tick=at_tick))
 
     def capture(
         self, on: bool = True, *, player: int | None = None, at_tick: int | None = None
     ) -> None:
         """Take the input for the game's own UI, or give it back."""
-        self._send(self._player(player), commands.Capture(bool(on), at_tick=at_tick))
+        self._give(player, commands.Capture(bool(on), at_tick=at_tick))
 
     def context(self, name: str, *, player: int | None = None, at_tick: int | None = None) -> None:
         """Switch to a context that the config declares."""
         self._contexts.update(self.table.contexts)
         name = _known("context", name, self._contexts)
-        self._send(self._player(player), commands.Context(name, at_tick=at_tick))
+        self._give(player, commands.Context(name, at_tick=at_tick))
 
     def pause(self, ticks: int, *, player: int | None = None, at_tick: int | None = None) -> None:
         """Hit-stop: make the player's timers stand still. 0 ends a pause."""
-        if not isinstance(ticks, int) or ticks < 0:
-            raise ValueError(f"a pause lasts a whole number of ticks, from 0 up, not {ticks!r}")
-        self._send(self._player(player), commands.Pause(ticks, at_tick=at_tick))
+        self._give(player, commands.Pause(tick_count("ticks", ticks), at_tick=at_tick))
 
     def rebind(
         self,
@@ -169,14 +167,14 @@ class GameInput(ABC):
         """Replace an action's bindings, written as in a config. None restores the config's."""
         bindings = None if bind is None else (bind,) if isinstance(bind, str) else tuple(bind)
         command = commands.Rebind(self._action(action), bindings, at_tick=at_tick)
-        self._send(self._player(player), command)
+        self._give(player, command)
 
     def listen(
         self, action: str | None, *, player: int | None = None, at_tick: int | None = None
     ) -> None:
         """Bind an action to the next control pressed. None stops listening."""
         name = None if action is None else self._action(action)
-        self._send(self._player(player), commands.Listen(name, at_tick=at_tick))
+        self._give(player, commands.Listen(name, at_tick=at_tick))
 
     def _deliver(self, tick: int) -> None:
         while self._applied or self._arrived:
@@ -190,7 +188,12 @@ class GameInput(ABC):
                 self._callbacks.run_ticks_before(self._arrived[0].tick)
             self._applied.extend(self.view.apply(self._arrived.popleft()))
 
-    def _send_to_activation(
+    def _give(self, player: int | None, command: commands.Command) -> None:
+        if command.at_tick is not None:
+            tick_count("at_tick", command.at_tick)
+        self._send(self._player(player), command)
+
+    def _give_to_activation(
         self,
         kind: type[commands.Trigger | commands.Finish | commands.Interrupt],
         action: str,
@@ -200,7 +203,7 @@ class GameInput(ABC):
         number = self._player(player)
         # With none open, a command could only hit an activation that the game has not seen.
         if activation := self.view.player(number).open.get(self._action(action)):
-            self._send(number, kind(action, activation.begin.id, at_tick=at_tick))
+            self._give(number, kind(action, activation.begin.id, at_tick=at_tick))
 
     def _player(self, player: int | None) -> int:
         if player is None:
@@ -217,3 +220,9 @@ def _known(kind: str, name: str, known: Collection[str]) -> str:
     if name not in known:
         raise ValueError(no_such(kind, name, known))
     return name
+
+
+def tick_count(name: str, value: int) -> int:
+    if type(value) is not int or value < 0:
+        raise ValueError(f"{name} is a whole number from 0 up, not {value!r}")
+    return value

@@ -135,8 +135,9 @@ class Simulation:
         self._given = defaultdict(int)  # by connection
         self._applied = defaultdict(int)
 
-    def run(self, edges):
-        while self.tally["edges received"] < edges:
+    def run(self, edges, rounds=1):
+        while self.tally["edges received"] < edges or self.tally["rounds"] < rounds:
+            self.tally["rounds"] += 1
             for game in self.audits:
                 game.weather = self._some_weather()
             self._play(seconds=self.random.uniform(1, 8))

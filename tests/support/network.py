@@ -77,12 +77,11 @@ class Node:
 class Daemon(Node):
     def __init__(self, network, **options):
         super().__init__(network)
-        self._options = options
+        self._options = {"table": TABLE, **options}
         self.restart()
 
-    def restart(self):
-        options = {"table": TABLE, "random_bytes": self.network.random.randbytes, **self._options}
-        self.end = DaemonEnd(**options)
+    def restart(self, **changes):
+        self.end = DaemonEnd(**self._options | changes, random_bytes=self.network.random.randbytes)
 
     def publish(self, lines, tick=None):
         tick = lines[-1].tick if tick is None else tick

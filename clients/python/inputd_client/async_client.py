@@ -127,7 +127,7 @@ class AsyncClient(BaseClient):
         # The stream's queue has no bound, so one task does nothing but empty it.
         reader = asyncio.create_task(self._read(stream))
         try:
-            while not (self._closed or self._needs_new_socket()):
+            while not (self._closed or self._needs_new_socket(stream.socket)):
                 self._flush_wanted.clear()
                 await _transmit(stream, self._end.flush(monotonic_ns()))
                 self._log_warnings()

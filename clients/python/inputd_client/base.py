@@ -8,10 +8,11 @@ from time import monotonic_ns
 from typing import Literal
 
 from inputd_client.errors import ConnectError, refused
+from inputd_client.resolve import Connected, has_moved
 from inputd_protocol.address import DEFAULT_ADDRESS, format_address, parse_address
 from inputd_protocol.client import ClientEnd
 from inputd_protocol.commands import Command
-from inputd_protocol.game_input import GameInput
+from inputd_protocol.game_input import GameInput, tick_count
 from inputd_protocol.keys import parse_key
 from inputd_protocol.lines import Edge, Line, TableChange
 from inputd_protocol.table import MAX_PLAYERS, Table
@@ -139,8 +140,7 @@ class BaseClient(GameInput):
             raise ConnectError(f"{self._address}: the connection to the daemon was lost")
 
     def _ask_to_step(self, ticks: int) -> None:
-        if not isinstance(ticks, int) or ticks < 0:
-            raise ValueError(f"step takes a whole number of ticks, from 0 up, not {ticks!r}")
+        tick_count("ticks", ticks)
         with self._lock:
             end = self._end
             self._check_connection(end.connection)
@@ -153,8 +153,10 @@ class BaseClient(GameInput):
             self._flush_soon()
 
     def _has_stepped(self) -> bool:
-        # A long step may bring more lines than the mailbox holds.
-        self._arrived.extend(self._end.take_lines(monotonic_ns()))
+        # A long step may bring more lines than the mailbox holds. A silence is left there, to be
+        # taken back, so that a slow machine gets the same edges as a fast one.
+        if self._end.is_connected:
+            self._arrived.extend(self._end.take_lines(monotonic_ns()))
         connection, tick = self._asked
         if self._end.stepped_tick >= tick:
             return True
@@ -169,10 +171,10 @@ class BaseClient(GameInput):
     def _has_news(self) -> bool:
         return self._end.has_lines or bool(self._arrived) or self._closed
 
-    def _needs_new_socket(self) -> bool:
+    def _needs_new_socket(self, udp: Connected) -> bool:
         """The daemon's name may have moved, or this machine's own address."""
         now_ns = monotonic_ns()
-        is_due = not self._end.is_connected and now_ns >= self._renew_socket_ns
+        is_due = not self._end.is_connected and (now_ns >= self._renew_socket_ns or has_moved(udp))
         if is_due or self._end.is_connected:
             self._renew_socket_ns = now_ns + limits.FORGET_NS
         return is_due

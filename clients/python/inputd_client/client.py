@@ -126,7 +126,7 @@ class Client(BaseClient):
                 return False
             self._drain()
             self._asleep_until_ns = self._flush()
-            return not self._needs_new_socket()
+            return not self._needs_new_socket(self._socket)
 
     def _drain(self) -> bool:
         """Returns whether anything had arrived."""

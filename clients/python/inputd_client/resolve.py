@@ -1,7 +1,16 @@
 """Looks up a host the same way for the daemon and its clients."""
 
 import socket
-from typing import Any
+from typing import Any, Protocol
+
+
+class Connected(Protocol):
+    """A socket, or asyncio's view of one."""
+
+    @property
+    def family(self) -> int: ...
+    def getsockname(self) -> Any: ...
+    def getpeername(self) -> Any: ...
 
 
 def resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple[Any, ...]]:
@@ -12,3 +21,13 @@ def resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple[Any, ...]
         raise socket.gaierror(socket.EAI_NONAME, "That is no host name") from None
     family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
     return family, address
+
+
+def has_moved(udp: Connected) -> bool:
+    """Whether a new socket to the same peer would leave from another address. Sends nothing."""
+    try:
+        with socket.socket(udp.family, socket.SOCK_DGRAM) as probe:
+            probe.connect(udp.getpeername())
+            return bool(probe.getsockname()[0] != udp.getsockname()[0])
+    except OSError:
+        return False  # there is no route yet

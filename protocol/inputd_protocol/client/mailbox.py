@@ -8,6 +8,7 @@ from inputd_protocol.wire.limits import FROZEN_NS
 
 MAX_WAITING_LINES = 50_000
 _OLD_PRESS_NS = SECOND_NS
+_SILENCE = Gap("silence")
 
 
 class Mailbox:
@@ -35,12 +36,16 @@ class Mailbox:
         """The game reads neutral. The mirror stays, since the stream may yet go on."""
         if not self._is_neutral:
             self._is_neutral = True
-            self._add([Gap("silence")])
+            self._add([_SILENCE])
 
     def resume(self) -> None:
         """The same stream goes on, so what the silence closed is opened again."""
-        if self._is_neutral:
-            self._is_neutral = False
+        if not self._is_neutral:
+            return
+        self._is_neutral = False
+        if self._lines[-1:] == [_SILENCE]:
+            self._lines.pop()  # the game never saw it, so nothing was closed
+        else:
             self._add(self.mirror.snapshot(self.mirror.players))
 
     def start_again(self, reason: str, tick: int, table: Table) -> None:

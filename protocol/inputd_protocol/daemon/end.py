@@ -102,6 +102,7 @@ class DaemonEnd:
         """Whatever is due: answers, acknowledgements, resends and keepalives."""
         if self._closed_ns is not None:
             self._give_up_on_goodbyes(now_ns, self._closed_ns)
+        self._gate.forget_expired(now_ns)
         batch, self._handshakes = self._handshakes, []
         return batch + self._outgoing.flush(self._moment(now_ns))
 

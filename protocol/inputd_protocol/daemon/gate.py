@@ -4,9 +4,8 @@ import hmac
 from collections import OrderedDict
 
 from inputd_protocol.address import Address
-from inputd_protocol.wire import datagrams
+from inputd_protocol.wire import datagrams, limits
 from inputd_protocol.wire.datagrams import Challenge, Envelope, Hello, Join, Kind, Refusal
-from inputd_protocol.wire.limits import COOKIE_LIFE_NS, MAX_SPENT_COOKIES, MIN_HELLO_BYTES
 from inputd_protocol.wire.packing import BadDataError, convert, unpack
 
 _TIME_BYTES = 8
@@ -27,7 +26,7 @@ class Gate:
         self, now_ns: int, envelope: Envelope, datagram: bytes, address: Address
     ) -> bytes:
         """The answer to a hello."""
-        if len(datagram) < MIN_HELLO_BYTES:
+        if len(datagram) < limits.MIN_HELLO_BYTES:
             raise BadDataError("malformed")
         if envelope.version != datagrams.VERSION:
             raise RefusedError("version")
@@ -50,13 +49,13 @@ class Gate:
         expected = self._cookie(join.cookie[:_TIME_BYTES], connection, address)
         if (
             not hmac.compare_digest(join.cookie, expected)
-            or now_ns - issued_ns(join.cookie) >= COOKIE_LIFE_NS
+            or now_ns - issued_ns(join.cookie) >= limits.COOKIE_LIFE_NS
             or connection in self._spent
         ):
             raise RefusedError("cookie")
-        if len(self._spent) >= MAX_SPENT_COOKIES:
+        if len(self._spent) >= limits.MAX_SPENT_COOKIES:
             raise RefusedError("full")
-        self._spent[connection] = now_ns + COOKIE_LIFE_NS
+        self._spent[connection] = now_ns + limits.COOKIE_LIFE_NS
         return join, key
 
     def forget_expired(self, now_ns: int) -> None:

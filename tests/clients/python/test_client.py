@@ -179,6 +179,17 @@ def test_step_returns_the_edges_and_axes_of_exactly_its_ticks():
         assert (pad.tick, daemon.tick, pad.axis("throttle")) == (2001, 2001, 2001 / 8192)
 
 
+def test_step_through_a_silence_gives_the_same_edges():
+    def lines_of_tick(tick):
+        if tick == 1:
+            return press(1)
+        until(lambda: not pad.connected)
+        return [edge(2, "end")]
+
+    with BareDaemon(lines_of_tick=lines_of_tick) as daemon, connect(daemon) as pad:
+        assert (pad.step(), pad.step()) == (press(1), [edge(2, "end")])
+
+
 def test_stepped_tick_waits_for_every_owner():
     with (
         BareDaemon(lines_of_tick=lambda tick: tap(tick, id=tick, player=2)) as daemon,
