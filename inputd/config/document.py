@@ -22,6 +22,10 @@ _STRING_OR_COMMENT = re.compile(
     r"""|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\n]*""",
     re.DOTALL,
 )
+# Pasted from a web page, or left by an editor. TOML allows none of them between values.
+_OR_ODD_SPACE = re.compile(
+    _STRING_OR_COMMENT.pattern + "|(?P<space>[\u00a0\u2000-\u200b\u202f\u3000\ufeff])", re.DOTALL
+)
 _NESTING = re.compile(rf"[\[\]{{}}]|(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_NESTING}}}")
 _POSITION = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.DOTALL)
 _BARE_KEY = re.compile(r"[A-Za-z0-9_-]{1,60}")
@@ -159,7 +163,7 @@ def read_given(fields: Mapping[str, Value], readers: Readers) -> dict[str, Any]:
 def read_document(text: str, origin: str) -> Value:
     if len(text) > MAX_CHARACTERS:
         raise InputError(origin, f"a config may be at most {MAX_CHARACTERS // 1024} KiB long")
-    text = text.removeprefix("\ufeff")
+    text = _OR_ODD_SPACE.sub(lambda match: " " if match["space"] else match[0], text)
     _check_nesting(text, origin)
     try:
         return Value(tomllib.loads(text), origin)
@@ -191,6 +195,8 @@ def _syntax_error(message: str, text: str, origin: str) -> InputError:
 
 def _advice(line: str) -> str:
     code = _STRING_OR_COMMENT.sub("", line)
+    if code.lstrip().startswith("```"):
+        return ". Remove the Markdown fences"
     if re.search("[\u2018\u2019\u201c\u201d]", code):
         return '. Use straight quotes (")'
     if re.search(r"=\s*(?!true|false)(?i:true|false)\b", code):

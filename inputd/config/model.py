@@ -78,9 +78,6 @@ class ActionSpec(Struct, frozen=True, kw_only=True):
     def ready_charge_ticks(self) -> int:
         return {"hold": self.hold_ticks, "release": self.min_charge_ticks}.get(self.trigger, 0)
 
-    def shares_group(self, other: "ActionSpec") -> bool:
-        return self.group is not None and self.group == other.group and self.name != other.name
-
     def is_in(self, context: str | None) -> bool:
         return not self.contexts or context in self.contexts
 

@@ -127,8 +127,8 @@ def _rivals(action: ActionSpec, actions: Sequence[ActionSpec]) -> frozenset[str]
     return action.blocked_by.union(
         action.interrupted_by,
         (other.name for other in actions if action.name in other.interrupted_by),
-        (other.name for other in actions if action.shares_group(other)),
-    )
+        (other.name for other in actions if action.group and other.group == action.group),
+    ) - {action.name}
 
 
 def _bound_controls(

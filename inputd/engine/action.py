@@ -5,7 +5,7 @@ press -> waiting --begin--> charging --trigger--> active --end or interrupt--> i
           missed              cancel
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from inputd.config.model import ActionSpec
 from inputd.engine.clock import Clock
@@ -32,24 +32,24 @@ class Action:
         self._clock = clock
         self._output = output
 
-    def press(self, gesture: Gesture) -> Stroke | None:
-        """One of its bindings goes down. Gives the stroke that now waits, if that is new."""
+    def press(self, gesture: Gesture) -> bool:
+        """One of its bindings goes down. Gives whether that puts a new stroke in the slot."""
         if self.held is not None:
             self.held.gestures.append(gesture)
-            return None
+            return False
         now = self._clock.now
-        stroke = self.held = Stroke(self.spec, gesture, self._clock.tick, now)
+        self.held = Stroke(self.spec, gesture, self._clock.tick, now)
         if gesture.stale:
             self._output.missed(self.name, gesture.time_ns, "stale")
-            return None
+            return False
         if self.spec.trigger == "toggle" and self.activation is not None:
-            self._stop(EdgeKind.END, "toggled")
-            return None
+            self.end("toggled")
+            return False
         if self.spec.trigger == "repeat":
             self.repeat_at = now + (self.spec.repeat_delay_ticks or 1)
         self.miss("replaced")
-        self.waiting = stroke
-        return stroke
+        self.waiting = self.held
+        return True
 
     def release(self, gesture: Gesture) -> None:
         if self.held is not None and gesture in self.held.gestures:
@@ -78,6 +78,7 @@ class Action:
         self._output.trigger(self.name, activation.id, input_ns, charge, stroke.strength(), axes)
 
     def end(self, reason: str | None = None) -> None:
+        """End it if it is active, and cancel it if it is charging."""
         self._stop(EdgeKind.END, reason)
 
     def abort(self, reason: str, by: str | None = None) -> None:
@@ -127,17 +128,18 @@ class Action:
         self.abort(reason)
         self.void(reason)
 
-    def deadlines(self) -> list[int]:
-        """The moments to come at which its stroke, activation or cooldown runs out or is ready."""
-        now = self._clock.now
-        moments: list[int | None] = []
-        if self.waiting is not None:
-            moments += self.waiting.dies_at, self.cooled_at()
-        if (activation := self.activation) is not None:
-            moments.append(activation.stops_at(now))
-            if activation.triggered_at is None:
-                moments.append(activation.ready_at(now))
-        return [at for at in moments if at is not None and at > now]
+    def deadlines(self) -> Iterator[int]:
+        """The moments, past or to come, at which its own timers run out."""
+        now, waiting, activation = self._clock.now, self.waiting, self.activation
+        if waiting is not None:
+            yield self.cooled_at()
+            if waiting.dies_at is not None:
+                yield waiting.dies_at
+        if activation is not None:
+            if (stops_at := activation.stops_at(now)) is not None:
+                yield stops_at
+            if activation.triggered_at is None and (ready_at := activation.ready_at(now)):
+                yield ready_at
 
     def cooled_at(self) -> int:
         return 0 if self.stopped_at is None else self.stopped_at + self.spec.cooldown_ticks

@@ -25,7 +25,7 @@ class Actions:
         self.engaged: list[Action] = []
         self._busy: dict[str, Action] = {}
         self._ids = count(1)
-        self._started_at: int | None = None  # the last begin or trigger
+        self._changed_at: int | None = None  # when a start last changed what others may do
         self._flags = flags
         self._guards = guards
         self._axes = axes
@@ -44,7 +44,7 @@ class Actions:
             action.spec, action.rank = spec, rank
             self.by_name[name] = action
         self.engaged = _engaged(self.by_name.values())
-        self._consumers = frozenset(spec.name for spec in config.actions if spec.consume)
+        self._any_consumes = any(spec.consume for spec in config.actions)
         self._obstacles = Obstacles(
             self.by_name, self._busy, config.rivals, self._flags, self._guards, self._clock
         )
@@ -52,12 +52,16 @@ class Actions:
     # Input
 
     def press(self, gesture: Gesture) -> None:
+        groups = set()
         for name in gesture.actions:
             action = self.by_name[name]
-            if (stroke := action.press(gesture)) is not None:
-                self._replace_older_in_group(stroke)
-                if action not in self.engaged:
-                    insort(self.engaged, action, key=by_rank)
+            if not action.press(gesture):
+                continue
+            if (group := action.spec.group) is not None and group not in groups:
+                groups.add(group)
+                self._replace_older(group)
+            if action not in self.engaged:
+                insort(self.engaged, action, key=by_rank)
 
     def release(self, gesture: Gesture) -> None:
         for name in gesture.actions:
@@ -73,16 +77,10 @@ class Actions:
         for action in self.by_name.values():
             action.void("unplugged", pad)
 
-    def _replace_older_in_group(self, new: Stroke) -> None:
-        for action in self.engaged if new.spec.group is not None else ():
-            old = action.waiting
-            is_older = old is not None and old.pressed_tick < new.pressed_tick
-            if (
-                old
-                and is_older
-                and new.spec.shares_group(old.spec)
-                and not old.is_kept_by_holding()
-            ):
+    def _replace_older(self, group: str) -> None:
+        for action in self.engaged:
+            stroke = action.waiting
+            if stroke and action.spec.group == group and stroke.yields_to_press(self._clock.tick):
                 action.miss("replaced")
 
     # Stops
@@ -134,34 +132,38 @@ class Actions:
             action.miss(REJECTED.reason)
 
     def _begin(self, action: Action, stroke: Stroke) -> None:
-        for leader in self._obstacles.leaders(action) if action.spec.after else ():
-            leader.may_be_followed = False
+        if action.spec.after:
+            for leader in self._obstacles.leaders(action):
+                leader.may_be_followed = False
         victims = self._obstacles.victims(action)
         for victim in victims:
             victim.suspend("interrupted", by=action.name)
         action.begin(stroke, next(self._ids), action.spec.handover_ticks if victims else 0)
-        self._started_at = self._clock.now
+        self._changed_at = self._clock.now
 
     def _try_to_trigger(self, action: Action, activation: Activation) -> None:
-        ready_at = activation.ready_at(self._clock.now)
-        if ready_at is None or ready_at > self._clock.now:
+        if not activation.is_ready(self._clock.now):
             return
         obstacle = activation.stroke.obstacle = self._obstacles.unmet_condition(action)
         if obstacle is None:
             self.trigger(action, activation)
         elif obstacle is REJECTED:
             action.abort(obstacle.reason)
-            self._started_at = self._clock.now
+            self._changed_at = self._clock.now
 
     def trigger(self, action: Action, activation: Activation) -> None:
         spec = action.spec
         action.trigger(activation, self._axes.values())
-        self._started_at = self._clock.now
+        self._changed_at = self._clock.now
         if spec.requires or spec.sets:
             self._flags.note_trigger(spec.requires, spec.sets)
-        for other in self.engaged if self._consumers else ():
-            if other is not action and (spec.consume or other.name in self._consumers):
-                other.lose(activation.stroke.origin, by=action.name)
+        if self._any_consumes:
+            self._consume(activation.stroke.origin, action)
+
+    def _consume(self, gesture: Gesture, winner: Action) -> None:
+        for action in self.engaged:
+            if action is not winner and (winner.spec.consume or action.spec.consume):
+                action.lose(gesture, by=winner.name)
 
     # Timers
 
@@ -170,39 +172,36 @@ class Actions:
         if not self.engaged:
             return None
         now = self._clock.now
-        moments = self._flags.timers()
+        moments = list(self._flags.lingers_until.values())
         for action in self.engaged:
             if self._needs_next_tick(action):
                 return now + 1
             moments += action.deadlines()
             if action.waiting is not None:
-                moments += [at for at in self._obstacles.window_edges(action) if at > now]
+                moments += self._obstacles.window_edges(action)
             elif action.repeat_at is not None:
                 moments.append(max(action.repeat_at, now + 1))
-        return min(moments, default=None)
+        return min([at for at in moments if at > now], default=None)
 
     def is_settled(self) -> bool:
         """Whether no timer is left, but for those of a repeat or guard, which may never end."""
         if not any(each.repeat_at or each.name in self._guards.by_action for each in self.engaged):
             return self.timer_at() is None
         by_hand = (each for each in self.engaged if not (each.held and each.held.renewed))
-        return not any(action.deadlines() for action in by_hand)
+        return all(at <= self._clock.now for action in by_hand for at in action.deadlines())
 
     def _needs_next_tick(self, action: Action) -> bool:
-        """Whether it was judged before something changed, or by a guard, which may do at will."""
+        """Whether it may have been judged before a later start, or is for a guard to judge."""
         now, waiting, activation = self._clock.now, action.waiting, action.activation
-        if waiting is not None and (self._started_at == now or waiting.obstacle is GUARD):
+        if waiting is not None and (self._changed_at == now or waiting.obstacle is GUARD):
             return True
         if activation is None:
             return False
         if action.spec.resume:
-            return action.name in self._guards.by_action or not self._flags.hold(
-                action.spec.requires
-            )
-        if activation.triggered_at is not None:
-            return False
-        ready_at = activation.ready_at(now)
-        return ready_at is not None and ready_at <= now and self._flags.hold(action.spec.requires)
+            is_guarded = action.name in self._guards.by_action
+            return is_guarded or not self._flags.hold(action.spec.requires)
+        is_overdue = activation.triggered_at is None and activation.is_ready(now)
+        return is_overdue and self._flags.hold(action.spec.requires)
 
 
 def _engaged(actions: Iterable[Action]) -> list[Action]:

@@ -17,8 +17,8 @@ class Chords:
 
     def configure(self, bindings: Iterable[Chord]) -> None:
         self._with_member = {}
-        for chord in sorted(bindings, key=len, reverse=True):
-            for control in chord if len(chord) > 1 else ():
+        for chord in sorted((each for each in bindings if len(each) > 1), key=len, reverse=True):
+            for control in chord:
                 self._with_member.setdefault(control, []).append(chord)
 
     def forget(self) -> None:

@@ -14,18 +14,16 @@ class Flags:
 
     def reset(self) -> None:
         self._on = {name: spec.default for name, spec in self._specs.items()}
-        self._lingers_until: dict[str, int] = {}
+        self.lingers_until: dict[str, int] = {}
         self._spent_at: dict[str, int] = {}
 
     def configure(self, specs: Mapping[str, FlagSpec]) -> None:
         self._specs = specs
         self._on = {name: self._on.get(name, spec.default) for name, spec in specs.items()}
-        self._lingers_until = {
-            name: at for name, at in self._lingers_until.items() if name in specs
-        }
+        self.lingers_until = {name: at for name, at in self.lingers_until.items() if name in specs}
 
     def is_on(self, name: str) -> bool:
-        return self._on.get(name, False) or self._clock.now < self._lingers_until.get(name, 0)
+        return self._on.get(name, False) or self._clock.now < self.lingers_until.get(name, 0)
 
     def hold(self, states: Mapping[str, bool]) -> bool:
         return all(self.is_on(name) == on for name, on in states.items())
@@ -39,17 +37,14 @@ class Flags:
         spent_at = self._spent_at.pop(name, None)
         # A jump leaves the ground a moment after its trigger, and earns no coyote time by that.
         if not on and (spent_at is None or now - spent_at > linger_ticks):
-            self._lingers_until[name] = now + linger_ticks
+            self.lingers_until[name] = now + linger_ticks
 
     def note_trigger(self, requires: Mapping[str, bool], sets: Mapping[str, bool]) -> None:
         """Spend the linger of the flags that a trigger needed, and set those that it sets."""
         for name, on in requires.items():
             if on:
-                self._lingers_until.pop(name, None)
+                self.lingers_until.pop(name, None)
                 self._spent_at[name] = self._clock.now
         for name, on in sets.items():
             self.set(name, on)
-            self._lingers_until.pop(name, None)
-
-    def timers(self) -> list[int]:
-        return [at for at in self._lingers_until.values() if at > self._clock.now]
+            self.lingers_until.pop(name, None)

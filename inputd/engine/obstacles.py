@@ -67,9 +67,10 @@ class Obstacles:
 
     def leaders(self, action: Action) -> list[Action]:
         """The actions of its `after` that it may follow now."""
+        named = (self._actions[name] for name in action.spec.after)
         return [
             leader
-            for leader in map(self._actions.__getitem__, action.spec.after)
+            for leader in named
             if leader.may_be_followed
             and (leader.activation is not None or self._clock.now < _closes_at(leader, action))
         ]
@@ -87,8 +88,10 @@ class Obstacles:
             yield _closes_at(self._actions[name], action)
 
     def _busy_rivals(self, action: Action) -> list[Action]:
-        names = self._busy.keys() & self._rivals[action.name]
-        return sorted(map(self._busy.__getitem__, names), key=by_rank) if names else []
+        rivals = self._rivals[action.name]
+        if not rivals or rivals.isdisjoint(self._busy):
+            return []
+        return sorted([self._busy[name] for name in rivals.intersection(self._busy)], key=by_rank)
 
     def _blocks(self, rival: Action, stroke: Stroke) -> bool:
         activation, now = rival.activation, self._clock.now

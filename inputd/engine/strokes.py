@@ -66,9 +66,10 @@ class Stroke:
     def may_begin(self) -> bool:
         return self.spec.trigger != "tap" or self.released_at is not None
 
-    def is_kept_by_holding(self) -> bool:
-        """Whether the player still shows that they want it, whatever else they have pressed."""
-        return self.released_at is None and (self.dies_at is None or self.spec.trigger == "tap")
+    def yields_to_press(self, tick: int) -> bool:
+        """Whether a press in its group replaces it: not if holding is what keeps it alive."""
+        is_kept = self.released_at is None and (self.dies_at is None or self.spec.trigger == "tap")
+        return self.pressed_tick < tick and not is_kept
 
     def falls_short(self, charge: int) -> bool:
         """Whether it has been released too soon for its `min_charge`."""
@@ -111,6 +112,10 @@ class Activation:
         released_at, limit = self.stroke.released_at, self.stroke.spec.max_charge_ticks
         charge = max(0, (now if released_at is None else released_at) - self.began_at)
         return charge if limit is None else min(charge, limit)
+
+    def is_ready(self, now: int) -> bool:
+        ready_at = self.ready_at(now)
+        return ready_at is not None and ready_at <= now
 
     def ready_at(self, now: int) -> int | None:
         """When it may trigger, if the player does nothing more."""

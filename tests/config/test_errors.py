@@ -113,6 +113,7 @@ def test_bad_value_is_named_by_its_path(text, path, cause):
         ("buffer = 150ms", "in quotes"),
         ("bind = south", "in quotes"),
         ("bind = \u201csouth\u201d", "straight quotes"),
+        ("```toml", "Markdown fences"),
         ("consume = TRUE", "lower case"),
         ('bind = ["south"', "not TOML"),
         ("[actions.jump]", "twice"),

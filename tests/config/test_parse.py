@@ -36,6 +36,7 @@ def test_time_is_rounded_up_to_whole_ticks_exactly(tick_hz, time, ticks):
     [
         'actions.jump = "south"',
         'actions.jump = ["A", "cross"]',
+        '\u00a0actions.jump\u00a0=\u00a0"south"\u200b',
         '\ufeff[ACTIONS.jump]\r\n\tBind = " South "\r\nTRIGGER = "PRESS"\r\nduration = "Held"',
     ],
 )
