@@ -58,8 +58,8 @@ class PlayerView:
         self._ticks_paused_before = 0
 
     def clock(self, tick: int) -> int:
-        """The player's own time, which leaves out hit-stop."""
-        paused = max(0, min(tick + 1, self._pause_until) - self._pause_from)
+        """The player's own time, on which a pause and the tick after it are one long tick."""
+        paused = max(0, min(tick, self._pause_until) - self._pause_from)
         return tick - self._ticks_paused_before - paused
 
     def pause_left(self, tick: int) -> int:

@@ -4,7 +4,7 @@ import pytest
 
 from inputd_protocol.commands import Flag, Listen, Pause, Rebind
 from inputd_protocol.daemon import Called, PlayerLost
-from inputd_protocol.lines import AxisChange, Edge, Goodbye, Rebound, TableChange
+from inputd_protocol.lines import AxisChange, Edge, Goodbye, PadChange, Rebound, TableChange
 from inputd_protocol.table import ActionInfo, Table
 from inputd_protocol.ticks import MILLISECOND_NS as MS
 from inputd_protocol.wire import limits
@@ -228,3 +228,20 @@ def test_stepped_clock_waits_for_every_owner_but_not_for_one_that_left():
     network.run(ms=1)
     assert PlayerLost(2) in network.daemon.end.take_events()
     assert network.daemon.end.step_limit(network.now_ns) == 9
+
+
+def test_step_to_a_tick_whose_time_could_not_be_sent_is_refused():
+    network = Network(stepped=True)
+    game = network.join()
+    game.request(Step(2**62))
+    network.run(ms=1)
+    assert network.daemon.end.step_limit(network.now_ns) == -1
+    assert "years away" in game.end.warnings[0]
+
+
+def test_pad_with_any_name_can_be_sent():
+    network = Network()
+    game = network.join()
+    network.daemon.publish([PadChange(1, 0, 1, "\udcff" + "x" * 70_000, True)])
+    network.run(ms=1)
+    assert game.poll() == [PadChange(1, 0, 1, "?" + "x" * 255, True)]

@@ -8,6 +8,7 @@ from inputd_protocol.lines import EdgeKind, Gap, Goodbye, PadChange, Paused, Tab
 from inputd_protocol.table import ActionInfo, AxisInfo, Table
 from inputd_protocol.view import View
 from tests.support.lines import TABLE, Shapes, axis, edge, press, sketch, tap
+from tests.support.play import play
 
 
 class Scripted(GameInput):
@@ -67,10 +68,23 @@ def test_hit_stop_holds_charge_and_cooldown(pad):
     pad.play(10, *tap(0, "dodge"), edge(0, "begin", "heavy", 2))
     assert (pad.charge("heavy"), pad.view.cooldown_left(1, "dodge")) == (10, 20)
     pad.play(14, Paused(11, 0, 1, 6))
-    assert (pad.charge("heavy"), pad.view.cooldown_left(1, "dodge")) == (10, 20)
+    assert (pad.charge("heavy"), pad.view.cooldown_left(1, "dodge")) == (11, 19)
     assert pad.view.pause_left(1) == 3
     pad.play(17, Paused(15, 0, 1, 0))
     assert (pad.charge("heavy"), pad.view.cooldown_left(1, "dodge")) == (13, 17)
+
+
+@pytest.mark.parametrize("trigger_tick", [5, 7, 11, 12, 20])
+def test_charge_around_a_pause_is_the_engines(trigger_tick):
+    config = '[actions.heavy]\nbind = "south"\ntrigger = "release"'
+    script = f"1t press south\n5t pause 6t\n{trigger_tick}t trigger heavy"
+    view, charges = View(TABLE), []
+    for line in play(config, script):
+        if sketch([line]) == ["trigger"]:
+            charges.append((view.charge(1, "heavy", line.tick), line.charge))
+        view.apply(line)
+    [(ours, engines)] = charges
+    assert ours == engines
 
 
 def test_charge_and_update_run_once_for_each_tick_however_the_polls_fall(pad):

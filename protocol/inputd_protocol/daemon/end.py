@@ -22,6 +22,7 @@ from inputd_protocol.wire.messages import Call, Message, Refused, Reply, Step, S
 from inputd_protocol.wire.packing import BadDataError, convert, unpack
 
 _LONGEST_TEXT = 1000
+_YEAR_S = 365 * 24 * 3600
 
 
 class DaemonEnd:
@@ -219,13 +220,20 @@ class DaemonEnd:
             called = Called(peer.info(), request.method, request.params, request.id)
             self._roster.events.append(called)
         elif isinstance(request, Step):
-            peer.step_tick = max(peer.step_tick, request.tick)
-            self._roster.stepping[peer] = None
-            self._confirm_steps()
+            self._take_step(peer, request.tick)
         elif peer.role is Role.OWN:
             self._roster.events.append(Commanded(peer.info(), request))
         else:
             self.refuse(Commanded(peer.info(), request), "only a player's owner may command it")
+
+    def _take_step(self, peer: Peer, tick: int) -> None:
+        if tick > limits.MAX_STEPPED_YEARS * _YEAR_S * self._mirror.table.tick_hz:
+            text = f"step: tick {tick} is over {limits.MAX_STEPPED_YEARS} years away"
+            self._outgoing.write(peer, frame(Refused(text)))
+            return
+        peer.step_tick = max(peer.step_tick, tick)
+        self._roster.stepping[peer] = None
+        self._confirm_steps()
 
     def _confirm_steps(self) -> None:
         for peer in [peer for peer in self._roster.stepping if peer.step_tick <= self._tick]:

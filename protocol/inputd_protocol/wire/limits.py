@@ -9,6 +9,7 @@ WINDOW_BYTES = 32 * 1024  # of a stream, sent and not yet acknowledged
 MAX_MESSAGE_BYTES = 0xFFFF
 MAX_ITEMS = 4096  # in one array or map
 MAX_INTEGER = 2**63 - 1
+MAX_STEPPED_YEARS = 100  # so that game time in nanoseconds stays such an integer
 
 MAX_CLIENTS = 512
 MAX_BACKLOG_BYTES = 256 * 1024

@@ -12,6 +12,7 @@ from inputd_protocol.wire.limits import MAX_INTEGER, MAX_MESSAGE_BYTES
 from inputd_protocol.wire.packing import BadDataError, convert, fields_of, pack, unpack
 
 LENGTH_BYTES = 2
+_LONGEST_PAD_NAME = 256
 
 
 class Welcome(Struct, frozen=True):
@@ -88,6 +89,8 @@ def frame(message: Message | Request) -> bytes:
     fields = {"type": _TYPES[type(message)], **fields_of(message)}
     if isinstance(message, lines.Edge) and not message.synthetic:
         del fields["synthetic"]
+    elif isinstance(message, lines.PadChange):
+        fields["name"] = message.name[:_LONGEST_PAD_NAME]
     packed = pack(fields)
     if len(packed) > MAX_MESSAGE_BYTES:
         raise ValueError(f"{len(packed)} bytes is past a message's limit of {MAX_MESSAGE_BYTES}")

@@ -15,7 +15,7 @@ class BadDataError(ValueError):
 
 
 def pack(value: object) -> bytes:
-    packed: bytes = msgpack.packb(value, default=fields_of)
+    packed: bytes = msgpack.packb(value, default=fields_of, unicode_errors="replace")
     return packed
 
 
