@@ -25,11 +25,11 @@ log = logging.getLogger(__name__)
 
 def run(settings: Settings, on_ready: Callable[[str], None]) -> None:
     """Serve until a signal or the end of the file. `on_ready` is given the address."""
-    with asyncio.Runner(loop_factory=_new_loop) as runner:
+    with asyncio.Runner(loop_factory=new_loop) as runner:
         runner.run(_serve(settings, on_ready))
 
 
-def _new_loop() -> asyncio.AbstractEventLoop:
+def new_loop() -> asyncio.AbstractEventLoop:
     if sys.platform == "win32":
         return asyncio.SelectorEventLoop()  # the default loop there cannot watch a socket
     import uvloop

@@ -1,0 +1,107 @@
+import json
+import os
+import signal
+import subprocess
+import time
+
+from inputd_client import Client, TableChange
+from tests.support.daemon import INPUTD, Seen, inputd, serve, wait_until
+from tests.support.scripts import as_printed, mashing, replayed
+
+CONFIG = """
+flags.grounded = true
+actions.jump = { bind = "south", requires = "grounded" }
+actions.attack = { bind = "west", duration = "300ms" }
+"""
+
+
+def test_saving_the_config_closes_changed_actions_and_leaves_the_others_running(write):
+    config = write("game.toml", 'actions = { run = "south", aim = "west" }')
+    script = write("hold.script", "1t press south west")
+    with serve("-c", config, "--play", script) as daemon, Client(daemon.address) as client:
+        seen = Seen(client).until_edge("aim trigger")
+        write("new.toml", 'actions = { run = "south", aim = "east", duck = "north" }').replace(
+            config
+        )
+        seen.until_line(TableChange)
+        assert "aim interrupt reloaded" in seen.words
+        assert client.is_active("run")
+        assert not client.is_active("duck")
+
+
+def test_a_mistake_in_a_saved_config_is_logged_and_the_old_one_stays(write):
+    config = write("game.toml", CONFIG)
+    with serve("-c", config) as daemon:
+        for text, message in [
+            ('actions.jump = "sooth"', 'Did you mean "south"'),
+            ("tick_hz = 30\n" + CONFIG, "needs a restart"),
+        ]:
+            write("game.toml", text)
+            wait_until(lambda message=message: message in daemon.log)
+        with Client(daemon.address) as client:
+            assert [action.name for action in client.table.actions] == ["jump", "attack"]
+
+
+def test_sighup_reloads_a_change_that_left_no_other_trace(write):
+    config = write("game.toml", 'actions.aaa = "south"')
+    with serve("-c", config) as daemon, Client(daemon.address) as client:
+        before = config.stat()
+        with config.open("r+") as file:
+            file.write("actions.bbb")
+        os.utime(config, ns=(before.st_atime_ns, before.st_mtime_ns))
+        daemon.process.send_signal(signal.SIGHUP)
+        Seen(client).until(lambda _: client.table.actions[0].name == "bbb")
+
+
+def test_a_live_run_with_all_that_can_happen_replays_to_the_same_edges(write):
+    config = write("game.toml", CONFIG)
+    script = write("four.script", mashing(3, players=4, length_ms=2500) + "\n0.7s p3 unplug")
+    with (
+        serve("-c", config, "--allow-feed", "--record", "run.journal") as daemon,
+        Client(daemon.address, watch=True) as watcher,
+        Client(daemon.address, 1) as game,
+        subprocess.Popen([*INPUTD, "feed", script, "--to", daemon.address]) as feeder,
+    ):
+        seen = Seen(watcher).until_edge("jump trigger")
+        game.flag("grounded", False)
+        game.pause(5)
+        daemon.process.send_signal(signal.SIGSTOP)
+        time.sleep(0.6)
+        daemon.process.send_signal(signal.SIGCONT)
+        write("game.toml", CONFIG.replace("300ms", "100ms"))
+        seen.until_line(TableChange).until(lambda _: feeder.poll() is not None)
+        daemon.process.terminate()
+        seen.until_goodbye()
+        assert (daemon.process.wait(60), feeder.returncode) == (0, 0)
+    with open("run.journal") as journal:  # noqa: PTH123
+        records = list(map(json.loads, journal))[1:]
+    kinds = [record["type"] for record in records]
+    assert (kinds.count("config"), kinds.count("command")) == (2, 2)
+    assert kinds.count("unplug") >= 1
+    assert any(record.get("dropped_ns") for record in records)
+    assert {edge.player for edge in seen.edges} == {1, 2, 3, 4}
+    assert as_printed(seen.edges) == replayed("run.journal")
+
+
+def test_a_journal_replays_after_kill_9_with_a_warning(write):
+    script = write("pad.script", "1t tap south\n1s tap west")
+    with serve("--play", script, "--record", "run.journal") as daemon:
+        with Client(daemon.address) as client:
+            Seen(client).until_edge("attack end")
+            wait_until(
+                lambda: "west" in (script.parent / "run.journal").read_text().split("}\n", 2)[2]
+            )
+            daemon.process.kill()
+        done = inputd("replay", "run.journal", "--json")
+    assert done.returncode == 0
+    assert '"action": "attack", "edge": "trigger"' in done.stdout
+    assert "run.journal" in done.stderr
+
+
+def test_a_full_disk_ends_the_recording_and_not_the_daemon(write):
+    script = write("pad.script", "1t tap south\n0.5s tap west")
+    with serve("--play", script, "--record", "/dev/full") as daemon:
+        wait_until(lambda: "No space left" in daemon.log)
+        with Client(daemon.address) as client:
+            Seen(client).until_edge("attack end")
+        assert daemon.stop() == 0

@@ -1,0 +1,133 @@
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+import inputd
+from inputd_client import Edge
+from tests.support.play import play
+
+MS = 1_000_000
+CONFIG = """
+tick_hz = 100
+flags.grounded = true
+actions.jump = { bind = ["south", "key_space"], requires = "grounded" }
+actions.shot = { bind = "north", trigger = "release", duration = "3t" }
+"""
+
+
+class Game:
+    """A main loop whose clock the test turns."""
+
+    def __init__(self, **options):
+        self.now_ns = 77 * MS
+        self.pad = inputd.Local(toml=CONFIG, now_ns=lambda: self.now_ns, **options)
+        self.pad.poll()
+
+    def frame(self, length_ms=10):
+        self.now_ns += length_ms * MS
+        return [f"{edge.tick} {edge.action} {edge.kind}" for edge in self.pad.poll()]
+
+
+@pytest.fixture
+def scripted(tmp_path):
+    def start(script):
+        (tmp_path / "pad.script").write_text(script)
+        return Game(source="none", play=tmp_path / "pad.script")
+
+    return start
+
+
+@pytest.fixture
+def keyed(monkeypatch):
+    pytest.importorskip("pygame")
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    game = Game(source="events")
+    game.key = lambda scancode, down: game.pad.handle(
+        SimpleNamespace(type=0x300 if down else 0x301, scancode=scancode)
+    )
+    with game.pad:
+        yield game
+
+
+def test_local_gives_the_edges_of_a_replay(scripted):
+    script = "20ms tap south\n50ms p2 tap north 120ms"
+    game, got = scripted(script), []
+    game.pad.on_line(got.append)
+    for _ in range(20):
+        game.frame(17)
+    assert got == play(CONFIG, script)
+
+
+def test_a_tap_between_two_slow_polls_is_latched(scripted):
+    game = scripted("20ms tap south 5ms")
+    game.frame(100)
+    assert game.pad.just_triggered("jump")
+    assert not game.pad.is_active("jump")
+    game.frame()
+    assert not game.pad.just_triggered("jump")
+
+
+def test_charge_grows_on_ticks_that_the_engine_skips(scripted):
+    game = scripted("10ms p2 press north")
+    game.frame(200)
+    assert game.pad.charge("shot", player=2) == 19
+
+
+def test_a_flag_set_after_a_poll_is_seen_by_the_very_next_tick(scripted):
+    game = scripted("10ms tap south")
+    game.now_ns += 15 * MS  # the tick falls due while the game runs its physics
+    game.pad.flag("grounded", False)
+    assert game.frame() == []
+    game.pad.flag("grounded", True)
+    assert game.frame() == ["3 jump begin", "3 jump trigger"]
+
+
+def test_a_guard_holds_a_stroke_back_until_it_accepts(scripted):
+    game, verdicts = scripted("10ms tap south 1s"), [inputd.Verdict.RETRY]
+    game.pad.guard("jump", lambda player: verdicts[-1])
+    assert game.frame(50) == []
+    verdicts.append(inputd.Verdict.ACCEPT)
+    assert game.frame() == ["6 jump begin", "6 jump trigger"]
+
+
+def test_a_poll_after_closing_ends_what_was_open(scripted):
+    game = scripted("10ms press south")
+    game.frame(50)
+    game.pad.close()
+    (edge,) = game.pad.poll()
+    assert isinstance(edge, Edge)
+    assert (edge.kind, edge.reason) == ("interrupt", "shutdown")
+    assert game.pad.poll() == []
+
+
+def test_a_handed_over_event_shows_in_the_poll_of_the_same_frame(keyed):
+    keyed.key(44, True)
+    assert keyed.frame(14) == ["1 jump begin", "1 jump trigger"]
+
+
+def test_a_key_gets_through_just_while_the_game_has_it_bound(keyed):
+    keyed.pad.rebind("jump", "key_a")
+    keyed.frame()
+    keyed.key(4, True)
+    assert keyed.frame() == ["2 jump begin", "2 jump trigger"]
+
+
+def test_mistakes_of_the_game_raise_with_their_cause(scripted):
+    pad = scripted("").pad
+    with pytest.raises(ValueError, match='Did you mean "jump"'):
+        pad.guard("jmp", lambda player: inputd.Verdict.ACCEPT)
+    with pytest.raises(ValueError, match='Did you mean "south"'):
+        pad.rebind("jump", "sout")
+    with pytest.raises(RuntimeError, match='source="events"'):
+        pad.handle(None)
+    with pytest.raises(inputd.InputError, match=r"missing\.toml"):
+        inputd.Local("missing.toml")
+
+
+def test_local_needs_no_socket_and_no_event_loop():
+    code = "import sys, inputd; inputd.Local(source='none').poll(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "inputd.pipeline" in loaded
+    assert {"asyncio", "socket", "pygame", "rich"}.isdisjoint(loaded)
