@@ -4,8 +4,8 @@ import codecs
 import io
 import os
 import stat
-import sys
 import weakref
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -81,6 +81,9 @@ class TextFile:
     def peek(self) -> list[str]:
         """The first lines, the last of them perhaps in part."""
         self._store.keep()
+        if self._store.size and self._store.read(0, len(_GZIP_MAGIC)) == _GZIP_MAGIC:
+            # Unpacking is quick beside parsing, so a gzip that would fail is made to fail now.
+            deque(_unpack(_Cursor(self._store), self.origin), maxlen=0)
         head = ""
         for piece in self._pieces(None):
             head += piece
@@ -127,7 +130,7 @@ def check_line_lengths(
 def _open(path: Path, origin: str) -> IO[bytes]:
     try:
         if path == STANDARD_INPUT:
-            return open(sys.stdin.fileno(), "rb", buffering=0, closefd=False)
+            return open(0, "rb", buffering=0, closefd=False)
         if path.is_dir():
             raise InputError(origin, "is a folder. Name a file")
         return path.open("rb", buffering=0)

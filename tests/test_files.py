@@ -164,6 +164,12 @@ def test_a_gzip_that_expands_hugely_is_refused_even_with_no_limit_on_size(saved)
     assert read < 32 * MIB
 
 
+def test_a_peek_already_refuses_such_a_gzip(saved):
+    bomb = gzip.compress(b"\n" * MIB) * 1024
+    with TextFile(saved(bomb)) as file, pytest.raises(InputError, match="expands past"):
+        file.peek()
+
+
 def test_the_config_is_searched_for_here_then_in_the_config_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert find_config(None) is None

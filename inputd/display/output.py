@@ -33,5 +33,4 @@ def print_rows(rows: Iterable[str]) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     remaining = iter(rows)
     while batch := list(islice(remaining, _ROWS_A_WRITE)):
-        sys.stdout.write("\n".join(batch) + "\n")
-        sys.stdout.flush()
+        print("\n".join(batch) + "\n", end="", flush=True)

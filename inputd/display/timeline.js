@@ -143,9 +143,13 @@ function fillSummary() {
   byId("previous").disabled = byId("next").disabled = !misses.length;
 }
 
+let firstMissShown = null;
+
 function fillMisses() {
   const isLong = misses.length > MOST_MISS_ROWS;
   const first = isLong ? firstWhere(misses, (press) => press.pressed >= sight.start) : 0;
+  if (first === firstMissShown) return;
+  firstMissShown = first;
   const shown = misses.slice(first, first + MOST_MISS_ROWS);
   byId("shown").textContent = isLong
     ? `${shown.length} of ${count(misses.length)}, from ${moment(sight.start)}`
@@ -179,7 +183,7 @@ function penFor(canvas, cssHeight) {
   const colours = {};
   const use = (name) => (context.fillStyle = colours[name] ??= style.getPropertyValue(`--${name}`));
   return {
-    context, width, font,
+    context, width, font, use,
     box(colour, left, right, top, boxHeight) {
       use(colour);
       context.fillRect(left, top, Math.max(1, right - left), boxHeight);
@@ -194,31 +198,35 @@ function penFor(canvas, cssHeight) {
   };
 }
 
+function countByColumn(items, x) {
+  const counts = new Map();
+  for (const { pressed } of items) {
+    const left = Math.floor(x(pressed) / 2) * 2;
+    counts.set(left, (counts.get(left) ?? 0) + 1);
+  }
+  return counts;
+}
+
+let overview = null; // counted once for each width
+
 function drawOverview() {
   const pen = penFor(byId("overview"), OVERVIEW_HEIGHT);
   const x = (time) => GUTTER + (time / length) * (pen.width - GUTTER);
   pen.text("faint", "Whole run", 0, OVERVIEW_HEIGHT / 2);
   pen.box("page", GUTTER, pen.width, 0, OVERVIEW_HEIGHT);
-  const columns = (items) => {
-    const counts = new Map();
-    for (const { pressed } of items) {
-      const left = Math.floor(x(pressed) / 2) * 2;
-      counts.set(left, (counts.get(left) ?? 0) + 1);
-    }
-    return counts;
-  };
-  const all = columns(presses);
-  const tallest = Math.max(...all.values());
-  for (const [colour, counts] of [["cooldown", all], ["missed", columns(misses)]]) {
+  if (overview?.width !== pen.width) {
+    overview = { width: pen.width, all: countByColumn(presses, x), missed: countByColumn(misses, x) };
+  }
+  const tallest = Math.max(...overview.all.values());
+  for (const [colour, counts] of [["cooldown", overview.all], ["missed", overview.missed]]) {
     for (const [left, number] of counts) {
       const rise = Math.max(2, (number / tallest) * (OVERVIEW_HEIGHT - 6));
       pen.box(colour, left, left + 2, OVERVIEW_HEIGHT - rise, rise);
     }
   }
-  pen.context.globalAlpha = 0.18;
-  pen.box("faint", x(sight.start), x(sight.start + sight.span), 0, OVERVIEW_HEIGHT);
-  pen.context.globalAlpha = 1;
-  pen.box("ink", x(sight.start) - 1, x(sight.start + sight.span) + 1, 0, 2);
+  const [left, right] = [x(sight.start), x(sight.start + sight.span)];
+  pen.context.strokeStyle = pen.use("ink");
+  pen.context.strokeRect(left + 0.5, 0.5, Math.max(2, right - left - 1), OVERVIEW_HEIGHT - 1);
 }
 
 function drawLanes() {

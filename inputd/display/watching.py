@@ -18,8 +18,10 @@ _PATIENCE_S = 0.25  # Windows delivers Ctrl-C only between waits
 
 def has_screen() -> bool:
     """Whether standard output is a terminal that can show the live view."""
-    is_unicode = sys.stdout.encoding.lower().startswith("utf")
-    return sys.stdout.isatty() and is_unicode and os.environ.get("TERM") not in ("dumb", "unknown")
+    if sys.stdout is None or not sys.stdout.isatty():
+        return False
+    is_dumb = os.environ.get("TERM") in ("dumb", "unknown")
+    return sys.stdout.encoding.lower().startswith("utf") and not is_dumb
 
 
 def show(client: "Client", caption: str = "", logs: Sequence[str] = ()) -> None:

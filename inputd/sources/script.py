@@ -8,9 +8,11 @@ from inputd.errors import InputError
 from inputd.events import Event, Identity, Order, Plug, Report, Unplug
 from inputd.files import check_line_lengths
 from inputd.sources.script_steps import LetGo, Move, Pull, Step, StepReader
+from inputd_protocol.table import MAX_PLAYERS
 
 MAX_LINES = 1_000_000
 
+_PADS = {player: f"script:{player}" for player in range(1, MAX_PLAYERS + 1)}
 _EITHER_SIDE = {
     f"key_{side}_{name}": (f"key_{name}", f"key_{other}_{name}")
     for name in MODIFIERS
@@ -46,19 +48,21 @@ class ScriptedPads:
             return self._let_go(step, deed)
         if isinstance(deed, Pull):
             was_plugged = self._plugged.pop(step.player, None) is not None
-            return [Unplug(step.time_ns, f"script:{step.player}")] if was_plugged else []
+            return [Unplug(step.time_ns, _PADS[step.player])] if was_plugged else []
         return [Order(step.time_ns, step.player, deed)]
 
     def _let_go(self, step: Step, deed: LetGo) -> list[Event]:
         held = self._plugged.get(step.player, {})
-        if deed.ends_tap and held.keys().isdisjoint(deed.sides):
+        values = deed.values
+        if deed.ends_tap and held.keys().isdisjoint(values):
             return []  # the pad was unplugged in mid-tap
-        # To let go of left does not centre a stick that has since moved right.
-        values = {name: 0.0 for name, side in deed.sides.items() if held.get(name, 0) * side >= 0}
+        if deed.halves:  # to let go of left does not centre a stick that has since moved right
+            moved = {axis for axis, side in deed.halves.items() if held.get(axis, 0) * side < 0}
+            values = dict.fromkeys((name for name in values if name not in moved), 0.0)
         return self._report(step, values) if values else []
 
     def _report(self, step: Step, values: Mapping[str, float]) -> list[Event]:
-        pad = f"script:{step.player}"
+        pad = _PADS[step.player]
         events: list[Event] = []
         held = self._plugged.get(step.player)
         if held is None:

@@ -1,5 +1,6 @@
 """A game's commands as a script writes them, with their names checked against the table."""
 
+import re
 from collections.abc import Iterable
 
 from inputd.config.bindings import format_chord, parse_bindings
@@ -70,6 +71,8 @@ def _action(word: str, table: Table) -> str:
 
 def _known(kind: str, word: str, known: Iterable[str]) -> str:
     """The name as the config spells it. Case counts only where it tells two names apart."""
+    if word.startswith('"') and word[1:].endswith('"'):
+        word = re.sub(r"\\(.)", r"\1", word[1:-1])
     names = list(known)
     alike = [name for name in names if name.lower() == word.lower()]
     if word not in alike and len(alike) != 1:

@@ -20,6 +20,8 @@ TAP_LENGTH = "50ms"
 _PER_TICK: int = 10**23  # room for the 20 decimals that a time in ms may have
 _VERBS = ("press", "release", "tap", "set", "unplug", *COMMANDS)
 _LINE = re.compile(r"(\+?)\s*([0-9.]+\s+(?:ms|s|t|f)\b|\S*)\s*(.*)", re.IGNORECASE)
+_QUOTED = re.compile(r'("(?:[^"\\]|\\.)*+"?)')  # matching an open quote too keeps a scan linear
+_BEFORE_COMMENT = re.compile(rf'(?:{_QUOTED.pattern}|[^#"]+)*+')
 _SPACED_UNIT = re.compile(r"(?<![^\s+])([.0-9]++)\s+(ms|s|t|f)(?!\S)", re.IGNORECASE)
 _SPACED_PLUS = re.compile(r" ?\+ ")
 _PLAIN_TIME = re.compile(r"([0-9]{1,15})(?:\.([0-9]{1,15}))?(ms|s|t)")
@@ -34,10 +36,11 @@ class Move(Struct, frozen=True):
 
 
 class LetGo(Struct, frozen=True):
-    """Controls are released. Each comes with the side that it is released from, or 0 for any."""
+    """Controls are released."""
 
-    sides: Mapping[str, float]
-    ends_tap: bool = False
+    values: Mapping[str, float]  # all 0
+    halves: Mapping[str, float]  # for an axis that is released only from one side, that side
+    ends_tap: bool
 
 
 class Pull(Struct, frozen=True):
@@ -47,7 +50,7 @@ class Pull(Struct, frozen=True):
 Deed = Move | LetGo | Pull | Command
 
 
-class Step(Struct, frozen=True):
+class Step(Struct, frozen=True, gc=False):
     time_ns: int
     player: int
     deed: Deed
@@ -84,7 +87,7 @@ class StepReader:
     def read(self, line: str) -> list[Step]:
         """The next line's steps: none for a comment, two for a tap. A bad line moves no time."""
         self._line_number += 1
-        text = line.partition("#")[0].strip()
+        text = _without_comment(line).strip()
         try:
             return self._read_steps(text) if text else []
         except ValueError as error:
@@ -116,7 +119,7 @@ class StepReader:
         return int(parse_seconds(text, self._table.tick_hz) * self._per_second)
 
     def _read_phrase(self, text: str) -> _Phrase:
-        words = _SPACED_UNIT.sub(r"\1\2", _SPACED_PLUS.sub("+", " ".join(text.split()))).split()
+        words = _words(text)
         player = _take_player(words)
         if not words:
             raise ValueError("the time needs a verb after it, as in: 100ms press south")
@@ -125,10 +128,10 @@ class StepReader:
             case "press":
                 return _Phrase(player, _press(rest))
             case "release":
-                return _Phrase(player, LetGo(_sides(rest)))
+                return _Phrase(player, _let_go(rest, ends_tap=False))
             case "tap":
                 length = self._length(rest.pop() if _ends_in_time(rest) else TAP_LENGTH)
-                return _Phrase(player, _press(rest), LetGo(_sides(rest), ends_tap=True), length)
+                return _Phrase(player, _press(rest), _let_go(rest, ends_tap=True), length)
             case "set":
                 return _Phrase(player, _set(rest))
             case "unplug":
@@ -139,6 +142,23 @@ class StepReader:
                 at = _take_at(rest)
                 return _Phrase(player, read_command(command, rest, self._table), at=at)
         raise ValueError(no_such("verb", verb, _VERBS))
+
+
+def _without_comment(line: str) -> str:
+    before = _BEFORE_COMMENT.match(line) if '"' in line else None
+    return before[0] if before else line.partition("#")[0]
+
+
+def _words(text: str) -> list[str]:
+    """`150 ms` is one word, and so are `lb + south` and a name in quotes."""
+    words = []
+    for part in _QUOTED.split(text):
+        if part.startswith('"'):
+            words.append(part)
+        else:
+            joined = _SPACED_PLUS.sub("+", " ".join(part.split()))
+            words += _SPACED_UNIT.sub(r"\1\2", joined).split()
+    return words
 
 
 def _take_player(words: list[str]) -> int:
@@ -166,6 +186,12 @@ def _ends_in_time(words: list[str]) -> bool:
 
 def _press(words: list[str]) -> Move:
     return Move({control: side or 1.0 for control, side in _sides(words).items()})
+
+
+def _let_go(words: list[str], *, ends_tap: bool) -> LetGo:
+    sides = _sides(words)
+    halves = {axis: side for axis, side in sides.items() if side}
+    return LetGo(dict.fromkeys(sides, 0.0), halves, ends_tap)
 
 
 def _sides(words: list[str]) -> dict[str, float]:

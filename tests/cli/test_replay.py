@@ -1,4 +1,5 @@
 import json
+import shlex
 import signal
 import subprocess
 import sys
@@ -135,6 +136,13 @@ def test_the_journal_of_a_killed_daemon_replays_what_its_client_got(here):
     assert lines == list(map(to_json, got))
     assert json.loads(closing)["reason"] == "shutdown"
     assert (result.returncode, "cut off at 0.400 s" in result.stderr) == (0, True)
+
+
+@posix
+@pytest.mark.parametrize(("arguments", "status"), [("- <&-", 2), ("taps >&-", 0)])
+def test_a_standard_stream_that_is_closed_is_no_crash(arguments, status):
+    command = f"{shlex.join(INPUTD)} replay {arguments}"
+    assert subprocess.run(command, shell=True, timeout=PATIENCE_S).returncode == status
 
 
 @posix

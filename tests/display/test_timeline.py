@@ -1,4 +1,5 @@
 import json
+import random
 import re
 import shutil
 import subprocess
@@ -6,12 +7,14 @@ import subprocess
 import pytest
 
 from inputd.config import builtin_config, parse_config
+from inputd.display.presses import presses_in
 from inputd.display.timeline import draw, timeline_data
 from inputd.events import Reconfigure
 from inputd.sources.input_file import open_input
 from inputd.sources.script import parse_script
 from tests.support.journals import SAMPLE, mashing, record
 from tests.support.play import play
+from tests.support.random_play import random_config
 
 ATTACK = 'actions.attack = { bind = "west", duration = "20t", buffer = "3t" }'
 HOSTILE = "</script><img src=x onerror=document.body.remove()><!--$style"
@@ -37,6 +40,10 @@ def fates(config_text, script):
         {(edge.player, edge.action, edge.input_ns) for edge in edges if edge.kind == kind}
         for kind in ("trigger", "missed")
     ]
+
+
+def presses(config_text, script):
+    return {press.key: press for press in presses_in(play(config_text, script))}
 
 
 def test_the_summary_counts_presses_buffered_and_missed(opened):
@@ -82,6 +89,18 @@ def test_what_is_said_of_a_buffer_is_what_replaying_with_it_gives(opened, seed):
         now_fired, _ = fates(changed, script)
         assert rescue["saved"] == sum(press[1] == name for press in missed & now_fired)
         assert rescue["lost"] == len(fired - now_fired)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_advice_is_true_for_every_kind_of_action(opened, seed):
+    config_text, script = random_config(random.Random(seed)).text, mashing(seed, 1, 3)
+    before = presses(config_text, script)
+    for action in timeline_data(opened(config_text, script), "")["actions"]:
+        name, rescue = action["name"], action["rescue"] or {"buffer": 60, "saved": 0}
+        buffer = rf'(actions\.{name} = .*?buffer = ")\d+'
+        after = presses(re.sub(buffer, rf"\g<1>{rescue['buffer']}", config_text), script)
+        missed = [key for key, press in before.items() if key.action == name and press.is_missed]
+        assert rescue["saved"] == sum(bool(key in after and after[key].trigger) for key in missed)
 
 
 def test_no_buffer_is_advised_where_none_would_help(opened):

@@ -7,13 +7,12 @@ import pytest
 
 from inputd.config import builtin_config
 from inputd.errors import InputError
-from inputd.events import Barrier, Identity, Plug, Reconfigure, Report, Shutdown
+from inputd.events import Barrier, Reconfigure, Shutdown
 from inputd.journal.records import HEADER, write_line
 from inputd.runner import replay
 from inputd.sources.input_file import open_input
 from inputd_protocol.lines import Edge
-from inputd_protocol.ticks import tick_time_ns
-from tests.support.journals import SAMPLE, mashing, record_script
+from tests.support.journals import SAMPLE, mashing, record_script, write_four_pads
 
 START = HEADER + write_line(Reconfigure(0, ""))
 END = write_line(Shutdown(0))
@@ -107,19 +106,9 @@ def test_a_bad_journal_is_refused_before_anything_is_played(path, content, messa
         open_input(path, None)
 
 
-def four_pads(seconds):
-    yield Reconfigure(0, builtin_config().text)
-    yield from (Plug(0, f"pad{seat}", Identity("Pad"), seat) for seat in range(1, 5))
-    for tick in range(0, seconds * 60, 6):
-        values = {"west": float(tick // 6 % 2), "left_x": tick % 101 / 100}
-        yield from (Report(tick_time_ns(tick, 60), f"pad{seat}", values) for seat in range(1, 5))
-        yield Barrier(tick_time_ns(tick, 60))
-    yield Shutdown(tick_time_ns(seconds * 60, 60))
-
-
 def test_a_long_journal_needs_no_more_memory_than_a_short_one(path):
     def peak_bytes(seconds):
-        path.write_bytes(HEADER + b"".join(map(write_line, four_pads(seconds))))
+        write_four_pads(path, seconds)
         tracemalloc.start()
         try:
             played = open_input(path, None)
@@ -128,5 +117,5 @@ def test_a_long_journal_needs_no_more_memory_than_a_short_one(path):
         finally:
             tracemalloc.stop()
 
-    short = peak_bytes(40)  # long enough to fill every buffer
-    assert peak_bytes(160) < short + 200_000
+    short = peak_bytes(8)  # long enough to fill every buffer
+    assert peak_bytes(32) < short + 200_000

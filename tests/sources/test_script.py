@@ -13,7 +13,7 @@ CONFIG = parse_config(
     """
     contexts = ["on_foot", "menu"]
     flags.grounded = true
-    actions = { jump = "south", Roll = "east", at = "west" }
+    actions = { jump = "south", Roll = "east", at = "west", 'big  "#1" + 5 s' = "north" }
     """,
     "test.toml",
 )
@@ -152,6 +152,8 @@ def test_the_end_of_a_tap_does_not_plug_its_pad_back_in():
         ("finish jump at +18t", commands.Finish("jump", at_tick=78)),
         ("finish jump at + 18 t", commands.Finish("jump", at_tick=78)),
         ("pause 50 ms at 2 s", commands.Pause(3, at_tick=120)),
+        (r'finish "big  \"#1\" + 5 s" # "it', commands.Finish('big  "#1" + 5 s')),
+        ('finish "jump" at 2 s', commands.Finish("jump", at_tick=120)),
         ("finish at", commands.Finish("at")),
         ("finish at at 2s", commands.Finish("at", at_tick=120)),
     ],
@@ -191,6 +193,7 @@ def test_every_command_can_be_written(step, command):
         ("1s flag grounded maybe", "on or off"),
         ("1s flag grounded", "flag NAME on|off"),
         ("1s finish jmup", 'Did you mean "jump"'),
+        ('1s finish "jump', 'Did you mean "jump"'),
         ("1s context car", 'no context "car"'),
         ("1s rebind jump suoth", 'Did you mean "south"'),
         ("1s clear at 5", "needs a unit"),
