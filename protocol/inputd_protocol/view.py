@@ -139,6 +139,17 @@ class View:
             player.triggered.clear()
             player.ended.clear()
 
+    def forget_removed(self) -> None:
+        """Drop what reloads took away, in a view that no game asks by name."""
+        self.clear_latches()
+        self.actions.clear()
+        self.axes_at_rest.clear()
+        self._take_table(self.table)
+        for state in self.players.values():
+            for by_action in (state.rebound, state.ended_at):
+                for name in by_action.keys() - self.actions.keys():
+                    del by_action[name]
+
     def player(self, number: int) -> PlayerView:
         if number not in self.players:
             self.players[number] = PlayerView()

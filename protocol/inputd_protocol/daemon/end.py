@@ -12,7 +12,7 @@ from inputd_protocol.daemon.gate import Gate, RefusedError, issued_ns, refusal
 from inputd_protocol.daemon.outgoing import Outgoing
 from inputd_protocol.daemon.peer import Moment, Peer
 from inputd_protocol.daemon.roster import EVERYONE, NOBODY, Roster, followed_by
-from inputd_protocol.lines import Goodbye, Line
+from inputd_protocol.lines import Goodbye, Line, TableChange
 from inputd_protocol.table import Table
 from inputd_protocol.ticks import tick_time_ns
 from inputd_protocol.view import View
@@ -93,6 +93,8 @@ class DaemonEnd:
         batch = self._outgoing.publish(self._moment(now_ns), lines)
         for line in lines:
             self._mirror.apply(line)
+            if isinstance(line, TableChange):
+                self._mirror.forget_removed()
         self._mirror.advance(tick)
         if self._roster.stepping:
             self._confirm_steps()
