@@ -8,6 +8,9 @@ from msgspec import Struct
 from inputd_protocol.lines import Edge, EdgeKind, Line
 from inputd_protocol.view import View
 
+# Or a daemon that names a far tick could keep `poll()` from ever returning.
+MOST_TICKS_MADE_UP = 100_000
+
 
 class Progress(Struct, frozen=True):
     """One tick on which an action is charging or active."""
@@ -43,9 +46,8 @@ class Callbacks:
 
     def run_ticks_before(self, tick: int) -> None:
         """Call charge and update for the ticks that have not had them, in order of time."""
-        if not self.on_tick:
-            self._next_tick = {key: max(at, tick) for key, at in self._next_tick.items()}
-            return
+        oldest = tick - MOST_TICKS_MADE_UP if self.on_tick else tick
+        self._next_tick = {key: max(at, oldest) for key, at in self._next_tick.items()}
         while self._next_tick and (first := min(self._next_tick.values())) < tick:
             for key in [key for key, at in self._next_tick.items() if at == first]:
                 self._next_tick[key] = first + 1
