@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest $(PYTEST_FLAGS)
 
-.PHONY: bench-bounce run test test-kernel test-system lint
+.PHONY: fuzz storm soak bench-bounce run test test-boot test-image test-kernel test-system lint
 
 run: .venv/has-pygame
 	$(BIN)/inputd demo
@@ -17,6 +17,14 @@ test-kernel: .venv/has-test
 test-system: .venv/has-test
 	$(PYTEST) -m system
 
+test-image: .venv/has-test
+	$(PYTEST) -s tests/docker/check_image.py
+
+test-boot: .venv/has-test
+	tests/service/make-root
+	WITH_UINPUT_GUEST=1 WITH_UINPUT_TIMEOUT=3600 \
+		tests/rig/with-uinput $(PYTEST) -xsv tests/service/check_boot.py
+
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -25,6 +33,15 @@ lint: .venv/has-test .venv/has-lint
 
 bench-bounce: .venv/has-bench
 	$(BIN)/python -m tests.benchmarks.bounce --data ../shared/data --plot docs/images/bounce.png
+
+fuzz: .venv/has-fuzz
+	$(BIN)/python -m tests.fuzz
+
+storm: .venv/has-test
+	$(BIN)/python -m tests.network.storm
+
+soak: .venv/has-test
+	$(BIN)/python -m tests.network.soak
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,147 @@
+"""`make soak`: ten busy minutes of one daemon, which must end no heavier than it was early on."""
+
+import argparse
+import itertools
+import random
+import signal
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median
+
+from inputd.events import Identity, Plug, Report
+from inputd.feeding.feeder import Feeder
+from inputd_client import Client
+from inputd_client.tool import Tool
+from inputd_protocol.keys import generate_key
+from tests.network.memory import WEIGHABLE, Memory, weigh
+from tests.network.metronome import CONFIG, Game, commands_in, metronome
+from tests.network.strangers import join_and_vanish, junk, socket_to
+from tests.support.daemon import PATIENCE_S
+
+# From the median of minutes 2 and 3 to that of the last two. Thousands of visits lie between.
+MOST_GROWTH = Memory(blocks=1000, resident_kib=1024)
+
+_MORE_CONFIG = """
+[axes]
+move = "left_stick"
+
+[actions.attack]
+bind = "west"
+duration = "{duration}ms"
+
+[actions.passing_{serial}]
+bind = "north"
+"""
+
+
+class Visitors:
+    """All that happens beside the game. Every name is new, so whatever is kept by name grows."""
+
+    def __init__(self, daemon, folder, key):
+        self.counts = Counter()
+        self._daemon = daemon
+        self._folder = folder
+        self._key = key
+        self._options = {"key": key, "timeout": PATIENCE_S}
+        self._random = random.Random(1)
+        self._serials = itertools.count()
+        self._junk = junk(key)
+
+    def come_until(self, end_s):
+        visits = [*[self.game_with_a_pad, self.watcher, self.status] * 3, self.junk, self.reload]
+        for visit in itertools.cycle([*visits, self.vanishing_clients]):
+            if time.monotonic() >= end_s:
+                return
+            visit()
+            self.counts[visit.__name__] += 1
+            time.sleep(0.02)
+
+    def game_with_a_pad(self):
+        player, name = self._random.randrange(10, 20), f"pad {next(self._serials)}"
+        with (
+            Client(self._daemon.address, player, **self._options) as game,
+            Tool(self._daemon.address, **self._options) as tool,
+        ):
+            values = {"west": 1.0, "north": 1.0, "left_x": self._random.random()}
+            plug = Plug(tool.time_ns, name, Identity(name), player)
+            Feeder(tool).notify([plug, Report(tool.time_ns, name, values)])
+            game.flag("grounded", False)
+            game.pause(3)
+            game.clear(at_tick=game.tick + 100_000)
+            game.rebind("attack", ["west", f"button_{self._random.randrange(32)}"])
+            game.wait(PATIENCE_S)
+
+    def watcher(self):
+        Client(self._daemon.address, watch=True, **self._options).close()
+
+    def status(self):
+        with Tool(self._daemon.address, **self._options) as tool:
+            tool.call("status", timeout=PATIENCE_S)
+
+    def junk(self):
+        with socket_to(self._daemon) as udp:
+            for datagram in itertools.islice(self._junk, 50):
+                udp.send(datagram)
+
+    def reload(self):
+        duration = self._random.randrange(50, 500)
+        draft = self._folder / "draft.toml"
+        draft.write_text(config(duration, next(self._serials)))
+        draft.replace(self._folder / "inputd.toml")
+        self._daemon.process.send_signal(signal.SIGHUP)
+
+    def vanishing_clients(self):
+        join_and_vanish(self._daemon, self._key, count=2)
+
+
+def config(duration=100, serial=0):
+    return CONFIG + _MORE_CONFIG.format(duration=duration, serial=serial)
+
+
+def soak(folder, seconds):
+    """Returns the daemon's memory at sixty even steps."""
+    key, journal, readings = generate_key(), folder / "journal", []
+    options = {"config": config(), "env": {"INPUTD_KEY": key}, "program": WEIGHABLE}
+    with (
+        metronome(folder, "--allow-feed", "--record", journal, **options) as daemon,
+        Game(daemon.address, key) as game,
+        ThreadPoolExecutor() as threads,
+    ):
+        visitors, start_s = Visitors(daemon, folder, key), time.monotonic()
+        visiting = threads.submit(visitors.come_until, start_s + seconds)
+        for step in range(1, 61):
+            while time.monotonic() < start_s + seconds * step / 60 and not visiting.done():
+                game.play(edges=1)
+            readings.append(weigh(daemon))
+            if step % 6 == 0:
+                print(f"{time.monotonic() - start_s:4.0f} s: {readings[-1]}", flush=True)
+        visiting.result()
+        game.settle()
+        assert daemon.stop() == 0, daemon.log
+    print(f"visits: {dict(visitors.counts)}")
+    print(f"game: {game.edges:,} edges, {game.edges_lost} lost, {len(game.gaps)} gaps")
+    print(f"journal: {journal.stat().st_size:,} bytes; {len(game.commands):,} commands given")
+    assert game.edges_lost == 0
+    assert commands_in(journal) == list(game.commands)
+    return readings
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=int, default=600)
+    with tempfile.TemporaryDirectory() as folder:
+        readings = soak(Path(folder), parser.parse_args().seconds)
+    early, late = (
+        Memory(*map(median, zip(*part, strict=True))) for part in (readings[6:18], readings[48:])
+    )
+    growth = late - early
+    print(f"early: {early}\nlate: {late}\ngrowth: {growth}")
+    return int(any(grown > most for grown, most in zip(growth, MOST_GROWTH, strict=True)))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
