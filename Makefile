@@ -10,9 +10,10 @@ run: .venv/has-pygame
 test: .venv/has-test
 	$(PYTEST) -n auto -m "not kernel and not system"
 
+# Only the files that hold such tests, since even collecting the rest is slow under emulation.
 test-kernel: .venv/has-test
 	tests/rig/precompile $(BIN)/python
-	tests/rig/with-uinput $(PYTEST) -m kernel
+	tests/rig/with-uinput $(PYTEST) -m kernel $$(grep -rl --include='test_*.py' mark.kernel tests)
 
 test-system: .venv/has-test
 	$(PYTEST) -m system
