@@ -77,3 +77,17 @@ def test_guard_that_answers_with_a_bool_is_told_so():
     pad, _ = guarded(True)
     with pytest.raises(TypeError, match="guard of act must return a Verdict"):
         pad.at(1, press("south"))
+
+
+def test_rejected_charge_frees_what_it_blocked_on_the_next_tick():
+    guard = Guard(Verdict.ACCEPT)
+    config = """
+        actions.talk = { bind = "north", blocked_by = "shot" }
+        actions.shot = { bind = "south", trigger = "release" }
+    """
+    pad = Driven(config, {"shot": guard})
+    pad.at(1, press("south"))
+    pad.at(2, press("north"))
+    guard.verdict = Verdict.REJECT
+    assert pad.edges(5, release("south")) == ["5 shot cancel rejected"]
+    assert pad.edges(20) == ["6 talk begin", "6 talk trigger"]

@@ -81,6 +81,12 @@ def test_stale_press_is_no_step_of_a_sequence():
     assert pad.edges(2, press("east")) == []
 
 
+def test_stale_press_does_not_answer_a_listen():
+    pad = Driven(JUMP)
+    assert pad.at(1, press("north", stale=True), commands=[c.Listen("jump")]) == []
+    assert [line.bind for line in pad.at(2, press("west"))] == [("west",)]
+
+
 def test_late_command_does_not_hit_the_next_activation():
     pad = Driven(ROLL)
     pad.at(1, press("east"), release("east"))

@@ -62,3 +62,10 @@ def test_new_axis_reads_a_control_that_is_already_held():
     pad.at(1, press("dpad_left"))
     (line,) = pad.at(5, config='axes.move = "dpad"')
     assert (line.axis, line.value) == ("move", (-1.0, 0.0))
+
+
+def test_press_that_waits_for_a_chord_is_missed_and_goes_to_no_new_action():
+    pad = Driven(RUN + 'actions.throw = "south+west"')
+    pad.at(1, press("south"))
+    edges = pad.edges(2, config='actions.jump = "south"') + pad.edges(9)
+    assert edges == ["2 run missed reloaded"]
