@@ -23,6 +23,7 @@ test-image: .venv/has-test
 
 test-boot: .venv/has-test
 	tests/service/make-root
+	tests/rig/precompile $(BIN)/python
 	WITH_UINPUT_GUEST=1 WITH_UINPUT_TIMEOUT=3600 \
 		tests/rig/with-uinput $(PYTEST) -xsv tests/service/check_boot.py
 
