@@ -223,7 +223,7 @@ def test_stepped_clock_waits_for_every_owner_but_not_for_one_that_left():
     assert network.daemon.end.step_limit(network.now_ns) == 4
     network.daemon.publish([], tick=4)
     network.run(ms=1)
-    assert (one.end.stepped_tick, two.end.stepped_tick) == (-1, 4)
+    assert (one.end.stepped_tick, two.end.stepped_tick) == (0, 4)
     two.transmit(two.end.leave())
     network.run(ms=1)
     assert PlayerLost(2) in network.daemon.end.take_events()

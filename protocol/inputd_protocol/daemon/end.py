@@ -192,8 +192,10 @@ class DaemonEnd:
 
     def _welcome(self, peer: Peer) -> bytes:
         mirror, followed = self._mirror, followed_by(peer)
+        # Tick 0 runs unasked, so every game counts its steps from there, however early it joined.
+        tick = max(self._tick, 0) if self._stepped else self._tick
         opening: list[Message] = [
-            messages.Welcome(self._epoch, self._stepped, self._tick, mirror.table, peer.player),
+            messages.Welcome(self._epoch, self._stepped, tick, mirror.table, peer.player),
             *mirror.snapshot(mirror.players if followed == EVERYONE else [followed]),
             messages.Ready(),
         ]
