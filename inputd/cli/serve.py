@@ -87,7 +87,8 @@ def command(config: Config | None, **options: Any) -> None:
 
 
 def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
-    config_path: Path | None = click.get_current_context().meta["config_path"]
+    ctx = click.get_current_context()
+    config_path: Path | None = ctx.meta["config_path"]
     play: Path | None = options["play"]
     _check_files(play, options["record"], options["exit_when_done"])
     playback: Iterable[Event] = ()
@@ -95,7 +96,11 @@ def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
     if play is not None:
         from inputd.sources.input_file import open_input
 
-        file = open_input(play, config)
+        # As in `replay`, a journal runs under its own config unless another was named.
+        is_named = ctx.get_parameter_source("config") is not ParameterSource.DEFAULT
+        file = open_input(play, config if is_named else None)
+        if config is not None and config.text != file.config.text:
+            config_path = None
         config, played_seats = file.config, file.players
         playback = file.events if options["exit_when_done"] else _without_shutdown(file.events)
     config = config or load_config(None)

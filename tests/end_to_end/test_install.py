@@ -1,0 +1,45 @@
+"""What a user installs works outside the checkout."""
+
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.system
+
+ROOT = Path(__file__).parents[2]
+GAME = """
+from inputd.testing import Daemon
+from inputd_client import AsyncClient
+
+with Daemon() as daemon:
+    game = daemon.client()
+    daemon.pad().tap("south")
+    daemon.step()
+    print(*(edge.kind for edge in game.poll()))
+"""
+
+
+def run(*command):
+    done = subprocess.run(command, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_an_install_from_git_works_with_no_pygame_and_no_checkout(write):
+    run(sys.executable, "-m", "venv", "env")
+    run("env/bin/pip", "install", "--quiet", f"git+{ROOT.as_uri()}")
+    assert "pygame" not in run("env/bin/pip", "list")
+    run("env/bin/inputd", "init")
+    assert "attack" in run("env/bin/inputd", "check")
+    run("env/bin/inputd", "replay", write("pad.script", "1t tap west"), "--timeline", "out.html")
+    assert run("env/bin/python", "-c", GAME) == "begin trigger\n"
+
+
+def test_the_wheel_holds_just_the_three_packages():
+    run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT)
+    with zipfile.ZipFile(next(Path().glob("inputd-*.whl"))) as wheel:
+        tops = {name.partition("/")[0] for name in wheel.namelist() if ".dist-info" not in name}
+    assert tops == {"inputd", "inputd_client", "inputd_protocol"}
