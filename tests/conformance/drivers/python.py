@@ -1,0 +1,6 @@
+import sys
+from pathlib import Path
+
+
+def command(folder):
+    return [sys.executable, str(Path(__file__).parents[1] / "python_driver.py")]
