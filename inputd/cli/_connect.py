@@ -1,14 +1,14 @@
 """What the commands that talk to a daemon share: its address, its key and their errors."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
 from inputd.errors import InputError, RunError
-from inputd.files import TextFile, load_config
+from inputd.files import TextFile, find_config, load_config
 from inputd_protocol.address import DEFAULT_ADDRESS, format_address, parse_address
 from inputd_protocol.keys import parse_key
 
@@ -38,27 +38,30 @@ def read_key(key_file: Path | None) -> str | None:
         raise InputError(place, str(error)) from None
 
 
-def daemon_address(given: str | None) -> str:
-    """The address given, else where `inputd serve` would listen if it were started here."""
-    place, text = "the address", given
-    if text is None:
-        place, text = "INPUTD_LISTEN", os.environ.get("INPUTD_LISTEN")
-    if not text:
-        place, text = "serve.listen", _configured("listen") or DEFAULT_ADDRESS
+def find_daemon(address: str | None, key_file: Path | None) -> tuple[str, str | None]:
+    """Its address and key. With no address, those that `inputd serve` would have if run here."""
+    place, key = "the address", read_key(key_file)
+    if address is None:
+        path, options = _serve_options()
+        place, address = "INPUTD_LISTEN", os.environ.get("INPUTD_LISTEN")
+        if not address:
+            place, address = f"{path}: serve.listen", str(options.get("listen", DEFAULT_ADDRESS))
+        if key is None and path is not None and "key_file" in options:
+            key = read_key(path.parent / str(options["key_file"]))
     try:
-        host, port = parse_address(text)
+        host, port = parse_address(address)
     except ValueError as error:
         raise InputError(place, str(error)) from None
-    return format_address(_LOOPBACK_FOR.get(host, host), port)
+    return format_address(_LOOPBACK_FOR.get(host, host), port), key
 
 
-def _configured(name: str) -> str | None:
-    path = os.environ.get("INPUTD_CONFIG")
+def _serve_options() -> tuple[Path | None, Mapping[str, object]]:
+    named = os.environ.get("INPUTD_CONFIG")
+    path = find_config(Path(named) if named else None)
     try:
-        value = load_config(Path(path) if path else None).serve.get(name)
+        return path, load_config(path).serve
     except InputError:
-        return None  # a daemon outlives a mistake in its config, and must stay within reach
-    return None if value is None else str(value)
+        return None, {}  # a daemon outlives a mistake in its config, and must stay within reach
 
 
 @contextmanager

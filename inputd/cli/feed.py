@@ -13,7 +13,7 @@ import click
 from msgspec.structs import replace
 
 from inputd.cli import _logs
-from inputd.cli._connect import as_run_errors, daemon_address, key_file_option, read_key
+from inputd.cli._connect import as_run_errors, find_daemon, key_file_option
 from inputd.config import Config
 from inputd.errors import InputError
 from inputd.events import Event, Order, Plug
@@ -69,7 +69,8 @@ def command(
         file = STANDARD_INPUT
     _logs.set_up()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    config, address, key = load_config(config_path), daemon_address(address), read_key(key_file)
+    config = load_config(config_path)
+    address, key = find_daemon(address, key_file)
     with as_run_errors(), suppress(KeyboardInterrupt), Tool(address, key=key) as tool:
         delay_ns = _delay_ns(delay, tool.table.tick_hz)
         if file is None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from inputd.cli._connect import as_run_errors, daemon_address, key_file_option, read_key
+from inputd.cli._connect import as_run_errors, find_daemon, key_file_option
 from inputd.errors import printable
 from inputd_client.tool import Tool
 from inputd_protocol.table import MAX_PLAYERS
@@ -26,7 +26,8 @@ def command(
     """
     if from_seat is not None and to_seat is None:
         raise click.UsageError(f"name the seat to move to as well: inputd seat {from_seat} TO")
-    with as_run_errors(), Tool(daemon_address(address), key=read_key(key_file)) as tool:
+    address, key = find_daemon(address, key_file)
+    with as_run_errors(), Tool(address, key=key) as tool:
         if from_seat is None:
             pads = tool.call("status")["pads"]
         else:

@@ -1,5 +1,6 @@
 """`inputd serve`: the daemon."""
 
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -40,9 +41,12 @@ def _take_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> C
     if path is None:
         return None
     config = load_config(path)
+    options = dict(config.serve)
+    if os.environ.get("INPUTD_KEY"):
+        options.pop("key_file", None)  # the environment beats the config
     ctx.default_map = {
         name: path.parent / str(value) if name in _PATH_OPTIONS else value
-        for name, value in config.serve.items()
+        for name, value in options.items()
     }
     return config
 

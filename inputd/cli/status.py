@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 from msgspec import convert
 
-from inputd.cli._connect import as_run_errors, daemon_address, key_file_option, read_key
+from inputd.cli._connect import as_run_errors, find_daemon, key_file_option
 from inputd.errors import printable
 from inputd.server.status import ClientStatus, Status
 from inputd_client.tool import Tool
@@ -30,8 +30,8 @@ def command(address: str | None, as_json: bool, timeout: int, key_file: Path | N
 
     With no address, it asks where `inputd serve` would listen if it were started here.
     """
-    address = daemon_address(address)
-    with as_run_errors(), Tool(address, key=read_key(key_file), timeout=timeout) as tool:
+    address, key = find_daemon(address, key_file)
+    with as_run_errors(), Tool(address, key=key, timeout=timeout) as tool:
         answer = tool.call("status", timeout=timeout)
     if as_json:
         click.echo(json.dumps(answer))
@@ -65,7 +65,9 @@ def _section(title: str, rows: list[str]) -> Iterator[str]:
 
 def _client(client: ClientStatus) -> str:
     whom = "all players" if client.player is None else f"player {client.player}"
-    does = {"own": f"owns {whom}", "watch": f"watches {whom}"}.get(client.role, "is a tool")
+    does = {"own": f"owns {whom}", "watch": f"watches {whom}", "feed": "feeds pads"}.get(
+        client.role, "is a tool"
+    )
     return (
         f"{client.address} {does}, round trip {_ms(client.round_trip_ns)}, loss {client.loss:.0%}"
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from inputd.cli._connect import as_run_errors, daemon_address, key_file_option, read_key
+from inputd.cli._connect import as_run_errors, find_daemon, key_file_option
 from inputd.display import print_lines, show
 from inputd_client import Client
 from inputd_protocol.table import MAX_PLAYERS
@@ -24,7 +24,7 @@ def command(address: str | None, as_json: bool, player: int | None, key_file: Pa
 
     A terminal gets a live view, and anything else gets lines. No player is owned.
     """
-    address, key = daemon_address(address), read_key(key_file)
+    address, key = find_daemon(address, key_file)
     # Like Ctrl-C, so that the terminal is put back as it was.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (

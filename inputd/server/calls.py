@@ -39,7 +39,7 @@ class Calls:
             self._end.answer(called, to_builtins(result))
 
     def _status(self, called: Called, now_ns: int) -> Any:
-        return take_status(self._clock, self._end, called.client, now_ns)
+        return take_status(self._clock, self._end, self._feeds or (), called.client, now_ns)
 
     def _seat(self, called: Called, now_ns: int) -> Any:
         params = convert(called.params, SeatParams)

@@ -107,7 +107,9 @@ class Daemon:
             self._end.close(now_ns)
 
     def _let_ticks_run(self, now_ns: int) -> None:
-        if not self._clock.started and self._end.audience >= self._wait_clients:
+        has_audience = self._end.audience >= self._wait_clients
+        # A feeder that was promised tick 0 as its start gets to send its first events.
+        if not self._clock.started and has_audience and not self._feeds.holds_start():
             self._clock.start(now_ns)
         if isinstance(self._clock, Stepped):
             asked_tick = self._feeds.hold_back(self._end.step_limit(now_ns))

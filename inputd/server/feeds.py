@@ -86,6 +86,9 @@ class Feeds:
         self._end = end
         self._feeds: dict[int, _Feed] = {}  # by client
 
+    def __contains__(self, client: object) -> bool:
+        return client in self._feeds
+
     def take(self, client: int, params: FeedParams, now_ns: int) -> dict[str, Any]:
         """Takes all of the records or, raising ValueError with the cause, none."""
         events = [_read(record, params.any_seat) for record in params.records]
@@ -113,6 +116,9 @@ class Feeds:
             client = self._end.client(number)
             if client is not None and now_ns - client.heard_ns > SILENCE_NS:
                 feed.unplug(now_ns)
+
+    def holds_start(self) -> bool:
+        return any(feed.until_ns == 0 for feed in self._feeds.values())
 
     def hold_back(self, tick: int) -> int:
         """That tick, or the last before it for which every feeder has sent all its input."""

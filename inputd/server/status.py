@@ -1,5 +1,7 @@
 """What `inputd status` is told. The names are those of its JSON, which programs rely on."""
 
+from collections.abc import Container
+
 from msgspec import Struct
 
 from inputd import __version__
@@ -44,7 +46,9 @@ class Status(Struct, frozen=True):
     dropped: dict[str, int]
 
 
-def take_status(clock: Clock, end: DaemonEnd, asker: ClientInfo, now_ns: int) -> Status:
+def take_status(
+    clock: Clock, end: DaemonEnd, feeders: Container[int], asker: ClientInfo, now_ns: int
+) -> Status:
     clients = [client for client in end.clients() if client.number != asker.number]
     pads = clock.runner.pipeline.pads()[:_MOST_LISTED]
     return Status(
@@ -56,7 +60,7 @@ def take_status(clock: Clock, end: DaemonEnd, asker: ClientInfo, now_ns: int) ->
         stalled_ns=clock.dropped_ns if isinstance(clock, RealTime) else 0,
         pads=[PadStatus(seat, identity.name[:_LONGEST_NAME]) for seat, identity in pads],
         client_count=len(clients),
-        clients=[_client(client) for client in clients[:_MOST_LISTED]],
+        clients=[_client(client, feeders) for client in clients[:_MOST_LISTED]],
         dropped=dict(end.dropped),
     )
 
@@ -68,6 +72,7 @@ def _lateness(in_order: list[int]) -> Lateness | None:
     return Lateness(count, in_order[count // 2], in_order[count * 99 // 100], in_order[-1])
 
 
-def _client(client: ClientInfo) -> ClientStatus:
+def _client(client: ClientInfo, feeders: Container[int]) -> ClientStatus:
     address, loss = str(client.address), round(client.loss, 4)
-    return ClientStatus(address, str(client.role), client.player, client.round_trip_ns, loss)
+    role = "feed" if client.role == "tool" and client.number in feeders else str(client.role)
+    return ClientStatus(address, role, client.player, client.round_trip_ns, loss)

@@ -47,7 +47,7 @@ class Daemon:
             stack.callback(self._process.stop)
             self.address = self._process.address
             tool = stack.enter_context(Tool(self.address, timeout=_PATIENCE_S))
-            self._feeder = Feeder(tool, hold=True)
+            self._feeder = Feeder(tool, hold=self._stepped)
             self._watcher = stack.enter_context(
                 _Game(self.address, watch=True, timeout=_PATIENCE_S)
             )

@@ -1,8 +1,12 @@
+import os
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
-from inputd_client import Client
+from inputd_client import Client, PadChange
+from tests.support import sdl
 from tests.support.daemon import INPUTD, Seen, inputd, serve, wait_until
 from tests.support.scripts import as_printed, mashing, replayed
 
@@ -32,30 +36,26 @@ def test_a_script_is_checked_against_the_config_of_the_daemon(write):
 
 
 def test_a_script_fed_over_a_lossy_link_keeps_every_press_and_its_timing(write):
-    script = write("mash.script", mashing(4, players=2, length_ms=900))
+    script = write("mash.script", mashing(4, players=2, length_ms=500))
     expected = replayed(script)
     with serve("--allow-feed", "--wait-clients", 1, "--impair", "loss=25%,jitter=5ms") as daemon:
         with feeder(daemon, script) as feeding:
-            wait_until(lambda: "is a tool" in inputd("status", daemon.address).stdout)
+            wait_until(lambda: "feeds pads" in inputd("status", daemon.address).stdout)
             with Client(daemon.address, watch=True, timeout=60) as client:
                 seen = Seen(client).until(lambda _: feeding.poll() is not None)
                 seen.until(lambda _: len(as_printed(seen.edges)) >= len(expected))
         assert feeding.returncode == 0
-
-    def relative(lines):
-        return [(each["tick"] - lines[0]["tick"], each["action"], each["edge"]) for each in lines]
-
-    assert relative(as_printed(seen.edges)) == relative(expected)
+    assert as_printed(seen.edges) == expected
 
 
 def test_a_stepped_clock_waits_for_its_feeder_so_the_edges_are_those_of_a_replay(write):
     script = write("mash.script", mashing(5, length_ms=8000))
     with (
-        serve("--allow-feed", "--clock", "stepped", "--log-level", "debug") as daemon,
+        serve("--allow-feed", "--clock", "stepped") as daemon,
         Client(daemon.address) as game,
-        feeder(daemon, write("late.script", "0 set left_x 0\n" + script.read_text())) as feeding,
+        feeder(daemon, script) as feeding,
     ):
-        wait_until(lambda: "is a tool" in inputd("status", daemon.address).stdout)
+        wait_until(lambda: "feeds pads" in inputd("status", daemon.address).stdout)
         edges = game.step(700, timeout=120)
         assert feeding.wait(60) == 0
     assert as_printed(edges) == replayed(script)
@@ -90,6 +90,32 @@ def test_a_feeder_that_dies_is_an_unplugged_pad(how):
         seen = Seen(client).until_edge("jump trigger")
         getattr(feeding, how)()
         seen.until_edge("jump interrupt unplugged")
+
+
+def test_a_forwarded_pad_plays_and_finds_a_restarted_daemon():
+    os.mkfifo("pad")
+    program = [sys.executable, "-m", "tests.support.serve_with_sdl_pad", "pad", "feed"]
+    env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    with serve("--allow-feed") as daemon, Client(daemon.address, 2) as client:
+        seen = Seen(client)
+        options = ["--to", daemon.address, "--source", "pygame", "--player", "2"]
+        feeding = subprocess.Popen(program + options, env=env)
+        try:
+            with Path("pad").open("w", buffering=1) as pad:
+                print("plug", file=pad)
+                seen.until_line(PadChange)
+                print("tap", sdl.SOUTH, file=pad)
+                seen.until_edge("jump end")
+                print("move", sdl.LEFT_X, -32768, file=pad)
+                seen.until(lambda _: client.axis("move") == (-1, 0))
+                daemon.stop()
+                seen.until_goodbye()
+                with serve("--allow-feed", "--listen", daemon.address):
+                    seen.until(lambda _: client.connected and client.axis("move") == (-1, 0))
+                    feeding.terminate()
+                    assert feeding.wait(60) == 0
+        finally:
+            feeding.kill()
 
 
 def test_seat_swaps_two_pads_and_what_they_hold_presses_nothing(inputd_daemon):

@@ -31,10 +31,10 @@ def test_a_client_behind_a_bad_link_gets_exactly_the_edges_of_a_replay(write):
 
 def test_impair_loses_datagrams_but_no_edge(write):
     script = write("mash.script", mashing(seed=2, length_ms=600))
+    expected = replayed(script)
     impair = "loss=25%,delay=10ms,jitter=10ms,duplicate=20%,seed=1"
     with serve("--play", script, "--impair", impair) as daemon:
         with Client(daemon.address, timeout=60) as client:
-            expected = replayed(script)
             seen = Seen(client).until(lambda seen: len(as_printed(seen.edges)) >= len(expected))
             report = status(daemon)
         assert as_printed(seen.edges) == expected
@@ -166,6 +166,13 @@ def test_a_flag_beats_the_environment_which_beats_the_config(write):
         assert (report["clock"], report["tick"]) == ("stepped", -1)
         entry = json.loads(daemon.log.splitlines()[0])
     assert (entry["level"], sorted(entry)) == ("debug", ["level", "message", "time"])
+
+
+def test_tools_find_the_daemon_and_its_key_in_the_config(write):
+    inputd("keygen", "key")
+    with serve("--key-file", "key") as daemon:
+        write("inputd.toml", f'[serve]\nlisten = "{daemon.address}"\nkey_file = "key"')
+        assert daemon.address in inputd("status", "--timeout", 60).stdout
 
 
 def test_every_option_has_a_variable_and_a_key_in_the_config():
