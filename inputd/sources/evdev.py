@@ -27,6 +27,7 @@ FLOOD_WINDOW_NS = SECOND_NS // 100
 FLOOD_REPORTS = 100
 
 _UDEV_PATIENCE_NS = SECOND_NS
+_UDEV_RETRY_NS = SECOND_NS // 10
 _GONE = (errno.ENODEV, errno.ENOENT, errno.ENXIO)
 
 
@@ -175,8 +176,10 @@ class EvdevSource:
                 self._attach(_Attached(node, outcome))
 
     def _note_failure_to_open(self, node: Node, error: OSError) -> None:
-        """A new node is root's alone until udev has run, and that brings on another rescan."""
-        if error.errno not in _GONE and time.monotonic_ns() >= self._udev_done_ns:
+        """A new node is root's alone until udev has run."""
+        if (now_ns := time.monotonic_ns()) < self._udev_done_ns:
+            self._rescan_ns = min(self._rescan_ns, now_ns + _UDEV_RETRY_NS)
+        elif error.errno not in _GONE:
             self._warn(node, f"cannot be read: {error.strerror}. `inputd doctor` has the fix")
 
     def _is_doubled(self, node: Node) -> bool:

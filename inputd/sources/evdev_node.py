@@ -5,6 +5,8 @@ import fcntl
 import os
 import struct
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from inputd.pads.codes import EV_ABS, EV_KEY, EV_REL
@@ -19,16 +21,24 @@ _EVIOCSCLOCKID = 0x400445A0
 _READ_BYTES = 2048 * _EVENT.size
 
 
+@contextmanager
+def _failing_as_oserror() -> Iterator[None]:
+    try:
+        yield
+    except SystemError:  # several of python-evdev's ioctls fail without setting an exception
+        raise OSError(errno.ENODEV, os.strerror(errno.ENODEV)) from None
+    except UnicodeDecodeError:
+        raise OSError(errno.EILSEQ, "its name is not UTF-8") from None
+
+
 class OpenNode:
     """Every method raises OSError; ENODEV means that the device was unplugged."""
 
+    @_failing_as_oserror()
     def __init__(self, path: Path) -> None:
         import evdev  # slow to import, and a machine with no pad never needs it
 
-        try:
-            self._node = evdev.InputDevice(str(path), readonly=True)
-        except UnicodeDecodeError:
-            raise OSError(errno.EILSEQ, "its name is not UTF-8") from None
+        self._node = evdev.InputDevice(str(path), readonly=True)
         # The default is wall time, which jumps. The change also empties the queue.
         fcntl.ioctl(self._node.fd, _EVIOCSCLOCKID, struct.pack("i", time.CLOCK_MONOTONIC))
         self.device = self._describe()
@@ -44,6 +54,7 @@ class OpenNode:
         except BlockingIOError:
             return []
 
+    @_failing_as_oserror()
     def read_state(self) -> RawState:
         """The kernel drops the key events still queued, as this answer includes them."""
         axes = {(EV_ABS, code): self._node.absinfo(code).value for code in self.device.axes}

@@ -44,6 +44,8 @@ class EvdevPad:
         # Read at once and applied last: the events that outlived the overflow are older than it.
         state, state_ns = self.node.read_state(), time.monotonic_ns()
         reports = self._reports(_without_torn_reports(events))
+        if self.was_let_go:
+            return reports
         for (kind, code), value in state.items():
             if value != self._raw_value(kind, code):
                 self._feed(kind, code, value)

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from inputd.cli import main
+from tests.support.daemon import serve
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +48,14 @@ def test_the_configs_port_is_the_one_tried_and_its_holder_is_named(tmp_path, tak
     result = doctor(listen=None)
     assert result.exit_code == 1
     assert f"kill {os.getpid()}" in result.stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who holds a port")
+def test_a_daemon_that_already_runs_is_no_fault():
+    with serve() as daemon:
+        result = doctor(listen=daemon.address)
+    assert result.exit_code == 0
+    assert f"as process {daemon.process.pid}" in result.stdout
 
 
 def test_a_malformed_address_is_a_fault():

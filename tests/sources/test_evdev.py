@@ -169,6 +169,31 @@ def test_unplugging_mid_press_is_no_release(source, pad):
     assert kinds(events) == [Unplug]
 
 
+def test_asking_an_unplugged_node_for_its_state_is_an_ordinary_error(plug):
+    keyboard = plug(KEYBOARD)
+    with closing(OpenNode(keyboard.path)) as node:
+        keyboard.unplug()
+        with pytest.raises(OSError, match="No such device"):
+            node.read_state()
+
+
+def test_pads_that_come_and_go_while_being_opened_leave_none_behind(source):
+    def churn():
+        for _ in range(30):
+            with VirtualDevice(XBOX_PAD) as pad:
+                pad.press(BTN_SOUTH)
+
+    plugged, churning = set(), threading.Thread(target=churn)
+    churning.start()
+    deadline_s = time.monotonic() + 2 * PATIENCE_S
+    while churning.is_alive() or plugged:
+        assert time.monotonic() < deadline_s, plugged
+        for event in wait_and_read(source, 0.05):
+            assert (event.pad in plugged) != isinstance(event, Plug)
+            if not isinstance(event, Report):
+                plugged ^= {event.pad}
+
+
 @needs_root
 def test_keys_that_the_kernel_lets_go_of_are_no_releases(source, pad):
     """Inhibiting a device releases its keys as a suspend or an unplug does, but with no race."""
