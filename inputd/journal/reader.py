@@ -89,7 +89,7 @@ class Journal:
         for number, line in written:
             try:
                 yield number, read_line(line)
-            except (ValueError, RecursionError) as error:
+            except ValueError as error:
                 # A writer that is killed leaves half a line, but only at the very end.
                 if _is_json(line) or next(written, None):
                     raise self._error(number, f"not a record of a journal: {error}") from None

@@ -104,7 +104,7 @@ def write_line(event: events.Event) -> bytes:
 
 def read_line(line: str) -> events.Event:
     """Raises ValueError with the cause."""
-    match record := _decode(line):
+    match record := _decoded(line):
         case _Report():
             return events.Report(record.ns, record.pad, record.values, record.stale)
         case _Barrier():
@@ -122,6 +122,13 @@ def read_line(line: str) -> events.Event:
             return events.Reconfigure(record.ns, record.text)
         case _Shutdown():
             return events.Shutdown(record.ns)
+
+
+def _decoded(line: str) -> _AnyRecord:
+    try:
+        return _decode(line)
+    except RecursionError:  # in a field that is unknown, and would be skipped
+        raise ValueError("it is nested too deeply") from None
 
 
 def _to_record(event: events.Event) -> _AnyRecord:

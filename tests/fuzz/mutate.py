@@ -10,8 +10,9 @@ _FLOATS = [0.5, -1.0, 1e-320, 1e308, float("inf"), float("nan")]
 _TEXTS = ["", " ", "\0", "\x1b[2J", "é" * 40, "x" * 70_000, "\N{SUPERSCRIPT TWO}", "İ", "a+a", "!"]
 _VALUES = [*_NUMBERS, *_FLOATS, *_TEXTS, None, True, False, b"", b"\xff", [], {}, [[]], {b"": 0}]
 _WORDS = [
-    *map(str, (*_NUMBERS, *_FLOATS)),
-    *(text for text in _TEXTS if len(text) < 100),
+    *map(str, (*_NUMBERS, *_FLOATS, 2**64, -(2**64), 10**400, -(10**400))),
+    *_TEXTS,
+    '0,"unknown":' + "[" * 5000 + "]" * 5000,
     *("9" * 5000, "0." + "0" * 400 + "1", "1e999", "86400", "0t", "[]", "{}", '""', "null"),
     *("true", "[" * 2000, "\\ud800", "\\u0000", "1979-05-27", "\N{ARABIC-INDIC DIGIT ONE}"),
 ]
@@ -38,12 +39,18 @@ def mutate_moves(data, other, rng):
     moves, others = read_moves(data), read_moves(other)
     if rng.random() < 0.3 or not moves:
         return write_moves(_mutate_list(moves, others, rng))
-    holder, key = rng.choice(list(_places(moves)))
+    places = list(_places(moves))
+    # The longer a text, the more it has to get wrong.
+    lengths = [len(at[name]) if type(at[name]) is str else 0 for at, name in places]
+    [(holder, key)] = rng.choices(places, [1 + min(length, 100) // 8 for length in lengths])
     alike = [at[name] for at, name in _places(others) if type(at[name]) is type(holder[key])]
     if rng.random() < 0.1:
         del holder[key]
     elif type(holder[key]) is int and rng.random() < 0.6:
         holder[key] = rng.choice(_NUMBERS)
+    elif type(holder[key]) is str and rng.random() < 0.6:
+        texts = holder[key], rng.choice(alike or [""])
+        holder[key] = mutate_text(*map(str.encode, texts), rng).decode()
     else:
         holder[key] = rng.choice(alike if alike and rng.random() < 0.5 else _VALUES)
     return write_moves(moves)

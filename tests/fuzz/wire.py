@@ -3,9 +3,7 @@
 An input is a series of msgpack values, each a move: a verb and what it takes.
 """
 
-import json
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 import msgpack
@@ -107,10 +105,6 @@ def _attack_daemon(wires, move):
             _join(wires, fields)
         case ["request", "game" | "tool" as name, request]:
             _request(wires.ends[name], request)
-        case ["feed", list(records), dict(params)]:
-            with suppress(TypeError):  # from bytes, which JSON cannot hold
-                params = {"records": [json.dumps(record) for record in records], **params}
-                _request(wires.ends["tool"], {"type": "call", "method": "feed", "params": params})
 
 
 def _join(wires, fields):
@@ -209,8 +203,8 @@ def daemon_seeds():
 
 
 def calls_seeds():
-    records = [json.loads(line) for line in journal_seeds()[0].splitlines()[2:]]
-    fed = [record for record in records if record["type"] not in ("barrier", "shutdown")]
+    records = journal_seeds()[0].decode().splitlines()[2:-2]
+    fed = [record for record in records if '"barrier"' not in record]
     requests = [
         {"type": "call", "method": "status", "id": 1},
         {"type": "call", "method": "seat", "params": {"from_seat": 1, "to_seat": 2}, "id": 2},
@@ -223,11 +217,16 @@ def calls_seeds():
         {"type": "context", "name": "menu"},
         {"type": "capture", "on": True},
     ]
-    press = ["feed", fed[:2], {"any_seat": True}]
-    whole = [["feed", fed, {"until_ns": 10**9}], ["request", "game", requests[2]], ["wait", 500]]
+    press = _feed(fed[:2], any_seat=True)
+    whole = [_feed(fed, until_ns=10**9), ["request", "game", requests[2]], ["wait", 500]]
     seeds = [[press, ["wait", 20], ["request", "game", each], ["wait", 20]] for each in requests]
-    seeds += [[press, ["feed", [record], {}], ["wait", 300]] for record in fed[2:]]
+    seeds += [[press, _feed([record]), ["wait", 300]] for record in fed[2:]]
     return [write_moves(moves) for moves in (*seeds, whole, ["stepped", *whole])]
+
+
+def _feed(records, **params):
+    call = {"type": "call", "method": "feed", "params": {"records": records, **params}}
+    return ["request", "tool", call]
 
 
 def client_seeds():
