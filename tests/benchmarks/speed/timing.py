@@ -1,0 +1,81 @@
+"""How late a tick runs, and how long its edge then takes to reach a game."""
+
+import time
+
+from tests.benchmarks.speed.crowd import crowd, find_origin_ns
+from tests.benchmarks.speed.results import Result, Target, compare, times
+from tests.benchmarks.speed.rig import ONE_BUTTON
+from tests.benchmarks.speed.traffic import (
+    PYTHON_GAME,
+    carrying,
+    edges_of,
+    messages_of,
+    read_game,
+    sleep_until,
+    toggling,
+)
+
+WARM_UP_S = 0.5  # left out on both sides
+
+
+def lateness(rig):
+    earliest_ns = []
+    for tick_hz, seconds in ((60, 2.5), (1000, 1)):
+        ours, theirs = [], []
+        for _ in rig.rounds(4):
+            ours += _daemon_lateness(rig, tick_hz, WARM_UP_S + rig.seconds(seconds))
+            theirs += _timer_lateness(rig, tick_hz, WARM_UP_S + rig.seconds(seconds))
+        yield from _spread(f"Lateness of a tick at {tick_hz} Hz", ours, "C on timerfd", theirs)
+        earliest_ns.append(min(ours))
+    never_early = Target("never early", at_least=0)
+    yield Result("Lateness of a tick, least", "µs", min(earliest_ns) / 1e3, target=never_early)
+
+
+def delivery(rig):
+    config, script = ONE_BUTTON.format(60), toggling(60, WARM_UP_S + rig.seconds(2.5))
+    games = {"Python": PYTHON_GAME}
+    ours, theirs = {language: [] for language in games}, []
+    for _ in rig.rounds(4):
+        for language, game in games.items():
+            ours[language] += _game_delays(rig, config, script, game)
+        theirs += _relay_delays(rig, edges_of(config, script))
+    for language, delays in ours.items():
+        yield from _spread(f"Deadline to edge in the {language} client", delays, "C relay", theirs)
+
+
+def _spread(what, ours, against, theirs):
+    yield compare(what, 50, "µs", ours, against, theirs, times(3))
+    yield compare(what, 99, "µs", ours, against, theirs)
+    yield compare(what, 100, "µs", ours, against, theirs)
+
+
+def _daemon_lateness(rig, tick_hz, seconds):
+    with (
+        rig.play(ONE_BUTTON.format(tick_hz), toggling(tick_hz, seconds)) as daemon,
+        crowd(daemon.address, 1) as watcher,
+    ):
+        watcher.run(until=lambda: watcher.heard_goodbye)
+    warm = (each for each in watcher.sightings if each.game_ns > WARM_UP_S * 1e9)
+    return [each.woke_ns - each.deadline_ns for each in warm]
+
+
+def _timer_lateness(rig, tick_hz, seconds):
+    with rig.running(rig.program("timer"), tick_hz, round(seconds * tick_hz)) as timer:
+        return list(map(int, timer.stdout))[round(WARM_UP_S * tick_hz) :]
+
+
+def _game_delays(rig, config, script, game):
+    with rig.play(config, script) as daemon, rig.running(*game, daemon.address) as process:
+        origin_ns = find_origin_ns(daemon.address)
+        arrivals = {edge["time_ns"]: arrived_ns for arrived_ns, edge in read_game(process)}
+    warm = (time_ns for time_ns in arrivals if time_ns > WARM_UP_S * 1e9)
+    return [arrivals[time_ns] - origin_ns - time_ns for time_ns in warm]
+
+
+def _relay_delays(rig, edges):
+    relay, origin_ns = rig.program("udp"), time.monotonic_ns()
+    messages = messages_of(edges, origin_ns)
+    with carrying(rig, relay, messages) as arrivals:
+        sleep_until(max(messages) + 100_000_000)
+    warm = (due_ns for due_ns in arrivals if due_ns - origin_ns > WARM_UP_S * 1e9)
+    return [arrivals[due_ns] - due_ns for due_ns in warm]
