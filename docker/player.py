@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from inputd_client import Client, ConnectError, Edge, Goodbye, Line
+from inputd_client import Client, Edge, Goodbye, Line
 from inputd_protocol.json_lines import to_json
 
 PATIENCE_S = 60  # for the daemon's next line, and so for the other games to join
@@ -25,7 +25,9 @@ def main() -> None:
 
 def expected_edges(path: Path, player: int) -> list[str]:
     """The file is what `inputd replay --json` printed, for every seat."""
-    lines = (json.loads(line) for line in path.read_bytes().splitlines() if line.strip())
+    data = path.read_bytes()
+    text = data.decode(json.detect_encoding(data))  # PowerShell's > writes UTF-16
+    lines = (json.loads(line) for line in text.splitlines() if line.strip())
     edges = [json.dumps(line) for line in lines if "edge" in line and line["player"] == player]
     if not edges:
         sys.exit(f"player {player}: {path} has no edge for this seat, so nothing would be tested")
@@ -46,5 +48,5 @@ def play(pad: Client) -> list[str]:
 if __name__ == "__main__":
     try:
         main()
-    except (ConnectError, OSError) as error:
+    except (OSError, ValueError) as error:
         sys.exit(str(error))

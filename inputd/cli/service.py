@@ -119,14 +119,15 @@ def _faults(needed: list[Path]) -> Iterator[str]:
         if why := reach.obstacle(path):
             yield (
                 f"the service could not run {path}: {why}. Install inputd under /opt with the "
-                "system's Python (`sudo /usr/bin/python3 -m venv /opt/inputd`), or use --user"
+                "system's Python (`sudo /usr/bin/python3 -m venv /opt/inputd`), "
+                "or use --user without sudo"
             )
             break
     for path in needed:
         if why := reach.obstacle(path):
             yield (
                 f"the service could not read {path}: {why}. "
-                "Put it in /etc/inputd, readable by the service, or use --user"
+                "Put it in /etc/inputd, readable by the service, or use --user without sudo"
             )
 
 
