@@ -1,0 +1,40 @@
+#nullable enable
+namespace Inputd
+{
+    /// <summary>Where an axis stands. Right and down are positive.</summary>
+    public readonly struct AxisValue
+    {
+        internal AxisValue(double x, double y, int dimensions) =>
+            (X, Y, Dimensions) = (x, y, dimensions);
+
+        /// <summary>The value of a 1-D axis, or the first of a 2-D one.</summary>
+        public double X { get; }
+
+        /// <summary>0 for a 1-D axis.</summary>
+        public double Y { get; }
+
+        /// <summary>1 or 2.</summary>
+        public int Dimensions { get; }
+
+        /// <summary>Gives floats, as engines want: <c>var (x, y) = pad.Axis("move");</c></summary>
+        public void Deconstruct(out float x, out float y) => (x, y) = ((float)X, (float)Y);
+    }
+
+    /// <summary>An axis has a new value. It is a struct, so that a stick makes no garbage.</summary>
+    public struct AxisChange
+    {
+        public long Tick { get; internal set; }
+
+        /// <summary>The tick's game time.</summary>
+        public long TimeNs { get; internal set; }
+
+        public int Player { get; internal set; }
+
+        public string Axis { get; internal set; }
+
+        public AxisValue Value { get; internal set; }
+
+        /// <summary>The game time of the input behind the change.</summary>
+        public long InputNs { get; internal set; }
+    }
+}

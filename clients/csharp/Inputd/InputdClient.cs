@@ -1,0 +1,190 @@
+#nullable enable
+namespace Inputd
+{
+    using System;
+    using System.Threading;
+    using Inputd.Internal;
+
+    /// <summary>
+    /// A game's connection to inputd. A background thread keeps it; state changes, and events
+    /// are raised, only inside <see cref="Poll"/>. Use a client from one thread at a time.
+    /// </summary>
+    public sealed partial class InputdClient : IDisposable
+    {
+        private const string DefaultAddress = "127.0.0.1:7477";
+
+        // Shared with the background thread, and its own lock.
+        private readonly Session _session;
+        private readonly Func<long> _nowNs;
+        private readonly IDisposable? _transport;
+        private readonly View _view;
+        private readonly int? _followed;
+        private bool _isDisposed;
+
+        internal InputdClient(Session session, Func<long> nowNs, IDisposable? transport)
+        {
+            (_session, _nowNs, _transport) = (session, nowNs, transport);
+            lock (_session)
+            {
+                _followed = session.Player;
+                _view = new View(session.FirstTable!, Player);
+            }
+        }
+
+        /// <summary>The player that is owned or watched; 1 when watching all.</summary>
+        public int Player => _followed ?? 1;
+
+        /// <summary>False while the daemon is silent or gone. The client keeps trying.</summary>
+        public bool IsConnected
+        {
+            get
+            {
+                lock (_session) return _session.IsConnected && !_isDisposed;
+            }
+        }
+
+        /// <summary>The round trip, as the daemon measures it.</summary>
+        public long RoundTripNs
+        {
+            get
+            {
+                lock (_session) return _session.Clock.RoundTripNs;
+            }
+        }
+
+        /// <summary>An estimate of the daemon's game time now.</summary>
+        public long TimeNs
+        {
+            get
+            {
+                lock (_session) return _session.Clock.GameNs(_nowNs());
+            }
+        }
+
+        /// <summary>Connects and owns a player. It blocks until the first snapshot is in.</summary>
+        /// <param name="address"><c>HOST:PORT</c>, <c>[IPV6]:PORT</c> or a bare host.</param>
+        /// <param name="player">From 1 to 64. Null takes the lowest that nobody owns.</param>
+        /// <param name="key">64 hexadecimal digits; by default the variable INPUTD_KEY.</param>
+        /// <param name="timeout">5 s unless given.</param>
+        /// <exception cref="ConnectException">The daemon refused, or did not answer.</exception>
+        public static InputdClient Connect(
+            string address = DefaultAddress,
+            int? player = 1,
+            string? key = null,
+            TimeSpan? timeout = null) => Join(address, Role.Own, player, key, timeout);
+
+        /// <summary>
+        /// As <see cref="Connect"/>, but owns nobody and gives no commands. It follows one
+        /// player, or else all.
+        /// </summary>
+        public static InputdClient Watch(
+            string address = DefaultAddress,
+            int? player = null,
+            string? key = null,
+            TimeSpan? timeout = null) => Join(address, Role.Watch, player, key, timeout);
+
+        /// <summary>An estimate of how long ago the edge's tick was due.</summary>
+        public long AgeNs(Edge edge) => Math.Max(0, TimeNs - edge.TimeNs);
+
+        /// <summary>Lets a stepped clock run so many more ticks, waits for them, and polls.</summary>
+        /// <param name="ticks">How many.</param>
+        /// <param name="wait">If false, it only allows the ticks, and does not poll.</param>
+        /// <param name="timeout">None unless given.</param>
+        /// <exception cref="ConnectException">The connection was lost.</exception>
+        /// <exception cref="TimeoutException">Another owner has not allowed the ticks.</exception>
+        public void Step(long ticks = 1, bool wait = true, TimeSpan? timeout = null)
+        {
+            CheckThatItMayPoll();
+            CheckTicks(ticks, nameof(ticks));
+            lock (_session)
+            {
+                Link link = _session.Link ?? throw Lost();
+                long tick = _session.AllowTicks(_nowNs(), ticks);
+                if (!wait) return;
+                if (!WaitFor(_session, () => HasStepped(link, tick), timeout))
+                {
+                    throw new TimeoutException(
+                        $"tick {tick} has not run. It waits for every game that owns a player");
+                }
+            }
+            Poll();
+        }
+
+        /// <summary>Sees the last commands through, for up to 1 s, and frees the player.</summary>
+        public void Dispose()
+        {
+            if (_isDisposed) return;
+            _isDisposed = true;
+            WaitFor(_session, () => !_session.AwaitsAck, TimeSpan.FromSeconds(1));
+            _transport?.Dispose();
+        }
+
+        private static InputdClient Join(
+            string address, Role role, int? player, string? key, TimeSpan? timeout)
+        {
+            var identity = new Identity(DaemonAddress.Parse(address), role, Keys.Find(key));
+            if (player < 1 || player > Limits.Players) throw identity.Refused("player", player);
+            var transport = new Transport(identity, player);
+            try
+            {
+                WaitForSnapshot(transport.Session, timeout ?? TimeSpan.FromSeconds(5));
+                return new InputdClient(transport.Session, Times.NowNs, transport);
+            }
+            catch
+            {
+                transport.Dispose();
+                throw;
+            }
+        }
+
+        private static void WaitForSnapshot(Session session, TimeSpan timeout)
+        {
+            lock (session)
+            {
+                WaitFor(session, () => session.IsReady || session.IsRefused(Times.NowNs()), timeout);
+                if (session.IsReady) return;
+                throw session.Refusal ?? session.Identity.Unreachable(
+                    $"nobody is listening, or no answer came in {timeout.TotalSeconds:g3} s. "
+                    + "Is `inputd serve` running?");
+            }
+        }
+
+        private static bool WaitFor(Session session, Func<bool> condition, TimeSpan? timeout)
+        {
+            bool isEndless = timeout == null || timeout == Timeout.InfiniteTimeSpan;
+            long startNs = Times.NowNs();
+            lock (session)
+            {
+                while (!condition())
+                {
+                    var waited = TimeSpan.FromTicks((Times.NowNs() - startNs) / 100);
+                    if (!isEndless && waited >= timeout) return false;
+                    Monitor.Wait(session, millisecondsTimeout: 10);
+                }
+                return true;
+            }
+        }
+
+        private bool HasStepped(Link link, long tick)
+        {
+            // A long step may bring more lines than the mailbox holds. A silence is left there, to
+            // be taken back, so that a slow machine gets the same edges as a fast one.
+            if (_session.IsConnected) _session.TakeLines(_nowNs(), ref _lines);
+            if (link.SteppedTick >= tick) return true;
+            return _session.Link == link ? false : throw Lost();
+        }
+
+        private ConnectException Lost() =>
+            _session.Identity.Unreachable("the connection to the daemon was lost");
+
+        private void CheckThatItIsOpen()
+        {
+            if (_isDisposed) throw new ObjectDisposedException(nameof(InputdClient));
+        }
+
+        private static void CheckTicks(long? ticks, string parameter)
+        {
+            if (ticks < 0) throw new ArgumentOutOfRangeException(parameter, "ticks count from 0");
+        }
+    }
+}

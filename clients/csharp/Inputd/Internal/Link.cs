@@ -1,0 +1,139 @@
+#nullable enable
+namespace Inputd.Internal
+{
+    using System;
+    using System.Buffers.Binary;
+
+    /// <summary>One connection, and its two reliable streams.</summary>
+    internal sealed class Link
+    {
+        private const int LeaveCopies = 3; // nothing acknowledges a leave
+        private const int ReplayWindow = 64;
+
+        private readonly Outlet _outlet;
+
+        private readonly ByteQueue _received = new(); // of the frames not yet taken
+        private long _have;
+        private long _echo;
+        private bool _owesAck;
+        private ulong _newestCounter;
+        private ulong _seenCounters = 1; // bit n is the newest less n; no down has the counter 0
+
+        private readonly ByteQueue _backlog = new(); // of requests not yet acknowledged
+        private long _acked;
+        private long _sent;
+        private long _firstWaitNs = Limits.FirstResendNs;
+        private long _waitNs;
+
+        public Link(Outlet outlet) => _outlet = outlet;
+
+        public ulong Connection => _outlet.Connection;
+
+        public long HeardNs { get; private set; }
+
+        /// <summary>When to send requests again; never, if none is in flight.</summary>
+        public long ResendNs { get; private set; } = long.MaxValue;
+
+        public bool HasBacklog => _backlog.Count > 0;
+
+        public Welcome? Welcome { get; set; }
+
+        /// <summary>Under a stepped clock, the last tick that has run.</summary>
+        public long SteppedTick { get; set; } = -1;
+
+        /// <summary>The last tick that a step has allowed.</summary>
+        public long AllowedTick { get; set; } = -1;
+
+        /// <summary>Returns whether the down was accepted.</summary>
+        public bool Take(long nowNs, Datagram datagram, DaemonClock clock)
+        {
+            if (!datagram.IsSignedBy(_outlet.Signer)) return false;
+            var down = new Down(datagram.ReadBody());
+            if (!Admit(datagram.Counter)) return false;
+            if (datagram.Counter == _newestCounter) clock.Take(nowNs, down);
+            HeardNs = nowNs;
+            _owesAck = true;
+            _echo = Math.Max(_echo, down.Stamp);
+            long roundTripNs = Math.Min(down.RoundTripNs, Limits.ForgetNs);
+            _firstWaitNs = Math.Max(Limits.FirstResendNs, roundTripNs * 3 / 2);
+            TakeAck(nowNs, down.Ack);
+            TakePiece(down.Offset, down.Data);
+            return true;
+        }
+
+        /// <summary>The frame holds until the next down is taken.</summary>
+        public bool TryTakeFrame(out ReadOnlySpan<byte> frame)
+        {
+            ReadOnlySpan<byte> bytes = _received.Bytes;
+            bool isWhole = BinaryPrimitives.TryReadUInt16BigEndian(bytes, out ushort length)
+                && bytes.Length >= sizeof(ushort) + length;
+            frame = isWhole ? bytes.Slice(sizeof(ushort), length) : default;
+            if (isWhole) _received.Drop(sizeof(ushort) + length);
+            return isWhole;
+        }
+
+        public void Queue(ReadOnlySpan<byte> frame) => _backlog.Append(frame);
+
+        public bool HasRoomFor(ReadOnlySpan<byte> frame) =>
+            _backlog.Count + frame.Length <= Limits.BacklogBytes;
+
+        /// <summary>Sends an up if one is due. Each has the oldest unacknowledged piece.</summary>
+        public void Flush(long nowNs)
+        {
+            ReadOnlySpan<byte> piece = _backlog.Bytes[..Math.Min(_backlog.Count, Limits.PieceBytes)];
+            long end = _acked + piece.Length;
+            bool isResend = nowNs >= ResendNs;
+            if (!_owesAck && !isResend && end == _sent) return;
+            if (isResend)
+            {
+                long longestNs = Math.Max(Limits.LongestResendNs, _firstWaitNs);
+                Wait(nowNs, Math.Min(2 * _waitNs, longestNs));
+            }
+            else if (_sent == _acked && end > _sent)
+            {
+                Wait(nowNs, _firstWaitNs);
+            }
+            (_sent, _owesAck) = (end, false);
+            _outlet.SendUp(_acked, _have, _echo, piece);
+        }
+
+        public void Leave()
+        {
+            for (int copy = 0; copy < LeaveCopies; copy++) _outlet.SendLeave();
+        }
+
+        private bool Admit(ulong counter)
+        {
+            if (counter > _newestCounter)
+            {
+                ulong ahead = counter - _newestCounter;
+                _seenCounters = ahead < ReplayWindow ? _seenCounters << (int)ahead : 0;
+                _newestCounter = counter;
+            }
+            ulong behind = _newestCounter - counter;
+            if (behind >= ReplayWindow || (_seenCounters & (1UL << (int)behind)) != 0) return false;
+            _seenCounters |= 1UL << (int)behind;
+            return true;
+        }
+
+        private void TakeAck(long nowNs, long ack)
+        {
+            if (ack <= _acked || ack > _sent) return;
+            _backlog.Drop((int)(ack - _acked));
+            _acked = ack;
+            if (_acked < _sent) Wait(nowNs, _firstWaitNs);
+            else ResendNs = long.MaxValue;
+        }
+
+        // A piece beyond a hole is dropped, as it will come again.
+        private void TakePiece(long offset, ReadOnlySpan<byte> data)
+        {
+            long known = _have - offset;
+            if (known < 0 || known >= data.Length) return;
+            _received.Append(data[(int)known..]);
+            _have = offset + data.Length;
+        }
+
+        private void Wait(long nowNs, long waitNs) => (_waitNs, ResendNs) = (waitNs, nowNs + waitNs);
+    }
+}

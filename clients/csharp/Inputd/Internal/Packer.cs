@@ -1,0 +1,102 @@
+#nullable enable
+namespace Inputd.Internal
+{
+    using System;
+    using System.Text;
+
+    /// <summary>Writes the part of msgpack that a client sends, each value in its shortest form.</summary>
+    internal sealed class Packer
+    {
+        private int _mapAt;
+
+        public ByteQueue Written { get; } = new();
+
+        /// <summary>Starts a map that is not nested and gets at most 15 fields.</summary>
+        public Packer Map()
+        {
+            _mapAt = Written.Count;
+            Raw(0x80, 1);
+            return this;
+        }
+
+        // A field whose value is null is left out.
+
+        public Packer Field(string key, long? value) => Field(key, (ulong?)value);
+
+        public Packer Field(string key, ulong? value)
+        {
+            if (value is not ulong number) return this;
+            Key(key);
+            if (number <= 0x7f) Raw(number, 1);
+            else if (number <= byte.MaxValue) Head(0xcc, number, 1);
+            else if (number <= ushort.MaxValue) Head(0xcd, number, 2);
+            else if (number <= uint.MaxValue) Head(0xce, number, 4);
+            else Head(0xcf, number, 8);
+            return this;
+        }
+
+        public Packer Field(string key, bool? value)
+        {
+            if (value == null) return this;
+            Key(key);
+            Raw(value == true ? 0xc3u : 0xc2u, 1);
+            return this;
+        }
+
+        public Packer Field(string key, string? value)
+        {
+            if (value == null) return this;
+            Key(key);
+            Text(value);
+            return this;
+        }
+
+        public Packer Field(string key, string[]? values)
+        {
+            if (values == null) return this;
+            Key(key);
+            if (values.Length < 16) Raw(0x90 | (uint)values.Length, 1);
+            else Head(0xdc, (uint)values.Length, 2);
+            foreach (string value in values) Text(value);
+            return this;
+        }
+
+        public Packer Field(string key, ReadOnlySpan<byte> value)
+        {
+            Key(key);
+            if (value.Length <= byte.MaxValue) Head(0xc4, (uint)value.Length, 1);
+            else Head(0xc5, (uint)value.Length, 2);
+            Written.Append(value);
+            return this;
+        }
+
+        /// <summary>A bare big-endian integer.</summary>
+        public void Raw(ulong value, int bytes)
+        {
+            Span<byte> room = Written.Extend(bytes);
+            for (int at = bytes - 1; at >= 0; at--, value >>= 8) room[at] = (byte)(value & 0xff);
+        }
+
+        private void Key(string key)
+        {
+            Written.Bytes[_mapAt]++;
+            Text(key);
+        }
+
+        // Longer texts and arrays than two bytes can count are in no frame: Request refuses them.
+        private void Text(string text)
+        {
+            int length = Encoding.UTF8.GetByteCount(text);
+            if (length < 32) Raw(0xa0 | (uint)length, 1);
+            else if (length <= byte.MaxValue) Head(0xd9, (uint)length, 1);
+            else Head(0xda, (uint)length, 2);
+            Encoding.UTF8.GetBytes(text.AsSpan(), Written.Extend(length));
+        }
+
+        private void Head(byte code, ulong value, int bytes)
+        {
+            Raw(code, 1);
+            Raw(value, bytes);
+        }
+    }
+}

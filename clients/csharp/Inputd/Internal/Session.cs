@@ -1,0 +1,249 @@
+#nullable enable
+namespace Inputd.Internal
+{
+    using System;
+    using System.Collections.Generic;
+
+    /// <summary>
+    /// The client's end of the protocol, with no socket, thread or clock of its own. It has a link
+    /// when connected, an attempt when connecting, and both while the link is silent.
+    /// </summary>
+    internal sealed class Session
+    {
+        private const int MostWarnings = 256;
+
+        private readonly Func<ulong> _newId;
+        private readonly Action<ArraySegment<byte>> _send;
+        private readonly LineReader _reader = new();
+        private readonly LastingCommands _lasting = new();
+        private readonly Packer _packer = new();
+        private Attempt? _attempt;
+        private Welcome? _welcome; // of the latest connection
+        private Mailbox? _mailbox;
+        private string? _refusal; // of the latest attempt; anyone could have sent it
+        private long _firstRefusedNs;
+        private long _ranNs;
+
+        public Session(
+            long nowNs, Identity identity, int? player, Func<ulong> newId, Action<ArraySegment<byte>> send)
+        {
+            (_ranNs, Identity, Player, _newId, _send) = (nowNs, identity, player, newId, send);
+            StartAttempt(nowNs);
+        }
+
+        public Identity Identity { get; }
+
+        public int? Player { get; private set; }
+
+        public Link? Link { get; private set; }
+
+        public DaemonClock Clock { get; } = new();
+
+        public Queue<string> Warnings { get; } = new();
+
+        /// <summary>The table that the first line goes by.</summary>
+        public Table? FirstTable { get; private set; }
+
+        /// <summary>Whether the first snapshot is in.</summary>
+        public bool IsReady { get; private set; }
+
+        public bool IsConnected => _attempt == null;
+
+        public bool AwaitsAck => IsConnected && Link!.HasBacklog;
+
+        public ConnectException? Refusal => _refusal == null ? null : Identity.Refused(_refusal, Player);
+
+        /// <summary>When a flush is next needed, if nothing arrives and nothing is given.</summary>
+        public long DeadlineNs =>
+            _attempt?.SendNs ?? Math.Min(Link!.ResendNs, Link.HeardNs + Limits.SilenceNs);
+
+        /// <summary>Whether a first connect should give up. An owner may just have died.</summary>
+        public bool IsRefused(long nowNs) =>
+            _refusal is "owned" or "full" ? nowNs - _firstRefusedNs > Limits.TakeoverNs : _refusal != null;
+
+        /// <summary>The last tick whose lines should have arrived.</summary>
+        public long Tick(long nowNs) => Times.LastTickDue(Clock.ArrivedNs(nowNs), _mailbox!.Table.TickHz);
+
+        public void TakeLines(long nowNs, ref List<Line> lines) => _mailbox!.Take(nowNs, ref lines);
+
+        /// <summary>Sends a request at once. With no link, only what lasts of it is kept.</summary>
+        public void Give(long nowNs, Request request)
+        {
+            ReadOnlySpan<byte> frame = request.ToFrame(_packer);
+            if (Link?.HasRoomFor(frame) == false)
+            {
+                throw new InvalidOperationException("commands come faster than the daemon takes them");
+            }
+            _lasting.Note(request);
+            Link?.Queue(frame);
+            if (IsConnected) Link!.Flush(nowNs);
+        }
+
+        /// <summary>Returns the last of the ticks. There must be a link.</summary>
+        public long AllowTicks(long nowNs, long ticks)
+        {
+            if (!_welcome!.IsStepped)
+            {
+                throw new InvalidOperationException("Step needs a daemon with `--clock stepped`");
+            }
+            long last = Math.Max(Link!.SteppedTick, Link.AllowedTick);
+            if (ticks > Limits.SteppedSeconds * _mailbox!.Table.TickHz - last)
+            {
+                throw new ArgumentOutOfRangeException(nameof(ticks), "game time ends after 100 years");
+            }
+            Give(nowNs, new Request("step") { Tick = last + ticks });
+            return Link.AllowedTick = last + ticks;
+        }
+
+        public void Receive(long nowNs, ReadOnlySpan<byte> bytes)
+        {
+            CheckForFreeze(nowNs);
+            var datagram = new Datagram(bytes);
+            try
+            {
+                if (datagram.HasEnvelope) Dispatch(nowNs, datagram);
+            }
+            catch (MalformedException)
+            {
+                // It is dropped, with no other effect.
+            }
+        }
+
+        /// <summary>
+        /// Sends whatever is due. The socket must have been found empty since
+        /// <paramref name="drainedNs"/>, or what waits there would pass for silence.
+        /// </summary>
+        public void Flush(long nowNs, long drainedNs)
+        {
+            CheckForFreeze(nowNs);
+            long quietNs = drainedNs - Link?.HeardNs ?? 0;
+            if (quietNs >= Limits.SilenceNs && IsConnected) FallSilent(nowNs);
+            if (quietNs >= Limits.ForgetNs) Link = null;
+            if (_attempt == null) Link!.Flush(nowNs);
+            else _attempt.Flush(nowNs, Player, resume: Link?.Connection);
+        }
+
+        /// <summary>Frees the player at once.</summary>
+        public void Leave()
+        {
+            Link?.Leave();
+            _attempt?.Link?.Leave();
+        }
+
+        private void StartAttempt(long sendNs) => _attempt = new Attempt(_newId(), Identity, _send, sendNs);
+
+        // What the socket gathered while this process stood still is old presses.
+        private void CheckForFreeze(long nowNs)
+        {
+            long limitNs = _welcome?.IsStepped == true ? Limits.ForgetNs : Limits.FrozenNs;
+            if (nowNs - _ranNs > limitNs) GiveUp(nowNs);
+            _ranNs = nowNs;
+        }
+
+        private void FallSilent(long sendNs)
+        {
+            StartAttempt(sendNs);
+            _mailbox?.FallSilent();
+        }
+
+        private void GiveUp(long sendNs)
+        {
+            Leave();
+            Link = null;
+            FallSilent(sendNs);
+        }
+
+        private void Dispatch(long nowNs, Datagram datagram)
+        {
+            Attempt? attempt = datagram.Connection == _attempt?.Connection ? _attempt : null;
+            Link? link = datagram.Connection == Link?.Connection ? Link : attempt?.Link;
+            switch (datagram.Kind)
+            {
+                case DatagramKind.Refusal when attempt != null:
+                    TakeRefusal(nowNs, datagram.ReadBody()["reason"].Str);
+                    break;
+                case DatagramKind.Challenge:
+                    attempt?.TakeChallenge(nowNs, datagram);
+                    break;
+                case DatagramKind.Down when link != null && link.Take(nowNs, datagram, Clock):
+                    KeepOnly(link);
+                    TakeMessages(nowNs, link);
+                    break;
+            }
+        }
+
+        private void TakeRefusal(long nowNs, string reason)
+        {
+            StartAttempt(nowNs + Limits.HandshakeResendNs);
+            if (reason == "cookie" || reason == _refusal) return; // a fresh attempt cures the first
+            if (_refusal == null) _firstRefusedNs = nowNs;
+            _refusal = reason;
+            if (IsReady) Warn($"cannot reconnect to {Refusal!.Message}");
+        }
+
+        private void KeepOnly(Link link)
+        {
+            if (link != Link)
+            {
+                Link = link;
+                foreach (Request command in _lasting.All) link.Queue(command.ToFrame(_packer));
+            }
+            else if (link.Welcome != null)
+            {
+                _mailbox!.Resume();
+            }
+            (_attempt, _refusal) = (null, null);
+        }
+
+        private void TakeMessages(long nowNs, Link link)
+        {
+            while (link == Link && link.TryTakeFrame(out ReadOnlySpan<byte> frame))
+            {
+                try
+                {
+                    TakeMessage(nowNs, link, Packed.ReadMap(frame));
+                }
+                catch (MalformedException)
+                {
+                    // It is skipped, and the stream goes on.
+                }
+            }
+        }
+
+        private void TakeMessage(long nowNs, Link link, Packed message)
+        {
+            Packed type = message["type"];
+            if (type.Is("welcome")) TakeWelcome(nowNs, link, new Welcome(message));
+            else if (link.Welcome == null) return;
+            else if (type.Is("ready")) IsReady = true;
+            else if (type.Is("stepped")) link.SteppedTick = message["tick"].IntWithin(-1, long.MaxValue);
+            else if (type.Is("refused")) Warn($"inputd refused {message["text"].Str}");
+            else if (_reader.Read(message) is Line line) TakeLine(nowNs, line);
+        }
+
+        private void TakeWelcome(long nowNs, Link link, Welcome welcome)
+        {
+            GapReason reason = welcome.Epoch == _welcome?.Epoch ? GapReason.Reconnect : GapReason.Restart;
+            if (_mailbox == null) _mailbox = new Mailbox(nowNs, welcome);
+            else _mailbox.StartAgain(reason, welcome);
+            _reader.LearnNames(welcome.Table);
+            _welcome = link.Welcome = welcome;
+            link.SteppedTick = welcome.Tick;
+            FirstTable ??= welcome.Table;
+            Player = welcome.Player;
+        }
+
+        private void TakeLine(long nowNs, in Line line)
+        {
+            _mailbox!.Put(nowNs, line);
+            if (line.Body is BindingChange change) _lasting.Note(change);
+            if (line.Body is Goodbye) GiveUp(nowNs + Limits.SilenceNs);
+        }
+
+        private void Warn(string text)
+        {
+            if (Warnings.Count == MostWarnings) Warnings.Dequeue();
+            Warnings.Enqueue(Wording.Printable(text));
+        }
+    }
+}

@@ -1,0 +1,173 @@
+#nullable enable
+namespace Inputd.Internal
+{
+    using System;
+    using System.Net;
+    using System.Net.Sockets;
+    using System.Security.Cryptography;
+    using System.Threading;
+
+    /// <summary>The socket, and the thread that keeps a session going whatever the game does.</summary>
+    internal sealed class Transport : IDisposable
+    {
+        // Waiting on a second socket, to be woken, makes garbage on Mono. So the thread looks this
+        // often for a command that the game has sent and that may have to be sent again.
+        private const long LongestNapNs = 5 * Times.MillisecondNs;
+        private const long RouteCheckNs = 250 * Times.MillisecondNs;
+        private const int MostInOneDrain = 256;
+
+        private readonly byte[] _buffer = new byte[Limits.DatagramBytes + 1];
+        private readonly DaemonAddress _address;
+        private readonly Thread _thread;
+        private Socket _socket; // replaced only by the thread, under the session's lock
+        private IPEndPoint _peer;
+        private long _checkRouteNs;
+        private long _resolveNs;
+        private bool _isStopping;
+
+        public Transport(Identity identity, int? player)
+        {
+            _address = identity.Address;
+            try
+            {
+                _peer = _address.Resolve();
+                _socket = Open(_peer);
+            }
+            catch (SocketException error)
+            {
+                throw identity.Unreachable($"cannot be reached: {error.Message}");
+            }
+            _resolveNs = Times.NowNs() + Limits.ForgetNs;
+            Session = new Session(Times.NowNs(), identity, player, NewId, Send);
+            _thread = new Thread(Keep) { Name = "inputd client", IsBackground = true };
+            _thread.Start();
+        }
+
+        public Session Session { get; }
+
+        public void Dispose()
+        {
+            lock (Session)
+            {
+                Session.Leave();
+                _isStopping = true;
+            }
+            _thread.Join(TimeSpan.FromSeconds(1)); // it may be looking up a name
+        }
+
+        private static ulong NewId()
+        {
+            var bytes = new byte[sizeof(ulong)];
+            RandomNumberGenerator.Fill(bytes);
+            return BitConverter.ToUInt64(bytes, 0);
+        }
+
+        private static Socket Open(IPEndPoint peer)
+        {
+            var socket = new Socket(peer.AddressFamily, SocketType.Dgram, ProtocolType.Udp);
+            try
+            {
+                socket.Connect(peer);
+                socket.Blocking = false;
+                return socket;
+            }
+            catch
+            {
+                socket.Dispose();
+                throw;
+            }
+        }
+
+        private static IPAddress? OwnAddress(Socket socket) =>
+            (socket.LocalEndPoint as IPEndPoint)?.Address;
+
+        // An error means that nobody is there, which the silence will tell.
+        private void Send(ArraySegment<byte> datagram) =>
+            _socket.Send(datagram.Array, datagram.Offset, datagram.Count, SocketFlags.None, out _);
+
+        private void Keep()
+        {
+            while (TakeTurn(out long deadlineNs, out bool isConnected))
+            {
+                try
+                {
+                    if (isConnected) _resolveNs = Times.NowNs() + Limits.ForgetNs;
+                    else RenewSocket();
+                }
+                catch (SocketException)
+                {
+                    // There is no route, or no such name, as yet.
+                }
+                Nap(deadlineNs);
+            }
+            _socket.Dispose();
+        }
+
+        private bool TakeTurn(out long deadlineNs, out bool isConnected)
+        {
+            lock (Session)
+            {
+                if (!_isStopping)
+                {
+                    long drainedNs = Times.NowNs();
+                    Drain();
+                    Session.Flush(Times.NowNs(), drainedNs);
+                    Monitor.PulseAll(Session);
+                }
+                (deadlineNs, isConnected) = (Session.DeadlineNs, Session.IsConnected);
+                return !_isStopping;
+            }
+        }
+
+        private void Drain()
+        {
+            for (int count = 0; count < MostInOneDrain; count++)
+            {
+                int size = _socket.Receive(_buffer, 0, _buffer.Length, SocketFlags.None, out var error);
+                if (error == SocketError.WouldBlock) return;
+                if (error == SocketError.Success) Session.Receive(Times.NowNs(), _buffer.AsSpan(0, size));
+            }
+        }
+
+        private void Nap(long deadlineNs)
+        {
+            // The system waits whole milliseconds, and would round a shorter wait down to a spin.
+            long napNs = Math.Clamp(deadlineNs - Times.NowNs(), Times.MillisecondNs, LongestNapNs);
+            try
+            {
+                _socket.Poll((int)(napNs / 1000), SelectMode.SelectRead);
+            }
+            catch (SocketException)
+            {
+                Thread.Sleep(TimeSpan.FromTicks(napNs / 100)); // a dead socket, until it is renewed
+            }
+        }
+
+        /// <summary>
+        /// The daemon's name may have moved, or this machine's own address, which a connected
+        /// socket never gives up.
+        /// </summary>
+        private void RenewSocket()
+        {
+            long nowNs = Times.NowNs();
+            if (nowNs < _checkRouteNs) return;
+            _checkRouteNs = nowNs + RouteCheckNs;
+            bool isDue = nowNs >= _resolveNs;
+            if (isDue)
+            {
+                _resolveNs = nowNs + Limits.ForgetNs;
+                _peer = _address.Resolve();
+            }
+            Socket spare = Open(_peer);
+            try
+            {
+                if (!isDue && Equals(OwnAddress(spare), OwnAddress(_socket))) return;
+                lock (Session) (_socket, spare) = (spare, _socket);
+            }
+            finally
+            {
+                spare.Dispose();
+            }
+        }
+    }
+}

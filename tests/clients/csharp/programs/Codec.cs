@@ -1,0 +1,114 @@
+#nullable enable
+namespace Inputd.Tests
+{
+    using System;
+    using System.Collections.Generic;
+    using System.Linq;
+    using Inputd.Internal;
+
+    /// <summary>The library's readers and writers, one at a time, for the vectors.</summary>
+    internal static class Codec
+    {
+        public static byte[] Derive(string key, ulong connection, byte[] cookie) =>
+            Keys.Derive(Keys.Find(key)!, connection, cookie);
+
+        public static Json ReadDown(byte[] bytes)
+        {
+            var datagram = new Datagram(bytes);
+            var down = new Down(datagram.ReadBody());
+            return new Json
+            {
+                { "counter", datagram.Counter }, { "offset", down.Offset }, { "ack", down.Ack },
+                { "round_trip_ns", down.RoundTripNs }, { "stamp", down.Stamp }, { "time_ns", down.TimeNs },
+                { "running", down.IsRunning }, { "data", down.Data.ToArray() },
+            };
+        }
+
+        public static object? ReadMessage(byte[] packed)
+        {
+            Packed message = Packed.ReadMap(packed);
+            if (message["type"].Is("welcome")) return new Welcome(message);
+            return new LineReader().Read(message) is Line line ? line.Body ?? line.Axis : null;
+        }
+
+        /// <summary>How many damaged copies were refused. Any other exception comes out.</summary>
+        public static int ReadDamaged(byte[] packed)
+        {
+            IEnumerable<byte[]> Altered(int at) => Enumerable.Range(0, 256).Where(b => b >= 0xc0 || b % 16 == 15)
+                .Select(b => packed.Take(at).Append((byte)b).Concat(packed.Skip(at + 1)).ToArray());
+
+            var random = new Random(1);
+            return Enumerable.Range(0, packed.Length)
+                .SelectMany(at => Altered(at).Where(_ => random.Next(16) == 0).Append(packed.Take(at).ToArray()))
+                .Count(IsRefused);
+        }
+
+        public static byte[] WriteDatagram(
+            string? key, ulong connection, byte[] cookie, int kind, int counter, string[] fields)
+        {
+            byte[] written = Array.Empty<byte>();
+            bool isHello = (DatagramKind)kind == DatagramKind.Hello;
+            var signer = new Signer(Keys.Find(key), connection, isHello ? Array.Empty<byte>() : cookie);
+            var outlet = new Outlet(connection, signer, bytes => written = bytes.ToArray());
+            for (int earlier = 1; earlier < counter; earlier++) outlet.SendLeave();
+            switch ((DatagramKind)kind)
+            {
+                case DatagramKind.Hello:
+                    outlet.SendHello();
+                    break;
+                case DatagramKind.Join:
+                    outlet.SendJoin(
+                        cookie,
+                        Text(fields, "role") == "own" ? Role.Own : Role.Watch,
+                        (int?)Number(fields, "player"),
+                        Text(fields, "resume") is string resume ? Convert.ToUInt64(resume, 16) : null);
+                    break;
+                case DatagramKind.Up:
+                    outlet.SendUp(
+                        Number(fields, "offset")!.Value,
+                        Number(fields, "ack")!.Value,
+                        Number(fields, "echo")!.Value,
+                        Puppet.FromHex(Text(fields, "data")!));
+                    break;
+                default:
+                    outlet.SendLeave();
+                    break;
+            }
+            return written;
+        }
+
+        public static byte[] WriteRequest(string[] fields)
+        {
+            string[] bind = fields.Where(f => f.StartsWith("bind.")).Select(f => f.Split('=')[1]).ToArray();
+            return new Request(Text(fields, "type")!)
+            {
+                Name = Text(fields, "name"),
+                Action = Text(fields, "action"),
+                On = Text(fields, "on") is string on ? bool.Parse(on) : null,
+                Id = Number(fields, "id"),
+                Ticks = Number(fields, "ticks"),
+                Tick = Number(fields, "tick"),
+                Bind = bind.Length > 0 ? bind : null,
+                AtTick = Number(fields, "at_tick"),
+            }.ToFrame(new Packer()).ToArray();
+        }
+
+        private static bool IsRefused(byte[] packed)
+        {
+            try
+            {
+                return ReadMessage(packed) == null;
+            }
+            catch (MalformedException)
+            {
+                return true;
+            }
+        }
+
+        private static string? Text(string[] fields, string name) =>
+            fields.FirstOrDefault(field => field.StartsWith($"{name}="))?.Split('=')[1];
+
+        private static long? Number(string[] fields, string name) =>
+            Text(fields, name) is string text ? long.Parse(text) : null;
+    }
+}

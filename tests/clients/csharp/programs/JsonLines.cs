@@ -1,0 +1,43 @@
+#nullable enable
+namespace Inputd.Tests
+{
+    using System;
+
+    /// <summary>A client's events as `inputd watch --json` prints them.</summary>
+    internal static class JsonLines
+    {
+        public static void Follow(InputdClient pad, Action<Json> print)
+        {
+            pad.EdgeArrived += edge => print(Of(edge));
+            pad.AxisChanged += axis => print(new Json
+            {
+                { "tick", axis.Tick }, { "time_ns", axis.TimeNs }, { "player", axis.Player },
+                { "axis", axis.Axis }, { "value", axis.Value }, { "input_ns", axis.InputNs },
+            });
+            pad.PadChanged += change => print(new Json
+            {
+                Start(change), { "event", change.IsPlugged ? "plug" : "unplug" }, { "name", change.Name },
+            });
+            pad.PauseChanged += pause =>
+                print(new Json { Start(pause), { "event", "paused" }, { "ticks", pause.Ticks } });
+            pad.BindingChanged += change => print(new Json
+            {
+                Start(change), { "event", "rebound" }, { "action", change.Action }, { "bind", change.Bind },
+            });
+            pad.TableChanged += _ => print(new Json { { "event", "table" } });
+            pad.GapOccurred += reason => print(new Json { { "event", "gap" }, { "reason", reason } });
+            pad.DaemonStopped += () => print(new Json { { "event", "goodbye" } });
+        }
+
+        private static Json Start(PlayerLine line) =>
+            new() { { "tick", line.Tick }, { "time_ns", line.TimeNs }, { "player", line.Player } };
+
+        private static Json Of(Edge edge) => new()
+        {
+            Start(edge), { "action", edge.Action }, { "edge", edge.Kind }, { "id", edge.Id },
+            { "input_ns", edge.InputNs }, { "charge", edge.Charge }, { "strength", edge.Strength },
+            { "axes", edge.Axes }, { "reason", edge.Reason }, { "by", edge.By },
+            { "synthetic", edge.IsSynthetic ? true : null },
+        };
+    }
+}
