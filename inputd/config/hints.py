@@ -32,7 +32,7 @@ def _about_order(first: ActionSpec, later: ActionSpec) -> Iterator[str]:
 
 
 def _about_shared_binding(first: ActionSpec, later: ActionSpec) -> Iterator[str]:
-    if later.after and not first.after:
+    if later.after and not first.after and first.priority > later.priority:
         yield (
             f"{quote(first.name)} outranks {quote(later.name)} on the same control, and will take "
             f"the presses of its combo. Give {quote(later.name)} a higher priority"

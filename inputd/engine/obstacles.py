@@ -39,6 +39,7 @@ class Obstacles:
         self._flags = flags
         self._guards = guards
         self._clock = clock
+        self._followers = [action for action in actions.values() if action.spec.after]
 
     def first(self, action: Action, stroke: Stroke) -> Obstacle | None:
         if action.activation is not None:
@@ -50,6 +51,10 @@ class Obstacles:
                 return Obstacle("blocked", rival.name)
         if action.spec.after and not self.leaders(action):
             return AFTER
+        if self._followers and not action.spec.after:
+            for follower in self._followers:
+                if self._claims_press(follower, action, stroke):
+                    return Obstacle("blocked", follower.name)
         return self.unmet_condition(action)
 
     def unmet_condition(self, action: Action) -> Obstacle | None:
@@ -92,6 +97,19 @@ class Obstacles:
         if not rivals or rivals.isdisjoint(self._busy):
             return []
         return sorted([self._busy[name] for name in rivals.intersection(self._busy)], key=by_rank)
+
+    def _claims_press(self, follower: Action, action: Action, stroke: Stroke) -> bool:
+        """Whether this press is about to continue a combo, whatever the order of the file."""
+        twin = follower.waiting
+        return (
+            twin is not None
+            and twin.origin is stroke.origin
+            and twin.may_begin()
+            and follower.spec.consume
+            and follower.spec.priority == action.spec.priority
+            and follower.rank > action.rank
+            and self.first(follower, twin) is None
+        )
 
     def _blocks(self, rival: Action, stroke: Stroke) -> bool:
         activation, now = rival.activation, self._clock.now

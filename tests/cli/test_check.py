@@ -59,7 +59,11 @@ def test_bad_config_exits_2_with_one_line():
         ),
         ('tick_hz = 61\npads.p.sticks.left.bounce = "jump"\naxes.a = "dpad"', "above 60 Hz"),
         ('actions.run = { bind = "a", hold = 0 }', "actions.run.hold makes no difference"),
-        ('actions.one = "x"\nactions.two = { bind = "x", after = "one" }', "presses of its combo"),
+        (
+            'actions.one = { bind = "x", priority = 1 }\n'
+            'actions.two = { bind = "x", after = "one" }',
+            "presses of its combo",
+        ),
         (
             'actions.roll = { bind = "b", trigger = "tap" }\n'
             'actions.run = { bind = "b", trigger = "hold", hold = "100ms" }',
