@@ -49,6 +49,14 @@ def format_chord(chord: Chord) -> str:
     return "+".join(sorted(chord))
 
 
+def is_bindable(control: str) -> bool:
+    """Whether this is the name by which bindings know a control: not `left_x`, but its half."""
+    try:
+        return _parse_pressable(control) == control
+    except ValueError:
+        return False
+
+
 def _parse_pressable(word: str) -> str:
     control = parse_control(word)
     if control in PAIRS:

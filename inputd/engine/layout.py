@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from inputd.config.bindings import format_chord, parse_bindings
+from inputd.config.bindings import format_chord, is_bindable, parse_bindings
 from inputd.config.model import ActionSpec, Chord, Config
 from inputd.engine.actions import Actions
 from inputd.engine.axes import Axes
@@ -62,9 +62,12 @@ class Layout:
 
     def overhear(self, reading: Reading) -> Reading:
         """If the game is listening, bind what this reading pressed. Gives the rest of it."""
-        if self._listening_for is None or not reading.pressed or reading.stale:
+        if self._listening_for is None or reading.stale:
             return reading
-        self._replace_bindings(self._listening_for, (frozenset(reading.pressed[:1]),))
+        heard = next(filter(is_bindable, reading.pressed), None)
+        if heard is None:
+            return reading
+        self._replace_bindings(self._listening_for, (frozenset([heard]),))
         self._listening_for = None
         return replace(reading, pressed=())
 

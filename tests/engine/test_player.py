@@ -8,6 +8,7 @@ from inputd.events import GameLost, Reading, Unplug
 from inputd_protocol import commands as c
 from inputd_protocol.lines import Edge, EdgeKind, Paused, Rebound
 from tests.support.driven import Driven, press, release, words
+from tests.support.play import play
 
 JUMP = 'actions.jump = ["south", "east"]'
 ROLL = 'actions.roll = { bind = "east", duration = "open" }'
@@ -84,6 +85,25 @@ def test_stale_press_is_no_step_of_a_sequence():
 def test_stale_press_does_not_answer_a_listen():
     pad = Driven(JUMP)
     assert pad.at(1, press("north", stale=True), commands=[c.Listen("jump")]) == []
+    assert [line.bind for line in pad.at(2, press("west"))] == [("west",)]
+
+
+@pytest.mark.parametrize(
+    ("push", "heard"),
+    [
+        ("left_x 1", "left_stick_right"),
+        ("left_x -1", "left_stick_left"),
+        ("right_y 1", "right_stick_down"),
+    ],
+)
+def test_listen_names_a_stick_by_its_direction(push, heard):
+    lines = play(JUMP, f"1t listen jump\n2t set {push}")
+    assert [line.bind for line in lines if isinstance(line, Rebound)] == [(heard,)]
+
+
+def test_listen_hears_no_control_that_a_config_could_not_bind():
+    pad = Driven(JUMP)
+    assert pad.at(1, press("dpad"), press("pedal"), commands=[c.Listen("jump")]) == []
     assert [line.bind for line in pad.at(2, press("west"))] == [("west",)]
 
 
