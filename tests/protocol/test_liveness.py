@@ -54,6 +54,20 @@ def test_half_a_second_of_silence_reads_neutral_and_loses_nothing(network):
     assert network.daemon.take_commands() == [Pause(3)]
 
 
+def test_game_that_hears_but_is_not_heard_has_nothing_stuck(network):
+    game = network.join()
+    game.transmit = lambda batch: None
+    network.daemon.publish(press(1))
+    for tick in range(2, 150):
+        network.daemon.publish([axis(tick, (tick / 150, 0.0))])
+        network.run(ms=10)
+    game.poll()
+    letting_go = [edge(150, "end"), axis(150, (0.0, 0.0))]
+    network.daemon.publish(letting_go)
+    network.run(ms=201)
+    assert game.poll()[-2:] == letting_go
+
+
 def test_hold_up_between_draining_and_judging_is_no_silence(network):
     game = network.join()
     game.freeze()

@@ -66,7 +66,7 @@ class Outgoing:
                 del roster.unacknowledged[peer]
         batch: Batch = []
         for peer in roster.owed:
-            batch += self._send_due(peer, moment) or peer.send(moment, [peer.sender.oldest()])
+            batch += self._send_due(peer, moment) or _send_keepalive(peer, moment)
         roster.owed.clear()
         return batch
 
@@ -131,6 +131,13 @@ class Outgoing:
                 roster.owed[peer] = None
             else:
                 roster.unanswered[peer] = None
+
+
+def _send_keepalive(peer: Peer, moment: Moment) -> Batch:
+    """A client that is not heard may still hear, and would trust a state that has passed."""
+    if moment.stamp - peer.heard_ns >= limits.STOP_RESENDING_NS:
+        peer.release_axes()
+    return peer.send(moment, peer.sender.unsent() or [peer.sender.oldest()])
 
 
 def _write_holding_axes(peer: Peer, framed: _Framed) -> None:

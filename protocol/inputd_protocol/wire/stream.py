@@ -46,6 +46,10 @@ class Sender:
             self.resend_ns = now_ns + self.first_wait_ns
         elif now_ns >= self.resend_ns:
             pieces = self._resend(now_ns)
+        return pieces + self.unsent()
+
+    def unsent(self) -> list[Piece]:
+        pieces = []
         while self.in_flight < (sendable := min(len(self.backlog), WINDOW_BYTES)):
             self.in_flight = min(self.in_flight + CHUNK_BYTES, sendable)
             # Spare room repeats the bytes before, so that one lost datagram delays nothing.
