@@ -62,6 +62,11 @@ class Bindings:
         while self._chords.held_back:
             self._pass_on(self._chords.decide(self._chords.held_back[0]))
 
+    def note_charges(self) -> None:
+        """A held control can start or stop charging with no input, as when the player turns."""
+        if self._sequences is not None:
+            self._sequences.charge(self._controls_down(), self._clock.now)
+
     def require_fresh_presses(self) -> None:
         """Let no control that is now down be part of a new chord."""
         self._chords.forget()
@@ -126,6 +131,7 @@ class Bindings:
         if any(spec.sequence for spec in self._specs):
             axis = self._config.sequence_axis
             self._sequences = Sequences(self._specs, axis, self._flags, self._controls_down())
+            self.note_charges()
 
     def _controls_down(self) -> list[str]:
         return [press.control for press in self._down.values()]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from inputd.config.model import Config
+from inputd.config.model import FACING_FLAG, Config
 from inputd.engine.actions import Actions
 from inputd.engine.axes import Axes
 from inputd.engine.bindings import Bindings
@@ -121,7 +121,7 @@ class Player:
     def _apply(self, command: Command | GameLost) -> None:
         match command:
             case Flag(name, on):
-                self._flags.set(name, on)
+                self._set_flag(name, on)
             case Trigger() | Finish() | Interrupt():
                 self._steer(command)
             case Clear():
@@ -138,6 +138,11 @@ class Player:
                 self._layout.listen(action)
             case GameLost():
                 self._forget_game()
+
+    def _set_flag(self, name: str, on: bool) -> None:
+        self._flags.set(name, on)
+        if name == FACING_FLAG:
+            self._bindings.note_charges()
 
     def _steer(self, command: Trigger | Finish | Interrupt) -> None:
         action = self._actions.by_name.get(command.action)
@@ -182,6 +187,7 @@ class Player:
                 action.abort("abandoned")
         self._schedule.waiting.clear()
         self._flags.reset()
+        self._bindings.note_charges()
         self._capture(False)
         self._pause(0)
         self._layout.reset()

@@ -62,14 +62,19 @@ class Sequences:
     def turn(self, down: Sequence[str], now: int) -> list[str]:
         """Take the controls that are down now. Gives the actions that their direction completes."""
         before, self._direction = self._direction, self._point(down)
+        self.charge(down, now)
+        if self._direction == before:
+            return []
+        x, y = self._direction.x, self._direction.y
+        return self._enter(self._names(x, y), before == _CENTRE, now)
+
+    def charge(self, down: Sequence[str], now: int) -> None:
+        """Note which first steps are held, as the player now faces."""
         x, y = self._direction.x, self._direction.y
         # A diagonal keeps up the charge of both its sides.
         held = [*down, *self._names(x, y), *self._names(x, 0), *self._names(0, y)]
         for progress in self._progress:
             progress.charge(progress.spec.steps[0] in held, now)
-        if self._direction == before:
-            return []
-        return self._enter(self._names(x, y), before == _CENTRE, now)
 
     def press(self, control: str, now: int) -> list[str]:
         """Gives the actions that this press completes."""
