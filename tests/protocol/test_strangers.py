@@ -10,6 +10,7 @@ from inputd_protocol.commands import Pause
 from inputd_protocol.daemon import DaemonEnd, Joined
 from inputd_protocol.wire import datagrams, limits
 from inputd_protocol.wire.datagrams import Hello, Join, Kind, Refusal, Role, Up
+from inputd_protocol.wire.messages import Call
 from inputd_protocol.wire.packing import unpack
 from tests.support.lines import TABLE, tap
 from tests.support.network import OUTAGE, Network
@@ -183,6 +184,20 @@ def test_client_over_its_rate_is_slowed_and_loses_nothing(network):
     network.run(ms=400)
     assert commands + network.daemon.take_commands() == [Pause(number) for number in range(3000)]
     assert game.poll() == []
+
+
+def test_requests_that_pile_up_behind_a_lost_datagram_keep_to_the_rate(network):
+    tool = network.join(Role.TOOL)
+    network.daemon.end.take_events()
+    for number in range(700):
+        tool.end.request(Call("status", id=number))
+    tool.transmit(tool.end.flush(network.now_ns)[1:])
+    tool.flush()
+    network.run(ms=50)
+    calls = network.daemon.end.take_events()
+    assert 0 < len(calls) < 2 * limits.RATE_BUDGET / limits.CALL_COST
+    network.run(ms=3000)
+    assert [call.id for call in calls + network.daemon.end.take_events()] == list(range(700))
 
 
 def test_clients_that_vanish_leave_nothing_behind_and_cost_a_good_one_no_edge():

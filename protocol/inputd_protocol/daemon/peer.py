@@ -47,7 +47,8 @@ class Peer:
         self.role = role
         self.player = player
         self.sender = Sender()
-        self.receiver = Receiver()
+        # Or the piece that fills a hole would let a whole window of requests past the rate.
+        self.receiver = Receiver(most_at_once_bytes=2 * limits.CHUNK_BYTES)
         self.heard_ns = 0
         self.echo = 0  # the newest stamp that the client has seen
         self.round_trip_ns = 0

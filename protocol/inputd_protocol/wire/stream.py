@@ -76,28 +76,35 @@ class Sender:
 class Receiver:
     """Puts pieces together, in whatever order they come, and cuts the messages out."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_at_once_bytes: int = WINDOW_BYTES) -> None:
         self.ack = 0  # every byte before this offset has come
+        self._most_at_once_bytes = most_at_once_bytes  # the rest waits, unacknowledged
         self._early = bytearray()  # from `ack` on, with holes
         self._filled = 0  # a bit for each byte of `_early`
         self._unread = bytearray()
 
     def take(self, offset: int, data: bytes) -> list[bytes]:
         """The messages that a piece completes."""
-        start, end = offset - self.ack, offset + len(data) - self.ack
-        if not data or not 0 < end <= WINDOW_BYTES:
+        if not data:
             return []
-        if start < 0:
-            data, start = data[-start:], 0
-        self._early += bytes(max(0, start - len(self._early)))
-        self._early[start:end] = data
-        self._filled |= (1 << end) - (1 << start)
+        self._keep(offset - self.ack, data)
         whole = (self._filled ^ (self._filled + 1)).bit_length() - 1  # the low bits that are set
+        whole = min(whole, self._most_at_once_bytes)
         self._unread += self._early[:whole]
         del self._early[:whole]
         self._filled >>= whole
         self.ack += whole
         return self._cut_messages()
+
+    def _keep(self, start: int, data: bytes) -> None:
+        end = start + len(data)
+        if not 0 < end <= WINDOW_BYTES:
+            return
+        if start < 0:
+            data, start = data[-start:], 0
+        self._early += bytes(max(0, start - len(self._early)))
+        self._early[start:end] = data
+        self._filled |= (1 << end) - (1 << start)
 
     def _cut_messages(self) -> list[bytes]:
         messages = []
