@@ -42,6 +42,13 @@ _TRIGGERS_THAT_USE = {
     "repeat_interval": ("repeat",),
 }
 
+# Keys that people write in an action, and for which the nearest spelling would mislead.
+_ADVICE_FOR_KEY = {
+    "toggle": 'Write trigger = "toggle"',
+    "repeat": 'Write trigger = "repeat"',
+    "chord_window": "It goes at the top of the file, above any [table]",
+}
+
 Fields = Mapping[str, Value]
 
 
@@ -72,6 +79,13 @@ def long_form(value: Value, keys: Collection[str]) -> Fields:
     if value.is_table:
         return value.fields(keys)
     return {key: value.child(key) for key in keys} | {"bind": value}
+
+
+def action_fields(value: Value) -> Fields:
+    for key, advice in _ADVICE_FOR_KEY.items():
+        if isinstance(value.raw, dict) and key in value.raw:
+            value.child(key).fail(f"an action has no such key. {advice}")
+    return long_form(value, ACTION_KEYS)
 
 
 def read_action(name: str, fields: Fields, scope: Scope) -> ActionSpec:

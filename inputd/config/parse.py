@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import get_args
 
 from inputd.config.actions import (
-    ACTION_KEYS,
     MAX_ACTIONS,
     MAX_CONTEXTS,
     MAX_FLAGS,
     Scope,
+    action_fields,
     long_form,
     read_action,
     read_contexts,
@@ -57,13 +57,10 @@ def parse_config(text: str, origin: str) -> Config:
     """Check a config. Raises InputError, whose place starts with `origin`."""
     top = read_document(text, origin).fields(TOP_KEYS)
     tick_hz = top["tick_hz"].otherwise(60).integer(1, 1000)
-    contexts = tuple(dict.fromkeys(item.name() for item in top["contexts"].items(MAX_CONTEXTS)))
+    contexts = _read_context_names(top["contexts"])
     flags = {name: _read_flag(v, tick_hz) for name, v in top["flags"].entries(MAX_FLAGS).items()}
     axes = [_read_axis(name, v, contexts) for name, v in top["axes"].entries(MAX_AXES).items()]
-    written = {
-        name: long_form(value, ACTION_KEYS)
-        for name, value in top["actions"].entries(MAX_ACTIONS).items()
-    }
+    written = {name: action_fields(v) for name, v in top["actions"].entries(MAX_ACTIONS).items()}
     scope = Scope(tick_hz, written, flags, contexts)
     actions = [read_action(name, fields, scope) for name, fields in written.items()]
     sticks = read_sticks(top["sticks"], Sticks())
@@ -96,6 +93,12 @@ def parse_config(text: str, origin: str) -> Config:
 
 def _read_ns(value: Value, tick_hz: int) -> int:
     return to_ns(value.time(lambda text: parse_seconds(text, tick_hz)))
+
+
+def _read_context_names(value: Value) -> tuple[str, ...]:
+    if value.is_table:
+        value.expected('a list such as ["on_foot", "menu"]')
+    return tuple(dict.fromkeys(item.name() for item in value.items(MAX_CONTEXTS)))
 
 
 def _read_flag(value: Value, tick_hz: int) -> FlagSpec:

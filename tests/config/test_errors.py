@@ -14,6 +14,10 @@ def refusal(text):
     return caught.value
 
 
+def test_contexts_written_as_tables_are_shown_as_a_list():
+    assert 'a list such as ["on_foot", "menu"]' in refusal("[contexts.menu]").cause
+
+
 def test_unknown_name_is_given_with_its_place_and_a_near_one():
     text = 'actions.dodge = "east"\nactions.attack = { bind = "west", interrupted_by = ["doge"] }'
     assert str(refusal(text)) == (
@@ -52,6 +56,9 @@ def test_unknown_name_is_given_with_its_place_and_a_near_one():
         ('sequence = ["down", "forward"]', "Add facing_right = true under [flags]"),
         ('sequence = ["down", "up 1s"]', "only the first may have a time"),
         ('BIND = "east"', "given twice"),
+        ("toggle = true", 'Write trigger = "toggle"'),
+        ('repeat = "100ms"', 'Write trigger = "repeat"'),
+        ('chord_window = "30ms"', "at the top of the file"),
     ],
 )
 def test_bad_setting_of_an_action_is_named(setting, cause):
