@@ -1,5 +1,6 @@
 """`python tests/network/memory.py serve ...` is a daemon that can be asked how much it holds."""
 
+import gc
 import re
 import signal
 import sys
@@ -18,15 +19,26 @@ class Memory(NamedTuple):
 
 
 def weigh(daemon):
-    """No garbage is collected first, since nothing would do that for a real daemon."""
+    """The blocks are counted after a collection of garbage, and the resident size before it."""
+    kib = resident_kib(daemon)
     daemon.process.send_signal(signal.SIGUSR1)
-    blocks = int(daemon.process.stdout.readline())
+    return Memory(int(daemon.process.stdout.readline()), kib)
+
+
+def resident_kib(daemon):
     status = Path(f"/proc/{daemon.process.pid}/status").read_text()
-    return Memory(blocks, int(re.search(r"VmRSS:\s*(\d+)", status)[1]))
+    return int(re.search(r"VmRSS:\s*(\d+)", status)[1])
+
+
+def _print_blocks(*_):
+    # The interpreter's cache of attributes takes many minutes to fill its 4,096 places with names.
+    sys._clear_type_cache()
+    gc.collect()
+    print(sys.getallocatedblocks(), flush=True)
 
 
 if __name__ == "__main__":
     from inputd.cli import main
 
-    signal.signal(signal.SIGUSR1, lambda *_: print(sys.getallocatedblocks(), flush=True))
+    signal.signal(signal.SIGUSR1, _print_blocks)
     main()

@@ -1,5 +1,6 @@
 """A daemon whose edges never run out, and a game that can tell of each whether it is the next."""
 
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from inputd.events import Order
@@ -73,6 +74,14 @@ class Game:
             return self.edges >= goal
 
         wait_until(play_a_frame)
+
+    def play_while(self, work):
+        """A game that left off polling for seconds would rightly be told of a gap."""
+        with ThreadPoolExecutor() as threads:
+            working = threads.submit(work)
+            while not working.done():
+                self.play(edges=1)
+            working.result()
 
     def settle(self):
         """Until the daemon has run a tick after taking every command."""

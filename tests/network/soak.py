@@ -8,22 +8,22 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
 
 from inputd.events import Identity, Plug, Report
 from inputd.feeding.feeder import Feeder
 from inputd_client import Client
 from inputd_client.tool import Tool
 from inputd_protocol.keys import generate_key
-from tests.network.memory import WEIGHABLE, Memory, weigh
+from inputd_protocol.ticks import SECOND_NS
+from inputd_protocol.wire.limits import COOKIE_LIFE_NS
+from tests.network.memory import WEIGHABLE, Memory, resident_kib, weigh
 from tests.network.metronome import CONFIG, Game, commands_in, metronome
 from tests.network.strangers import join_and_vanish, junk, socket_to
 from tests.support.daemon import PATIENCE_S
 
-# From the median of minutes 2 and 3 to that of the last two. Thousands of visits lie between.
-MOST_GROWTH = Memory(blocks=1000, resident_kib=1024)
+# Fewer blocks than there are reloads, and far fewer than there are visits.
+MOST_GROWTH = Memory(blocks=300, resident_kib=1024)
 
 _MORE_CONFIG = """
 [axes]
@@ -51,7 +51,8 @@ class Visitors:
         self._serials = itertools.count()
         self._junk = junk(key)
 
-    def come_until(self, end_s):
+    def come_for(self, seconds):
+        end_s = time.monotonic() + seconds
         visits = [*[self.game_with_a_pad, self.watcher, self.status] * 3, self.junk, self.reload]
         for visit in itertools.cycle([*visits, self.vanishing_clients]):
             if time.monotonic() >= end_s:
@@ -103,23 +104,19 @@ def config(duration=100, serial=0):
 
 
 def soak(folder, seconds):
-    """Returns the daemon's memory at sixty even steps."""
-    key, journal, readings = generate_key(), folder / "journal", []
+    """Returns how much the daemon grew after the first fifth of the time, in which caches fill."""
+    key, journal = generate_key(), folder / "journal"
     options = {"config": config(), "env": {"INPUTD_KEY": key}, "program": WEIGHABLE}
     with (
         metronome(folder, "--allow-feed", "--record", journal, **options) as daemon,
         Game(daemon.address, key) as game,
-        ThreadPoolExecutor() as threads,
     ):
-        visitors, start_s = Visitors(daemon, folder, key), time.monotonic()
-        visiting = threads.submit(visitors.come_until, start_s + seconds)
-        for step in range(1, 61):
-            while time.monotonic() < start_s + seconds * step / 60 and not visiting.done():
-                game.play(edges=1)
-            readings.append(weigh(daemon))
-            if step % 6 == 0:
-                print(f"{time.monotonic() - start_s:4.0f} s: {readings[-1]}", flush=True)
-        visiting.result()
+        visitors, weights = Visitors(daemon, folder, key), []
+        for tenth in range(1, 11):
+            game.play_while(lambda: visitors.come_for(seconds / 10))
+            print(f"{tenth * seconds // 10:4} s: {resident_kib(daemon):,} KiB", flush=True)
+            if tenth in (2, 10):  # no more often, since a real daemon's garbage has to wait too
+                weights.append(weigh_when_quiet(daemon, game, key))
         game.settle()
         assert daemon.stop() == 0, daemon.log
     print(f"visits: {dict(visitors.counts)}")
@@ -127,19 +124,24 @@ def soak(folder, seconds):
     print(f"journal: {journal.stat().st_size:,} bytes; {len(game.commands):,} commands given")
     assert game.edges_lost == 0
     assert commands_in(journal) == list(game.commands)
-    return readings
+    print(f"early: {weights[0]}\nlate: {weights[1]}")
+    return weights[1] - weights[0]
+
+
+def weigh_when_quiet(daemon, game, key):
+    """Once the visitors and their cookies have been forgotten."""
+    quiet_s = time.monotonic() + COOKIE_LIFE_NS / SECOND_NS
+    game.until(lambda: time.monotonic() > quiet_s)
+    Tool(daemon.address, key=key, timeout=PATIENCE_S).close()  # a join clears old cookies away
+    return weigh(daemon)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=600)
     with tempfile.TemporaryDirectory() as folder:
-        readings = soak(Path(folder), parser.parse_args().seconds)
-    early, late = (
-        Memory(*map(median, zip(*part, strict=True))) for part in (readings[6:18], readings[48:])
-    )
-    growth = late - early
-    print(f"early: {early}\nlate: {late}\ngrowth: {growth}")
+        growth = soak(Path(folder), parser.parse_args().seconds)
+    print(f"growth: {growth}")
     return int(any(grown > most for grown, most in zip(growth, MOST_GROWTH, strict=True)))
 
 

@@ -16,8 +16,8 @@ from tests.support.daemon import PATIENCE_S
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="memory is read from /proc")
 
 KEY = generate_key()
-# What may fill meanwhile, up to a bound: 1,000 samples of lateness, and the allocator's free lists.
-BOUNDED_BLOCKS = 3000
+# What may fill meanwhile, up to a bound: 1,000 samples of lateness, and the like.
+BOUNDED_BLOCKS = 2000
 SPENT_COOKIE_BLOCKS = 3  # kept for as long as the cookie would be good
 
 
@@ -62,7 +62,7 @@ def test_junk_costs_a_game_no_edge_and_the_daemon_no_memory(daemon, game, status
 
 def test_clients_that_vanish_cost_a_game_no_edge_and_the_daemon_no_memory(daemon, game, status):
     before = weigh(daemon)
-    join_and_vanish(daemon, KEY, 200)
+    game.play_while(lambda: join_and_vanish(daemon, KEY, 200))
     game.until(lambda: daemon.log.count("left: it fell silent") == 200)
     game.settle()
     assert game.edges_lost == 0
