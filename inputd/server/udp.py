@@ -5,15 +5,18 @@ import errno
 import ipaddress
 import socket
 import sys
+from functools import cached_property
 
 from inputd.errors import RunError, printable
+from inputd.server.sendmmsg import BatchSender
 from inputd_client.resolve import resolve
 from inputd_protocol.address import Address, Batch, format_address
 from inputd_protocol.wire.limits import MAX_DATAGRAM_BYTES
 
 DRAIN_LIMIT = 64
+SENDMMSG_FROM = 48  # datagrams; for fewer, setting up the one call costs more than it saves
 
-_RECEIVE_BUFFER_BYTES = 2 * 1024 * 1024  # the system may grant less
+_BUFFER_BYTES = 2 * 1024 * 1024  # the system may grant less
 _ANCILLARY_BYTES = 64
 _IP_PKTINFO = {"linux": 8, "darwin": 26}.get(sys.platform)  # `socket` has it from Python 3.12
 _ADVICE = {
@@ -58,6 +61,16 @@ class UdpSocket:
 
     def send_batch(self, batch: Batch) -> None:
         """What the system will not take at once is lost, as it might be on the way."""
+        if len(batch) >= SENDMMSG_FROM and sys.platform == "linux":
+            self._batch_sender.send(batch)
+        else:
+            self._send_each(batch)
+
+    @cached_property
+    def _batch_sender(self) -> BatchSender:
+        return BatchSender(self._socket, self._packet_info)
+
+    def _send_each(self, batch: Batch) -> None:
         for datagram, (remote, local) in batch:
             try:
                 if self._packet_info:
@@ -100,8 +113,9 @@ def _bind(host: str, port: int) -> socket.socket:
     with contextlib.ExitStack() as on_failure:
         udp = on_failure.enter_context(socket.socket(family, socket.SOCK_DGRAM))
         udp.setblocking(False)
-        with contextlib.suppress(OSError):
-            udp.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _RECEIVE_BUFFER_BYTES)
+        for buffer in (socket.SO_RCVBUF, socket.SO_SNDBUF):
+            with contextlib.suppress(OSError):
+                udp.setsockopt(socket.SOL_SOCKET, buffer, _BUFFER_BYTES)
         if family == socket.AF_INET6:
             udp.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
         udp.bind(address)

@@ -1,11 +1,13 @@
 import contextlib
+import random
 import socket
 import sys
 
 import pytest
 
 from inputd.errors import RunError
-from inputd.server.udp import DRAIN_LIMIT, UdpSocket
+from inputd.server.sendmmsg import MOST_AT_ONCE
+from inputd.server.udp import DRAIN_LIMIT, SENDMMSG_FROM, UdpSocket
 from inputd_protocol.address import Address, parse_address
 from tests.support.bare_daemon import PATIENCE_S, until
 
@@ -22,8 +24,10 @@ def talking(listen, to):
         yield udp, client
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux answers on all of 127.0.0.0/8")
-@pytest.mark.parametrize(
+only_on_linux = pytest.mark.skipif(
+    sys.platform != "linux", reason="only Linux has sendmmsg, and answers on all of 127.0.0.0/8"
+)
+each_kind_of_address = pytest.mark.parametrize(
     ("listen", "to"),
     [
         ("localhost", "127.0.0.1"),
@@ -33,6 +37,10 @@ def talking(listen, to):
         ("::", "::1"),
     ],
 )
+
+
+@only_on_linux
+@each_kind_of_address
 def test_reply_leaves_from_the_address_that_the_request_came_to(listen, to):
     with talking(listen, to) as (udp, client):
         client.send(b"ping")
@@ -40,6 +48,32 @@ def test_reply_leaves_from_the_address_that_the_request_came_to(listen, to):
         udp.send_batch([(datagram.upper(), address)])
         assert client.recv(9) == b"PING"
         assert udp.is_loopback == (listen in ("localhost", "::1"))
+
+
+@only_on_linux
+@each_kind_of_address
+@pytest.mark.parametrize("count", [SENDMMSG_FROM, MOST_AT_ONCE, 2 * MOST_AT_ONCE + 1])
+def test_sendmmsg_and_the_portable_path_deliver_the_same_bytes(listen, to, count):
+    rng = random.Random(count)
+    with talking(listen, to) as (udp, first), contextlib.ExitStack() as stack:
+        clients = {}
+        for _ in range(20):
+            client = stack.enter_context(socket.socket(first.family, socket.SOCK_DGRAM))
+            client.settimeout(PATIENCE_S)
+            client.connect(first.getpeername())
+            client.send(b"ping")
+            clients[until(udp.drain)[0][1]] = client
+        addresses = rng.choices(list(clients), k=count)
+        batch = [(rng.randbytes(rng.randint(1, 1200)), address) for address in addresses]
+
+        def received():
+            return [(clients[address].recv(2000), address) for address in addresses]
+
+        udp.send_batch(batch)
+        assert received() == batch
+        for one in batch:
+            udp.send_batch([one])
+        assert received() == batch
 
 
 def test_drain_is_bounded_and_shows_a_datagram_to_be_too_long():
@@ -55,11 +89,13 @@ def test_drain_is_bounded_and_shows_a_datagram_to_be_too_long():
         assert {len(datagram) for datagram, _ in drained} == {1201}
 
 
-def test_datagram_that_cannot_be_sent_does_not_stop_the_batch():
+@pytest.mark.parametrize("pairs", [1, SENDMMSG_FROM])
+def test_datagram_that_cannot_be_sent_does_not_stop_the_batch(pairs):
     with talking("127.0.0.1", "127.0.0.1") as (udp, client):
         address = Address(client.getsockname())
-        udp.send_batch([(bytes(70_000), address), (b"next", address)])
-        assert client.recv(9) == b"next"
+        udp.send_batch([(bytes(70_000), address), (b"next", address)] * pairs)
+        udp.send_batch([(b"last", address)])
+        assert [client.recv(9) for _ in range(pairs + 1)] == [b"next"] * pairs + [b"last"]
 
 
 def test_port_in_use_is_named():
