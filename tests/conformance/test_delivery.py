@@ -76,7 +76,7 @@ def test_a_lossy_link_gives_the_edges_of_a_replay(drive, script):
 
 
 def test_every_command_through_a_lossy_link_with_a_key_acts_as_in_a_replay(drive, script):
-    instructions, steps, tick = [], [], -1
+    instructions, steps, tick = [], [], 0
     for due, commands in COMMANDS.items():
         instructions += [f"step {due - 1 - tick}", *commands]
         steps += [f"{due}t {each}{'t' * each[-1].isdigit()}" for each in commands]
@@ -99,7 +99,7 @@ def test_the_state_follows_the_edges(drive, script):
         "50t tap south 1t",
     )
     instructions = [
-        *("step 11", "state heavy", "axis move", "axis throttle"),
+        *("step 10", "state heavy", "axis move", "axis throttle"),
         *("pause 5", "step 10", "state heavy"),
         *("step 10", "state heavy"),
         *("step 1", "state heavy"),
@@ -150,7 +150,7 @@ def test_a_restart_closes_what_was_open_and_gets_the_settings_again(drive, scrip
 
 def test_a_late_watcher_gets_a_snapshot_and_a_goodbye(drive, script):
     with stepped(script("2t press south", "3t press north")) as daemon:
-        drive(daemon.address, "step 11", role="watch").finish()
+        drive(daemon.address, "step 10", role="watch").finish()
         driver = drive(
             daemon.address,
             *("until begin 2", "state jump", "state heavy", "until goodbye 1"),
