@@ -35,9 +35,9 @@ def resend_times_ms(weather, watch_ms):
     return [round((at - network.daemon.sent[0][0]) / MS) for at, _ in network.daemon.sent]
 
 
-def test_resends_come_after_2_4_and_8_ms_on_a_fast_link():
+def test_resends_come_after_1_2_and_4_ms_on_a_fast_link():
     times = resend_times_ms(CALM, watch_ms=100)
-    assert [later - earlier for earlier, later in pairwise(times)] == [2, 4, 8, 16, 32, 32]
+    assert [later - earlier for earlier, later in pairwise(times)] == [1, 1, 2, 4, 8, 16, 32, 32]
 
 
 def test_resends_follow_the_round_trip_on_a_slow_link():

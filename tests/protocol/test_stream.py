@@ -31,6 +31,13 @@ def test_sender_keeps_to_its_window_and_ignores_an_ack_for_what_it_never_sent():
     assert (sender.offset, sender.due(0)) == (0, [])
 
 
+def test_a_client_resends_after_2_4_and_8_ms():
+    sender = Sender()
+    sender.backlog += b"request"
+    sent_ms = [ms for ms in range(100) if sender.due(ms * 1_000_000)]
+    assert sent_ms == [0, 2, 6, 14, 30, 62, 94]
+
+
 def test_each_counter_passes_once_in_any_order_within_the_window():
     window = ReplayWindow()
     counters = [0, 2, 1, 2, 1, 1026, 3, 2, 2**64 - 1, 1027]

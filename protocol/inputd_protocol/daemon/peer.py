@@ -46,7 +46,7 @@ class Peer:
         self.address = address
         self.role = role
         self.player = player
-        self.sender = Sender()
+        self.sender = Sender(is_eager=True)
         # Or the piece that fills a hole would let a whole window of requests past the rate.
         self.receiver = Receiver(most_at_once_bytes=2 * limits.CHUNK_BYTES)
         self.heard_ns = 0

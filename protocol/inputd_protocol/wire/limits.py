@@ -22,6 +22,7 @@ RATE_BUDGET = 1000  # for each client and period; a datagram costs 1, and so doe
 CALL_COST = 20
 
 FIRST_RESEND_NS = 2 * MILLISECOND_NS
+EAGER_RESEND_NS = MILLISECOND_NS  # in its place, for the daemon
 LONGEST_RESEND_NS = 32 * MILLISECOND_NS  # unless the round trip is longer
 RESEND_CHUNKS = 8
 KEEPALIVE_NS = 200 * MILLISECOND_NS

@@ -2,6 +2,7 @@
 
 from inputd_protocol.wire.limits import (
     CHUNK_BYTES,
+    EAGER_RESEND_NS,
     FIRST_RESEND_NS,
     LONGEST_RESEND_NS,
     RESEND_CHUNKS,
@@ -15,20 +16,27 @@ _REPLAY_WINDOW = 1024
 
 
 class Sender:
-    """Keeps what was written until it is acknowledged, and says what to send when."""
+    """Keeps what was written until it is acknowledged, and says what to send when.
 
-    __slots__ = ("_resends", "backlog", "first_wait_ns", "in_flight", "offset", "resend_ns")
+    On a fast link the waits between resends are 2, 4, 8 ... ms, or if it is eager 1, 1, 2, 4 ...
+    """
 
-    def __init__(self) -> None:
+    __slots__ = (
+        *("_is_eager", "_resends", "backlog", "first_wait_ns", "in_flight", "offset", "resend_ns"),
+    )
+
+    def __init__(self, is_eager: bool = False) -> None:
         self.backlog = bytearray()
         self.offset = 0  # of the backlog's first byte
         self.in_flight = 0  # how much of the backlog has been sent
         self.resend_ns = 0  # counts only while something is in flight
-        self.first_wait_ns = FIRST_RESEND_NS
+        self._is_eager = is_eager
         self._resends = 0
+        self.follow(round_trip_ns=0)
 
     def follow(self, round_trip_ns: int) -> None:
-        self.first_wait_ns = max(FIRST_RESEND_NS, round_trip_ns * 3 // 2)
+        shortest_ns = EAGER_RESEND_NS if self._is_eager else FIRST_RESEND_NS
+        self.first_wait_ns = max(shortest_ns, round_trip_ns * 3 // 2)
 
     def acknowledge(self, now_ns: int, ack: int) -> None:
         taken = ack - self.offset
@@ -62,9 +70,10 @@ class Sender:
 
     def _resend(self, now_ns: int) -> list[Piece]:
         longest_ns = max(LONGEST_RESEND_NS, self.first_wait_ns)
-        if self.first_wait_ns << self._resends < longest_ns:
+        wait_ns = self.first_wait_ns << (self._resends + (0 if self._is_eager else 1))
+        if wait_ns < longest_ns:
             self._resends += 1
-        self.resend_ns = now_ns + min(self.first_wait_ns << self._resends, longest_ns)
+        self.resend_ns = now_ns + min(wait_ns, longest_ns)
         starts = range(0, self.in_flight, CHUNK_BYTES)[:RESEND_CHUNKS]
         return [self._piece(start) for start in starts]
 
