@@ -11,10 +11,11 @@ from inputd.events import Barrier, Event, Order, Plug, Reconfigure, Shutdown
 from inputd.files import MAX_CONFIG_BYTES, TextFile
 from inputd.journal.adapt import names_an_activation
 from inputd.journal.records import VERSION, Header, read_line
-from inputd_protocol.ticks import SECOND_NS
+from inputd_protocol.ticks import SECOND_NS, tick_taking
 
 MAX_RECORD_CHARS = 8 * MAX_CONFIG_BYTES  # a config, with every character escaped
 MAX_SILENCE_DAYS = 366
+MAX_RECORDS_A_TICK = 200_000  # a replay holds them all at once
 
 _MAX_SILENCE_NS = MAX_SILENCE_DAYS * 86_400 * SECOND_NS
 _MAX_HELD_EVENTS = 100_000
@@ -37,7 +38,7 @@ class Journal:
         records = self._records()
         self.config = self._first_config(records)
         self._is_whole = False
-        self._check(records)
+        self._check(self._within_tick_limit(records))
 
     def events(self) -> Iterator[Event]:
         """Each call starts anew."""
@@ -68,6 +69,18 @@ class Journal:
             log.warning(
                 "%s: the recording was cut off at %.3f s. It replays to there", name, seconds
             )
+
+    def _within_tick_limit(
+        self, records: Iterator[tuple[int, Event]]
+    ) -> Iterator[tuple[int, Event]]:
+        latest_tick = count = 0
+        for number, event in records:
+            tick = tick_taking(event.time_ns, self.config.tick_hz)
+            latest_tick, count = (tick, 1) if tick > latest_tick else (latest_tick, count + 1)
+            if count > MAX_RECORDS_A_TICK:
+                cause = f"one tick has more than the limit of {MAX_RECORDS_A_TICK:,} records"
+                raise self._error(number, cause)
+            yield number, event
 
     def _note(self, event: Plug | Order) -> None:
         if event.player is not None:

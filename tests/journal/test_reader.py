@@ -119,3 +119,14 @@ def test_a_long_journal_needs_no_more_memory_than_a_short_one(path):
 
     short = peak_bytes(8)  # long enough to fill every buffer
     assert peak_bytes(32) < short + 200_000
+
+
+def test_records_are_limited_by_the_tick_and_not_by_the_journal(path, monkeypatch):
+    monkeypatch.setattr("inputd.journal.reader.MAX_RECORDS_A_TICK", 3)
+
+    def journal(*times_ns):
+        return START + END + b"".join(write_line(Barrier(time_ns)) for time_ns in times_ns)
+
+    assert replayed(path, journal(1, 2, 3, 10**9, 10**9, 5)) == []
+    with pytest.raises(InputError, match=r"run.journal:7: one tick has more than the limit of 3"):
+        replayed(path, journal(10**9, 1, 2, 10**9))
