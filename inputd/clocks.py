@@ -72,6 +72,7 @@ class RealTime(Clock):
         super().__init__(runner)
         self.dropped_ns = 0
         self.lateness_ns: deque[int] = deque(maxlen=_LATENESS_SAMPLES)  # of the latest ticks run
+        self._period_ns = self._time_ns(1)
         self._origin_ns = 0
         self._fresh_from_ns = 0  # in game time; what is stamped earlier is stale
         # Whether an event fell into a stall is known only when its tick runs.
@@ -96,12 +97,15 @@ class RealTime(Clock):
 
     def advance(self, now_ns: int) -> list[Line]:
         lines: list[Line] = []
-        while (tick := self._next_tick()) is not None and self._due_ns(tick) <= now_ns:
-            self.lateness_ns.append(now_ns - self._due_ns(tick))
-            dropped_ns = self._drop_stall(tick, now_ns)
-            for event in self._held.take(self._due_ns(tick)):
+        while (tick := self._next_tick()) is not None and (due_ns := self._due_ns(tick)) <= now_ns:
+            self.lateness_ns.append(late_ns := now_ns - due_ns)
+            is_in_time = late_ns < self._period_ns
+            dropped_ns = 0 if is_in_time else self._drop_stall(tick, now_ns)
+            for event in self._held.take(due_ns + dropped_ns):
                 self._release(event)
             lines += self.runner.run(tick, dropped_ns)
+            if is_in_time:
+                break  # no other can be due, and these lines should not wait for the search
         return lines
 
     def deadline_ns(self) -> int | None:
@@ -122,7 +126,7 @@ class RealTime(Clock):
 
     def _drop_stall(self, tick: int, now_ns: int) -> int:
         """Move the origin by whole ticks, until `tick` is no later than `max_catch_up`."""
-        allowed_ns = max(self.runner.pipeline.config.max_catch_up_ns, self._time_ns(1) + 1)
+        allowed_ns = max(self.runner.pipeline.config.max_catch_up_ns, self._period_ns + 1)
         excess_ns = now_ns - self._due_ns(tick) - allowed_ns
         if excess_ns <= 0:
             return 0

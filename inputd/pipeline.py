@@ -184,8 +184,9 @@ class Pipeline:
             commands, inputs = tick.commands.get(number), tick.inputs.get(number)
             timer_due = player.next_tick is not None and player.next_tick <= tick.number
             if commands is not None or inputs or timer_due:
-                in_time_order = sorted(inputs or (), key=attrgetter("time_ns"))
-                tick.lines += player.step(tick.number, commands or (), in_time_order)
+                if inputs and len(inputs) > 1:
+                    inputs.sort(key=attrgetter("time_ns"))
+                tick.lines += player.step(tick.number, commands or (), inputs or ())
             if self.closed:
                 tick.lines += player.shutdown(tick.number)
 

@@ -181,7 +181,8 @@ class Actions:
                 moments += self._obstacles.window_edges(action)
             elif action.repeat_at is not None:
                 moments.append(max(action.repeat_at, now + 1))
-        return min([at for at in moments if at > now], default=None)
+        to_come = [at for at in moments if at > now]
+        return min(to_come) if to_come else None
 
     def is_settled(self) -> bool:
         """Whether no timer is left, but for those of a repeat or guard, which may never end."""

@@ -38,7 +38,7 @@ class Bindings:
         self._note_peaks(reading)
         if not reading.pressed and not reading.released:
             return
-        lifted = self._lift(reading.pad, reading.released)
+        lifted = self._lift(reading.pad, reading.released) if reading.released else ()
         presses = [Press(reading, control, self._clock.now) for control in reading.pressed]
         for press in presses:
             self._down[press.pad, press.control] = press

@@ -1,6 +1,8 @@
 """Scripts: pads and a game's commands, written as text. docs/scripts.md has the language."""
 
 from collections.abc import Mapping
+from itertools import chain
+from operator import attrgetter
 
 from inputd.config import Config
 from inputd.controls import MODIFIERS
@@ -29,7 +31,7 @@ def parse_script(text: str, origin: str, config: Config) -> list[Event]:
     # Lines are put in order before their steps are, so that a tap ends before the next begins.
     by_line = list(filter(None, map(StepReader(origin, config.table).read, lines)))
     by_line.sort(key=lambda steps: steps[0].time_ns)
-    steps = sorted((step for steps in by_line for step in steps), key=lambda step: step.time_ns)
+    steps = sorted(chain.from_iterable(by_line), key=attrgetter("time_ns"))
     pads = ScriptedPads()
     return [event for step in steps for event in pads.play(step)]
 

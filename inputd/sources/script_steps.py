@@ -110,6 +110,8 @@ class StepReader:
         return steps
 
     def _length(self, text: str) -> int:
+        if text == "0":
+            return 0
         # Fractions would take most of the time that a line costs, so plain times do without.
         if plain := _PLAIN_TIME.fullmatch(text):
             whole, decimals, unit = plain.groups("")

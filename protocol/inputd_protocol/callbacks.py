@@ -46,6 +46,8 @@ class Callbacks:
 
     def run_ticks_before(self, tick: int) -> None:
         """Call charge and update for the ticks that have not had them, in order of time."""
+        if not self._next_tick:
+            return
         oldest = tick - MOST_TICKS_MADE_UP if self.on_tick else tick
         self._next_tick = {key: max(at, oldest) for key, at in self._next_tick.items()}
         while self._next_tick and (first := min(self._next_tick.values())) < tick:

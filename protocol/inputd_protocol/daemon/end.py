@@ -42,6 +42,7 @@ class DaemonEnd:
         self._roster = Roster()
         self._outgoing = Outgoing(self._roster, may_skip_axes=not stepped)
         self._mirror = View(table)
+        self._unmirrored: Sequence[Line] = ()
         self._numbers = itertools.count(1)
         self._handshakes: Batch = []
         self._tick = -1
@@ -89,13 +90,9 @@ class DaemonEnd:
 
     def publish(self, now_ns: int, tick: int, lines: Sequence[Line]) -> Batch:
         """The ticks up to this one have run, and made these lines."""
-        self._tick = tick
-        batch = self._outgoing.publish(self._moment(now_ns), lines)
-        for line in lines:
-            self._mirror.apply(line)
-            if isinstance(line, TableChange):
-                self._mirror.forget_removed()
-        self._mirror.advance(tick)
+        self._update_mirror()
+        self._tick, self._unmirrored = tick, lines
+        batch = self._outgoing.publish(self._moment(now_ns), lines) if lines else []
         if self._roster.stepping:
             self._confirm_steps()
             batch += self.flush(now_ns)
@@ -103,6 +100,7 @@ class DaemonEnd:
 
     def flush(self, now_ns: int) -> Batch:
         """Whatever is due: answers, acknowledgements, resends and keepalives."""
+        self._update_mirror()
         if self._closed_ns is not None:
             self._give_up_on_goodbyes(now_ns, self._closed_ns)
         self._gate.forget_expired(now_ns)
@@ -141,6 +139,14 @@ class DaemonEnd:
         self._closed_ns = now_ns
         for peer in list(self._roster.by_number.values()):
             self._outgoing.write(peer, frame(Goodbye()))
+
+    def _update_mirror(self) -> None:
+        """Only newcomers need the mirror, so it waits until a tick's datagrams have left."""
+        for line in self._unmirrored:
+            self._mirror.apply(line)
+            if isinstance(line, TableChange):
+                self._mirror.forget_removed()
+        self._unmirrored = ()
 
     def _moment(self, now_ns: int) -> Moment:
         if self._tick_0_ns is not None:
@@ -191,7 +197,9 @@ class DaemonEnd:
         peer.snapshot_end = len(peer.sender.backlog)
 
     def _welcome(self, peer: Peer) -> bytes:
+        self._update_mirror()
         mirror, followed = self._mirror, followed_by(peer)
+        mirror.advance(self._tick)
         # Tick 0 runs unasked, so every game counts its steps from there, however early it joined.
         tick = max(self._tick, 0) if self._stepped else self._tick
         opening: list[Message] = [

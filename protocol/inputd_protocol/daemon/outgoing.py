@@ -52,8 +52,7 @@ class Outgoing:
     def publish(self, moment: Moment, lines: Sequence[Line]) -> Batch:
         batch: Batch = []
         for followed, framed in self._by_audience(lines).items():
-            if framed:
-                self._publish_to(self._roster.audiences[followed], moment, framed, batch)
+            self._publish_to(self._roster.audiences[followed], moment, framed, batch)
         return batch
 
     def flush(self, moment: Moment) -> Batch:
@@ -71,27 +70,29 @@ class Outgoing:
         return batch
 
     def _by_audience(self, lines: Sequence[Line]) -> dict[int, _Framed]:
-        shares: dict[int, _Framed] = {followed: [] for followed in self._roster.audiences}
+        audiences = self._roster.audiences
+        shares: dict[int, _Framed] = {}
         for line in lines:
-            followers = (line.player, EVERYONE) if isinstance(line, PlayerLine) else shares
-            if wanted_by := [shares[followed] for followed in followers if followed in shares]:
-                framed = line, frame(line)
-                for share in wanted_by:
-                    share.append(framed)
+            data = b""
+            for followed in (line.player, EVERYONE) if isinstance(line, PlayerLine) else audiences:
+                if followed in audiences:
+                    data = data or frame(line)
+                    shares.setdefault(followed, []).append((line, data))
         return shares
 
     def _publish_to(self, audience: Peers, moment: Moment, framed: _Framed, batch: Batch) -> None:
         frames = b"".join([data for _, data in framed])
-        behind = list(audience)
+        behind = []
         if len(frames) <= limits.CHUNK_BYTES:
             now_ns, tail = moment.stamp, moment.tail(frames)
-            behind = [peer for peer in audience if peer.sender.backlog]
-            batch += [
-                peer.send_shared(now_ns, frames, tail)
-                for peer in audience
-                if not peer.sender.backlog
-            ]
+            for peer in audience:
+                if peer.sender.backlog:
+                    behind.append(peer)
+                else:
+                    batch.append(peer.send_shared(now_ns, frames, tail))
             self._roster.unacknowledged.update(audience)
+        else:
+            behind += audience
         for peer in behind:
             if peer.is_overrun:
                 self._roster.remove(peer, "it fell too far behind")

@@ -2,7 +2,8 @@
 
 import struct
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from inputd_protocol.address import Address, Batch
 from inputd_protocol.daemon.events import ClientInfo
@@ -17,7 +18,7 @@ _HEAD = struct.Struct(">12sQ9sQ5sQ15sQ")
 _OFFSET, _ACK, _ROUND_TRIP = b"\x87\xa6offset\xcf", b"\xa3ack\xcf", b"\xadround_trip_ns\xcf"
 
 
-class Moment(NamedTuple):
+class Moment(Struct, frozen=True):
     """The fields of `Down` that tell the time."""
 
     stamp: int
@@ -27,7 +28,7 @@ class Moment(NamedTuple):
     def tail(self, data: bytes) -> bytes:
         """The rest of `Down`: a map without its first byte, since the head has counted it."""
         fields = {"stamp": self.stamp, "time_ns": self.time_ns, "running": self.running}
-        return pack({**fields, "data": data})[1:]
+        return pack(fields | {"data": data})[1:]
 
 
 class Peer:

@@ -3,7 +3,7 @@
 import hmac
 import struct
 from enum import IntEnum, StrEnum
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
@@ -84,7 +84,7 @@ class Leave(Struct, frozen=True):
     pass
 
 
-class Envelope(NamedTuple):
+class Envelope(Struct, frozen=True):
     magic: bytes
     version: int
     kind: int
@@ -97,7 +97,7 @@ def read_envelope(datagram: bytes) -> Envelope:
         raise BadDataError("oversized")
     if len(datagram) <= _ENVELOPE.size + MAC_BYTES or not datagram.startswith(MAGIC):
         raise BadDataError("malformed")
-    return Envelope._make(_ENVELOPE.unpack_from(datagram))
+    return Envelope(*_ENVELOPE.unpack_from(datagram))
 
 
 def body_of(datagram: bytes) -> bytes:

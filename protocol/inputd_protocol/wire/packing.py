@@ -15,7 +15,9 @@ class BadDataError(ValueError):
 
 
 def pack(value: object) -> bytes:
-    packed: bytes = msgpack.packb(value, default=fields_of, unicode_errors="replace")
+    # The buffer grows as needed. By default each call would allocate a quarter of a megabyte.
+    packer = msgpack.Packer(default=fields_of, unicode_errors="replace", buf_size=1024)
+    packed: bytes = packer.pack(value)
     return packed
 
 
