@@ -1,7 +1,7 @@
 """Turns the events of one open node into whole reports of named controls."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from inputd.events import Identity, Plug, Report, Unplug
 from inputd.pads.codes import EV_ABS, EV_KEY, EV_SYN, SYN_DROPPED, SYN_REPORT
@@ -58,20 +58,30 @@ class EvdevPad:
         gone = {name: 0.0 for name, value in self._values.items() if value and name not in held}
         return self._report(time.monotonic_ns(), gone)
 
-    def _reports(self, events: Iterable[RawEvent]) -> list[Report]:
-        reports = []
-        for seconds, microseconds, kind, code, value in events:
+    def _reports(self, events: Sequence[RawEvent]) -> list[Report]:
+        reports: list[Report] = []
+        start = 0
+        for end, (seconds, microseconds, kind, code, value) in enumerate(events, 1):
             if kind in (EV_ABS, EV_KEY):
                 self._feed(kind, code, value)
             elif kind == EV_SYN and code == SYN_REPORT:
+                by_kernel = value == _MADE_BY_THE_KERNEL
+                # The kernel cuts a report of many events into parts, which share their stamp.
+                if by_kernel and end < len(events) and events[end][:2] == (seconds, microseconds):
+                    continue
                 self.reports_read += 1
-                time_ns = seconds * SECOND_NS + microseconds * 1000
                 changes = self._translator.flush()
-                if value == _MADE_BY_THE_KERNEL and changes and not any(changes.values()):
+                if by_kernel and changes and self._only_releases_all(events[start:end]):
                     self.was_let_go = True
                     break
-                reports += self._report(time_ns, changes)
+                reports += self._report(seconds * SECOND_NS + microseconds * 1000, changes)
+                start = end
         return reports
+
+    def _only_releases_all(self, report: Iterable[RawEvent]) -> bool:
+        """A HID device's own releases come with scan codes, and the kernel's with nothing."""
+        is_bare = all(kind in (EV_KEY, EV_SYN) for _, _, kind, _, _ in report)
+        return is_bare and not any(down for (kind, _), down in self._raw.items() if kind == EV_KEY)
 
     def _report(self, time_ns: int, values: dict[str, float]) -> list[Report]:
         if not values:

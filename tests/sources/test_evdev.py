@@ -203,6 +203,30 @@ def test_keys_that_the_kernel_lets_go_of_are_no_releases(source, pad):
     assert kinds(read_until(source, is_a(Plug))) == [Unplug, Plug]
 
 
+@needs_root
+def test_many_keys_that_the_kernel_lets_go_of_are_no_releases_either(start, plug):
+    keyboard = plug(KEYBOARD)
+    source = start(config(NAMED_KEYBOARD, "key_a"))
+    next_event(source, Plug)
+    keyboard.report(*((EV_KEY, code, 1) for code in range(KEY_A, KEY_A + 12)))
+    next_event(source, Report)
+    (sysfs.folder_of(keyboard.path) / "device/inhibited").write_text("1")
+    assert kinds(read_until(source, is_a(Plug))) == [Unplug, Plug]
+
+
+@needs_root
+@pytest.mark.parametrize("count", [4, 7])
+def test_buttons_that_go_up_together_are_one_report_and_no_unplug(start, count):
+    """From four HID buttons on, the kernel ends a report itself, as it does at an unplug."""
+    buttons = [f"button_{number}" for number in range(count)]
+    source = start(config(bind=buttons))
+    with hid_gamepad("Test encoder", "") as send:
+        next_event(source, Plug)
+        for bits, strength in ((1 << count) - 1, 1.0), (0, 0.0):
+            send(bits)
+            assert next_event(source, Report).values.items() >= {(b, strength) for b in buttons}
+
+
 def test_twins_get_their_seats_back_though_their_nodes_are_swapped(source, plug):
     seating = Seating(config())
 
