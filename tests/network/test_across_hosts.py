@@ -147,6 +147,15 @@ async def test_an_async_game_whose_address_changes_keeps_its_connection(hosts):
     assert set(gaps) == {"silence"}
 
 
+async def test_an_async_game_reaches_a_link_local_address(hosts):
+    hosts.daemons.add_address("fe80::1/64")
+    hosts.games.add_address("fe80::10/64")
+    hosts.serve("::")
+    with hosts.games.entered():
+        async with AsyncClient(f"[fe80::1%eth0]:{PORT}", key=KEY, timeout=PATIENCE_S) as client:
+            assert client.table.actions
+
+
 @pytest.mark.parametrize(("family", "ending"), [("ipv4", signal.SIGKILL), ("ipv6", signal.SIGTERM)])
 def test_a_restarted_daemon_is_declared_and_gets_the_flags_but_no_old_command(
     hosts, family, ending

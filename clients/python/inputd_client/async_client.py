@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import socket
 from collections import deque
 from collections.abc import Callable
 from time import monotonic_ns
@@ -148,7 +149,9 @@ class AsyncClient(BaseClient):
 
     async def _open_stream(self) -> DatagramClient:
         _, address = await asyncio.to_thread(resolve, self._host, self._port)
-        return await asyncio_dgram.connect(address[:2])
+        # asyncio takes only a host and a port, so a link-local address needs its zone as text.
+        host, _ = socket.getnameinfo(address, socket.NI_NUMERICHOST | socket.NI_NUMERICSERV)
+        return await asyncio_dgram.connect((host, self._port))
 
 
 async def _transmit(stream: DatagramClient, batch: list[bytes]) -> None:
