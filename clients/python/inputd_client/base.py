@@ -5,7 +5,7 @@ import os
 import threading
 from abc import abstractmethod
 from time import monotonic_ns
-from typing import Literal
+from typing import Literal, SupportsIndex
 
 from inputd_client.errors import ConnectError, refused
 from inputd_client.resolve import Connected, has_moved
@@ -81,11 +81,13 @@ class BaseClient(GameInput):
         """Send what has been requested. Called with the lock held."""
 
     def _role_for(self, player: PlayerChoice, watch: bool) -> tuple[Role, int | None]:
-        if isinstance(player, str) and (watch or player != "any"):
-            raise ValueError(f'player is a number, or "any" to own one, not {player!r}')
-        if watch:
-            return Role.WATCH, None if isinstance(player, str) else player
-        return Role.OWN, None if isinstance(player, str) else 1 if player is None else player
+        if player is None:
+            return (Role.WATCH, None) if watch else (Role.OWN, 1)
+        if player == "any" and not watch:
+            return Role.OWN, None
+        if not isinstance(player, SupportsIndex):
+            raise ValueError(f'player is a whole number, or "any" to own one, not {player!r}')
+        return Role.WATCH if watch else Role.OWN, int(player)
 
     def _receive(self) -> tuple[list[Line], int]:
         with self._lock:

@@ -105,6 +105,18 @@ def test_any_takes_the_lowest_player_that_nobody_owns(daemon):
         assert (first.player, second.player) == (1, 3)
 
 
+def test_player_may_be_any_kind_of_integer_and_nothing_else(daemon):
+    class LikeNumpys:
+        def __index__(self):
+            return 2
+
+    with connect(daemon, LikeNumpys()) as pad:
+        assert pad.player == 2
+    for player in (2.0, "2"):
+        with pytest.raises(ValueError, match="whole number"):
+            connect(daemon, player)
+
+
 def test_stalled_daemon_reads_neutral_and_then_goes_on(daemon):
     with connect(daemon) as pad:
         daemon.publish(press(1))
