@@ -1,5 +1,6 @@
 """The `inputd` command. Each module here without a leading underscore is one subcommand."""
 
+import gc
 import importlib
 import os
 import sys
@@ -21,8 +22,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         known = self.list_commands(ctx)
         if cmd_name in known:
-            command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
-            return command
+            return _import_command(cmd_name)
         if not ctx.resilient_parsing:
             ctx.fail(no_such("command", cmd_name, known))
         return None
@@ -36,6 +36,17 @@ class _Commands(click.Group):
             raise  # click ends quietly when the reader of a pipe has had enough
         except (RunError, OSError) as error:
             _fail(error, status=1)
+
+
+def _import_command(name: str) -> click.Command:
+    """What an import makes stays for good, so the collector need not search it, now or later."""
+    gc.disable()
+    try:
+        command: click.Command = importlib.import_module(f"{__name__}.{name}").command
+    finally:
+        gc.freeze()
+        gc.enable()
+    return command
 
 
 def _fail(error: Exception, status: int) -> NoReturn:

@@ -8,8 +8,8 @@ a flat pad for a charged one expects to go on playing.
 import logging
 from collections import deque
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from inputd.config import Config
@@ -25,8 +25,7 @@ _REMEMBERED_PADS = 256
 _NO_RULE = PadRule()
 
 
-@dataclass(slots=True)
-class _Pad:
+class _Pad(Struct):
     id: str
     identity: Identity
     values: dict[str, float]

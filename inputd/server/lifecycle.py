@@ -1,6 +1,7 @@
 """A daemon's life on the event loop: opening its parts, waking it, signals, and closing."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -52,6 +53,7 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
         _on_signal(("SIGTERM", "SIGINT"), waker.stop)
         _follow_config(settings, waker.reconfigure, stack)
         stack.callback(asyncio.create_task(systemd.feed_watchdog()).cancel)
+        gc.freeze()  # or a full collection, which takes milliseconds, could hold up a tick
         waker.wake()
         on_ready(socket.name)
         systemd.notify("READY=1")

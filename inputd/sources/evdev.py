@@ -4,8 +4,9 @@ import errno
 import logging
 import select
 import time
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from inputd.config import Config
 from inputd.config.devices import rule_for
@@ -31,8 +32,7 @@ _UDEV_RETRY_NS = SECOND_NS // 10
 _GONE = (errno.ENODEV, errno.ENOENT, errno.ENXIO)
 
 
-@dataclass(slots=True)
-class _Attached:
+class _Attached(Struct):
     node: Node
     pad: EvdevPad
     window_end_ns: int = 0

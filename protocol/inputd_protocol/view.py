@@ -8,8 +8,8 @@ Where that takes an edge that the engine never made, the view makes one and mark
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from inputd_protocol.lines import (
@@ -29,8 +29,7 @@ from inputd_protocol.table import ActionInfo, Table
 from inputd_protocol.ticks import tick_time_ns
 
 
-@dataclass(slots=True)
-class Activation:
+class Activation(Struct):
     """An action that is charging or active."""
 
     begin: Edge

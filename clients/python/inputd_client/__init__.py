@@ -1,8 +1,8 @@
 """Connects a Python game to inputd."""
 
+import importlib
 from typing import TYPE_CHECKING
 
-from inputd_client.client import Client
 from inputd_client.errors import ConnectError
 from inputd_protocol.callbacks import Progress
 from inputd_protocol.lines import (
@@ -20,6 +20,7 @@ from inputd_protocol.lines import (
 
 if TYPE_CHECKING:
     from inputd_client.async_client import AsyncClient
+    from inputd_client.client import Client
 
 __all__ = [
     "AsyncClient",
@@ -38,11 +39,12 @@ __all__ = [
     "TableChange",
 ]
 
+# Imported on first use. Most games have no use for asyncio, which takes longer to import than all
+# the rest, and the daemon has none for either client.
+_HOMES = {"AsyncClient": "async_client", "Client": "client"}
+
 
 def __getattr__(name: str) -> object:
-    # Most games have no use for asyncio, which takes longer to import than all the rest.
-    if name == "AsyncClient":
-        from inputd_client.async_client import AsyncClient
-
-        return AsyncClient
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -15,8 +15,10 @@ class Connected(Protocol):
 
 def resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple[Any, ...]]:
     """IPv4 wins where a name has both, so that `localhost` finds the daemon's default address."""
+    # As text, even a plain IPv4 address would make Python load its tables for IDNA.
+    name = host.encode() if host.replace(".", "").isdecimal() else host
     try:
-        found = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)
+        found = socket.getaddrinfo(name, port, type=socket.SOCK_DGRAM)
     except UnicodeError:
         raise socket.gaierror(socket.EAI_NONAME, "That is no host name") from None
     family, _, _, _, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
