@@ -1,6 +1,3 @@
-import json
-from pathlib import Path
-
 import pytest
 from msgspec import to_builtins
 
@@ -14,41 +11,7 @@ from inputd_protocol.wire import datagrams, messages
 from inputd_protocol.wire.datagrams import Challenge, Kind, Role
 from inputd_protocol.wire.packing import BadDataError, convert, unpack
 from tests.support.lines import TABLE
-
-VECTORS = Path(__file__).parents[2] / "protocol" / "vectors"
-
-
-class Record:
-    def __init__(self, text):
-        lines = [line for line in text.splitlines() if line and not line.startswith("#")]
-        self.name = lines[0]
-        self.steps = [line.split(" ", 1) for line in lines[1:]]
-        self.words = dict(self.steps)
-        self.fields = {word: value for word, value in self.steps if word.startswith(".")}
-        self.connection = int(self.words.get("connection", "0"), 16)
-
-    def bytes(self, word):
-        return bytes.fromhex(self.words[word]) if word in self.words else None
-
-
-def each(file, **wanted):
-    texts = (VECTORS / f"{file}.txt").read_text("ascii").split("\nname ")[1:]
-    records = [record for record in map(Record, texts) if wanted.items() <= record.words.items()]
-    assert records
-    return pytest.mark.parametrize("record", records, ids=lambda record: record.name)
-
-
-def fields_of(value, path=""):
-    if isinstance(value, dict | list | tuple):
-        items = value.items() if isinstance(value, dict) else enumerate(value)
-        return {k: v for key, item in items for k, v in fields_of(item, f"{path}.{key}").items()}
-    if value is None or (path == ".synthetic" and not value):
-        return {}
-    if isinstance(value, bytes):
-        return {path: value.hex()}
-    if path == ".resume":
-        return {path: f"{value:016x}"}
-    return {path: value if isinstance(value, str) else json.dumps(value)}
+from tests.support.vectors import each, fields_of
 
 
 def fields_of_record(record):

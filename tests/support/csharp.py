@@ -26,6 +26,13 @@ def program(runtime):
     return [*_QUIET, str(_find(runtime)), str(_build() / "Programs.exe")]
 
 
+def compile_for_dotnet(folder):
+    """As Godot and MonoGame do, whose libraries say more about null than .NET Standard's."""
+    compiler = _compiler("Microsoft.NETCore.App.Ref/*/ref/*")
+    _compile(folder, *compiler, "-target:library", "-out:Inputd.dll", *LIBRARY)
+    return folder / "Inputd.dll"
+
+
 def _find(name):
     found = shutil.which(name)
     return Path(found).resolve() if found else pytest.skip(f"{name} is not installed")
@@ -49,14 +56,14 @@ def _build():
     return folder
 
 
-def _compiler():
-    """The SDK's csc, which sees .NET Standard 2.1 and nothing else."""
+def _compiler(pack="NETStandard.Library.Ref/2.1.0/ref/*"):
+    """The SDK's csc, which sees that targeting pack and nothing else."""
     dotnet = _find("dotnet")
     csc = max(dotnet.parent.glob("sdk/*/Roslyn/bincore/csc.dll"), default=None)
-    standard = dotnet.parent / "packs/NETStandard.Library.Ref/2.1.0/ref/netstandard2.1"
-    if csc is None or not standard.is_dir():
-        pytest.skip("dotnet has no SDK with the .NET Standard 2.1 targeting pack")
-    return [*_QUIET, dotnet, csc, *_STRICT, f"-r:{standard / 'netstandard.dll'}"]
+    folder = max(dotnet.parent.glob(f"packs/{pack}"), default=None)
+    if csc is None or folder is None:
+        pytest.skip(f"dotnet has no SDK with the targeting pack {pack}")
+    return [*_QUIET, dotnet, csc, *_STRICT, *(f"-r:{each}" for each in folder.glob("*.dll"))]
 
 
 def _compile(folder, *command):

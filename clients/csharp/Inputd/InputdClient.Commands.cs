@@ -45,11 +45,15 @@ namespace Inputd
 
         /// <summary>Replaces an action's bindings. Null restores the config's.</summary>
         public void Rebind(string action, IEnumerable<string>? bind, long? atTick = null) =>
-            Give(new Request("rebind") { Action = KnownAction(action), Bind = bind?.ToArray() }, atTick);
+            Give(
+                new Request("rebind") { Action = KnownAction(action), Bind = bind?.ToArray() },
+                atTick);
 
         /// <summary>Binds an action to the next control pressed. Null stops listening.</summary>
         public void Listen(string? action, long? atTick = null) =>
-            Give(new Request("listen") { Action = action == null ? null : KnownAction(action) }, atTick);
+            Give(
+                new Request("listen") { Action = action == null ? null : KnownAction(action) },
+                atTick);
 
         private static string Known(string kind, string name, HashSet<string> names) =>
             names.Contains(name) ? name : throw Wording.NoSuch(kind, name, names);

@@ -98,7 +98,7 @@ namespace Inputd
             CheckTicks(ticks, nameof(ticks));
             lock (_session)
             {
-                Link link = _session.Link ?? throw Lost();
+                if (_session.Link is not { Welcome: not null } link) throw Lost();
                 long tick = _session.AllowTicks(_nowNs(), ticks);
                 if (!wait) return;
                 if (!WaitFor(_session, () => HasStepped(link, tick), timeout))

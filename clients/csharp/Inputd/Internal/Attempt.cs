@@ -11,7 +11,8 @@ namespace Inputd.Internal
         private byte[] _cookie = Array.Empty<byte>();
         private Outlet _outlet;
 
-        public Attempt(ulong connection, Identity identity, Action<ArraySegment<byte>> send, long sendNs)
+        public Attempt(
+            ulong connection, Identity identity, Action<ArraySegment<byte>> send, long sendNs)
         {
             (Connection, _identity, _send, SendNs) = (connection, identity, send, sendNs);
             _outlet = NewOutlet();

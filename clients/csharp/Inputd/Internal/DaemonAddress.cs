@@ -23,7 +23,8 @@ namespace Inputd.Internal
         public static DaemonAddress Parse(string address)
         {
             Match match = Regex.Match(address.Trim(), Pattern);
-            int port = match.Groups["port"].Success ? int.Parse(match.Groups["port"].Value) : DefaultPort;
+            Group digits = match.Groups["port"];
+            int port = digits.Success ? int.Parse(digits.Value) : DefaultPort;
             if (match.Success && port <= IPEndPoint.MaxPort)
             {
                 return new DaemonAddress(match.Groups["host"].Value, port);
@@ -35,7 +36,7 @@ namespace Inputd.Internal
         /// <summary>IPv4 wins, so that localhost finds the daemon's default address.</summary>
         public IPEndPoint Resolve()
         {
-            if (IPAddress.TryParse(_host, out IPAddress? literal)) return new IPEndPoint(literal, _port);
+            if (IPAddress.TryParse(_host, out var literal)) return new IPEndPoint(literal, _port);
             IPAddress? found;
             try
             {
@@ -47,7 +48,8 @@ namespace Inputd.Internal
             {
                 found = null; // too long for a name
             }
-            return new IPEndPoint(found ?? throw new SocketException((int)SocketError.HostNotFound), _port);
+            if (found == null) throw new SocketException((int)SocketError.HostNotFound);
+            return new IPEndPoint(found, _port);
         }
 
         public override string ToString() =>

@@ -33,8 +33,10 @@ namespace Inputd.Internal
         {
             var id = new byte[sizeof(ulong)];
             BinaryPrimitives.WriteUInt64BigEndian(id, connection);
-            using var hmac = new HMACSHA256(key);
-            return hmac.ComputeHash(Encoding.ASCII.GetBytes("inputd").Concat(id).Concat(cookie).ToArray());
+            byte[] message = Encoding.ASCII.GetBytes("inputd").Concat(id).Concat(cookie).ToArray();
+            var derived = new byte[Hmac.HashBytes];
+            new Hmac(key).Compute(message, derived);
+            return derived;
         }
     }
 
@@ -43,16 +45,16 @@ namespace Inputd.Internal
     {
         public const int MacBytes = 16;
 
-        private readonly HMACSHA256? _hmac;
-        private readonly byte[] _hash = new byte[32]; // stays zeros if there is no key
+        private readonly Hmac? _hmac;
+        private readonly byte[] _hash = new byte[Hmac.HashBytes]; // stays zeros if there is no key
 
         public Signer(byte[]? key, ulong connection, byte[] cookie) =>
-            _hmac = key == null ? null : new HMACSHA256(Keys.Derive(key, connection, cookie));
+            _hmac = key == null ? null : new Hmac(Keys.Derive(key, connection, cookie));
 
         /// <summary>The result holds until the next call.</summary>
         public ReadOnlySpan<byte> Mac(ReadOnlySpan<byte> signed)
         {
-            _hmac?.TryComputeHash(signed, _hash, out _);
+            _hmac?.Compute(signed, _hash);
             return _hash.AsSpan(0, MacBytes);
         }
 

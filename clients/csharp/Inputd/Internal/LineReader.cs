@@ -62,7 +62,8 @@ namespace Inputd.Internal
             if (type.Is("pad")) return new PadChange(message["name"].Str, message["plugged"].Bool);
             if (type.Is("paused")) return new PauseChange(message["ticks"].Int);
             if (!type.Is("rebound")) return null;
-            return new BindingChange(message["action"].Str, ReadArray(message["bind"], item => item.Str));
+            string[] bind = ReadArray(message["bind"], item => item.Str);
+            return new BindingChange(message["action"].Str, bind);
         }
 
         private static Edge ReadEdge(Packed message)

@@ -4,7 +4,7 @@ namespace Inputd.Internal
     using System;
     using System.Text;
 
-    /// <summary>Writes the part of msgpack that a client sends, each value in its shortest form.</summary>
+    /// <summary>Writes the part of msgpack that a client sends, in its shortest forms.</summary>
     internal sealed class Packer
     {
         private int _mapAt;

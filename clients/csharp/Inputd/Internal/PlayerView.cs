@@ -7,7 +7,8 @@ namespace Inputd.Internal
     /// <summary>An action that is charging or active.</summary>
     internal sealed class Activation
     {
-        public Activation(Edge begin, long beganAt) => (Begin, Latest, BeganAt) = (begin, begin, beganAt);
+        public Activation(Edge begin, long beganAt) =>
+            (Begin, Latest, BeganAt) = (begin, begin, beganAt);
 
         public Edge Begin { get; }
 
@@ -56,7 +57,7 @@ namespace Inputd.Internal
                     Pads.Add(pad);
                     break;
                 case PadChange pad:
-                    Pads.Remove(Pads.Find(each => each.Name == pad.Name));
+                    if (Pads.Find(each => each.Name == pad.Name) is { } same) Pads.Remove(same);
                     break;
                 case PauseChange pause:
                     _ticksPausedBefore = TicksPausedBefore(pause.Tick);

@@ -25,7 +25,11 @@ namespace Inputd.Internal
         private long _ranNs;
 
         public Session(
-            long nowNs, Identity identity, int? player, Func<ulong> newId, Action<ArraySegment<byte>> send)
+            long nowNs,
+            Identity identity,
+            int? player,
+            Func<ulong> newId,
+            Action<ArraySegment<byte>> send)
         {
             (_ranNs, Identity, Player, _newId, _send) = (nowNs, identity, player, newId, send);
             StartAttempt(nowNs);
@@ -51,7 +55,8 @@ namespace Inputd.Internal
 
         public bool AwaitsAck => IsConnected && Link!.HasBacklog;
 
-        public ConnectException? Refusal => _refusal == null ? null : Identity.Refused(_refusal, Player);
+        public ConnectException? Refusal =>
+            _refusal == null ? null : Identity.Refused(_refusal, Player);
 
         /// <summary>When a flush is next needed, if nothing arrives and nothing is given.</summary>
         public long DeadlineNs =>
@@ -59,10 +64,13 @@ namespace Inputd.Internal
 
         /// <summary>Whether a first connect should give up. An owner may just have died.</summary>
         public bool IsRefused(long nowNs) =>
-            _refusal is "owned" or "full" ? nowNs - _firstRefusedNs > Limits.TakeoverNs : _refusal != null;
+            _refusal is "owned" or "full"
+                ? nowNs - _firstRefusedNs > Limits.TakeoverNs
+                : _refusal != null;
 
         /// <summary>The last tick whose lines should have arrived.</summary>
-        public long Tick(long nowNs) => Times.LastTickDue(Clock.ArrivedNs(nowNs), _mailbox!.Table.TickHz);
+        public long Tick(long nowNs) =>
+            Times.LastTickDue(Clock.ArrivedNs(nowNs), _mailbox!.Table.TickHz);
 
         public void TakeLines(long nowNs, ref List<Line> lines) => _mailbox!.Take(nowNs, ref lines);
 
@@ -79,7 +87,7 @@ namespace Inputd.Internal
             if (IsConnected) Link!.Flush(nowNs);
         }
 
-        /// <summary>Returns the last of the ticks. There must be a link.</summary>
+        /// <summary>Returns the last of the ticks. There must be a link with a welcome.</summary>
         public long AllowTicks(long nowNs, long ticks)
         {
             if (!_welcome!.IsStepped)
@@ -130,7 +138,8 @@ namespace Inputd.Internal
             _attempt?.Link?.Leave();
         }
 
-        private void StartAttempt(long sendNs) => _attempt = new Attempt(_newId(), Identity, _send, sendNs);
+        private void StartAttempt(long sendNs) =>
+            _attempt = new Attempt(_newId(), Identity, _send, sendNs);
 
         // What the socket gathered while this process stood still is old presses.
         private void CheckForFreeze(long nowNs)
@@ -216,14 +225,15 @@ namespace Inputd.Internal
             if (type.Is("welcome")) TakeWelcome(nowNs, link, new Welcome(message));
             else if (link.Welcome == null) return;
             else if (type.Is("ready")) IsReady = true;
-            else if (type.Is("stepped")) link.SteppedTick = message["tick"].IntWithin(-1, long.MaxValue);
+            else if (type.Is("stepped")) link.SteppedTick = message["tick"].Int;
             else if (type.Is("refused")) Warn($"inputd refused {message["text"].Str}");
             else if (_reader.Read(message) is Line line) TakeLine(nowNs, line);
         }
 
         private void TakeWelcome(long nowNs, Link link, Welcome welcome)
         {
-            GapReason reason = welcome.Epoch == _welcome?.Epoch ? GapReason.Reconnect : GapReason.Restart;
+            GapReason reason =
+                welcome.Epoch == _welcome?.Epoch ? GapReason.Reconnect : GapReason.Restart;
             if (_mailbox == null) _mailbox = new Mailbox(nowNs, welcome);
             else _mailbox.StartAgain(reason, welcome);
             _reader.LearnNames(welcome.Table);

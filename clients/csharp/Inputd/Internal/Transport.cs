@@ -83,7 +83,7 @@ namespace Inputd.Internal
 
         // An error means that nobody is there, which the silence will tell.
         private void Send(ArraySegment<byte> datagram) =>
-            _socket.Send(datagram.Array, datagram.Offset, datagram.Count, SocketFlags.None, out _);
+            _socket.Send(datagram.Array!, datagram.Offset, datagram.Count, SocketFlags.None, out _);
 
         private void Keep()
         {
@@ -125,7 +125,8 @@ namespace Inputd.Internal
             {
                 int size = _socket.Receive(_buffer, 0, _buffer.Length, SocketFlags.None, out var error);
                 if (error == SocketError.WouldBlock) return;
-                if (error == SocketError.Success) Session.Receive(Times.NowNs(), _buffer.AsSpan(0, size));
+                if (error != SocketError.Success) continue;
+                Session.Receive(Times.NowNs(), _buffer.AsSpan(0, size));
             }
         }
 

@@ -55,7 +55,8 @@ namespace Inputd.Internal
         {
             if (open.IsActive) return open.Latest.Charge ?? 0;
             long charge = Math.Max(0, Player(open.Begin.Player).Clock(tick) - open.BeganAt);
-            return Math.Min(charge, Actions.GetValueOrDefault(open.Begin.Action)?.MaxChargeTicks ?? charge);
+            long? most = Actions.GetValueOrDefault(open.Begin.Action)?.MaxChargeTicks;
+            return Math.Min(charge, most ?? charge);
         }
 
         public void Advance(long tick) => Tick = Math.Max(Tick, tick);
@@ -127,7 +128,8 @@ namespace Inputd.Internal
             foreach (BindingChange binding in player.Bindings.Values) yield return new Line(binding);
             if (player.PauseLeft(Tick) is > 0 and long left)
             {
-                yield return new Line(new PauseChange(left) { Tick = Tick, TimeNs = TimeNs, Player = number });
+                var pause = new PauseChange(left) { Tick = Tick, TimeNs = TimeNs, Player = number };
+                yield return new Line(pause);
             }
             foreach (Activation open in Open.Where(each => each.Begin.Player == number))
             {
@@ -183,7 +185,8 @@ namespace Inputd.Internal
         }
 
         private bool IsNotInTable(AxisChange change) =>
-            !Table.Axes.Any(axis => axis.Name == change.Axis && axis.Dimensions == change.Value.Dimensions);
+            !Table.Axes.Any(axis =>
+                axis.Name == change.Axis && axis.Dimensions == change.Value.Dimensions);
 
         private void LearnNames()
         {

@@ -12,6 +12,17 @@ namespace Inputd.Tests
         public static byte[] Derive(string key, ulong connection, byte[] cookie) =>
             Keys.Derive(Keys.Find(key)!, connection, cookie);
 
+        public static IEnumerable<byte[]> HmacOfEachPrefix(byte[] key, byte[] message)
+        {
+            var hmac = new Hmac(key);
+            for (int length = 0; length <= message.Length; length++)
+            {
+                var hash = new byte[Hmac.HashBytes];
+                hmac.Compute(message.AsSpan(0, length), hash);
+                yield return hash;
+            }
+        }
+
         public static Json ReadDown(byte[] bytes)
         {
             var datagram = new Datagram(bytes);
@@ -93,7 +104,7 @@ namespace Inputd.Tests
             }.ToFrame(new Packer()).ToArray();
         }
 
-        private static bool IsRefused(byte[] packed)
+        public static bool IsRefused(byte[] packed)
         {
             try
             {

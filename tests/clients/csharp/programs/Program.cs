@@ -3,7 +3,6 @@ namespace Inputd.Tests
 {
     using System;
     using System.Globalization;
-    using System.Threading;
 
     internal static class Program
     {

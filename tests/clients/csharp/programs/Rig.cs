@@ -21,7 +21,9 @@ namespace Inputd.Tests
             Flush();
         }
 
-        public bool IsReady => _session.IsReady;
+        public bool HasWelcome => _session.FirstTable != null;
+
+        public ConnectFailure? Refusal => _session.Refusal?.Reason;
 
         public static Rig Start(ulong firstId, string? key, int? player = 1, bool watches = false) =>
             new(firstId, key, player, watches);
@@ -32,6 +34,24 @@ namespace Inputd.Tests
         {
             _session.Receive(_nowNs, datagram);
             Flush();
+        }
+
+        /// <summary>Many copies of a short message, which would be slow to send one by one.</summary>
+        public void Flood(byte[] message, int copies, ulong connection, long offset)
+        {
+            byte[] frame = new byte[] { 0, (byte)message.Length }.Concat(message).ToArray();
+            byte[] piece = Enumerable.Repeat(frame, 10).SelectMany(bytes => bytes).ToArray();
+            for (long count = 0; count * 10 < copies; count++)
+            {
+                var down = new Packer();
+                down.Raw(0x49440105, 4);
+                down.Raw(connection, 8);
+                down.Raw(1000 + (ulong)count, 8);
+                down.Map().Field("offset", offset + count * piece.Length).Field("data", piece);
+                foreach (string key in new[] { "ack", "round_trip_ns", "stamp", "time_ns" }) down.Field(key, 0L);
+                down.Field("running", false).Written.Append(new byte[Signer.MacBytes]);
+                _session.Receive(_nowNs, down.Written.Bytes);
+            }
         }
 
         public void Wait(int milliseconds)

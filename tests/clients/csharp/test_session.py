@@ -1,0 +1,321 @@
+"""Timers, view rules and events, against a daemon that the test plays by hand."""
+
+from itertools import pairwise
+
+import msgpack
+import pytest
+
+from inputd_protocol.wire import datagrams
+from inputd_protocol.wire.datagrams import Challenge, Down, Kind, Refusal
+from tests.support.puppet import ThrownError
+
+TABLE = {
+    "tick_hz": 100,
+    "actions": [{"name": "jump"}, {"name": "heavy", "max_charge_ticks": 5}],
+    "axes": [{"name": "move", "dimensions": 2}],
+    "flags": ["grounded"],
+    "contexts": ["menu"],
+}
+TICK_NS = 10_000_000
+
+
+def line(kind, tick, player=1, **fields):
+    return {"type": kind, "tick": tick, "time_ns": tick * TICK_NS, "player": player, **fields}
+
+
+def edge(tick, action, kind, number=1, **fields):
+    return {**line("edge", tick, action=action, id=number, **fields), "kind": kind}
+
+
+def press(tick, action="jump", number=1, **fields):
+    return [edge(tick, action, kind, number, **fields) for kind in ("begin", "trigger")]
+
+
+def move(tick, value):
+    return line("axis", tick, axis="move", value=value, input_ns=0)
+
+
+def words(lines):
+    keys = ("action", "edge", "axis", "event", "reason", "warning")
+    return [" ".join(each[key] for key in keys if key in each) for each in lines]
+
+
+def calls(lines):
+    return [each["call"] for each in lines if "call" in each]
+
+
+class Played:
+    def __init__(self, csharp, watches=False, **welcome):
+        self.rig = csharp.Rig.Start(1, None, None, watches)
+        self.accept(player=None if watches else 1, **welcome)
+        self.pad = self.rig.Client()
+        self.game = csharp.Game.Follow(self.pad)
+
+    def sent(self, kind):
+        """The connection id and body of each such datagram since the last look."""
+        return [
+            (datagrams.read_envelope(each).connection, msgpack.unpackb(datagrams.body_of(each)))
+            for each in map(bytes.fromhex, self.rig.TakeSent())
+            if each[3] == kind
+        ]
+
+    def answer_hello(self, kind=Kind.CHALLENGE, body=Challenge(b"cookie")):  # noqa: B008
+        self.rig.Wait(100)
+        connection, _ = self.sent(Kind.HELLO)[-1]
+        self.rig.Receive(datagrams.write(kind, connection, 0, body, None))
+        return connection
+
+    def accept(self, **fields):
+        self.connection, self.offset, self.counter = self.answer_hello(), 0, 0
+        welcome = {"epoch": 1, "stepped": False, "tick": 0, "table": TABLE, "player": 1}
+        self.send({"type": "welcome", **welcome, **fields}, {"type": "ready"})
+
+    def send(self, *messages, tick=0, ack=0, running=False):
+        data = b"".join(len(p).to_bytes(2) + p for p in map(msgpack.packb, messages))
+        for start in range(0, len(data) or 1, 1024):
+            piece = data[start : start + 1024]
+            down = Down(self.offset, ack, 1_000_000, 1, tick * TICK_NS, running, piece)
+            self.offset, self.counter = self.offset + len(piece), self.counter + 1
+            self.rig.Receive(datagrams.write(Kind.DOWN, self.connection, self.counter, down, None))
+
+    def keep_alive(self, milliseconds):
+        for _ in range(milliseconds // 200):
+            self.rig.Wait(200)
+            self.send()
+
+    def requests(self):
+        """What the latest up holds."""
+        data, found = self.sent(Kind.UP)[-1][1]["data"], []
+        while data:
+            end = 2 + int.from_bytes(data[:2])
+            found.append(msgpack.unpackb(data[2:end]))
+            data = data[end:]
+        return found
+
+
+@pytest.fixture
+def played(csharp):
+    return Played(csharp)
+
+
+def test_nothing_changes_and_no_event_is_raised_until_the_poll(played):
+    played.send(*press(1))
+    assert played.sent(Kind.UP)[-1][1]["ack"] == played.offset
+    assert (played.game.Take(), played.pad.IsActive("jump")) == ([], False)
+    assert words(played.game.Poll()) == ["jump begin", "jump trigger"]
+    assert played.pad.IsActive("jump")
+
+
+def test_an_action_has_an_event_for_each_edge_and_each_tick(played):
+    played.game.FollowAction("heavy")
+    played.send(edge(1, "heavy", "begin"), tick=2)
+    assert calls(played.game.Poll()) == ["Began 1", "Charging 1 0", "Charging 2 1"]
+    played.send(
+        *(edge(4, "heavy", "trigger", charge=3), edge(5, "heavy", "missed", None)),
+        *(edge(6, "heavy", "end"), edge(7, "heavy", "begin", 2), edge(7, "heavy", "cancel", 2)),
+        *(*press(8, "heavy", 3), edge(8, "heavy", "interrupt", 3)),
+        tick=20,
+    )
+    assert calls(played.game.Poll()) == [
+        *("Charging 3 2", "Triggered 4", "Updated 4 3", "Missed 5", "Updated 5 3", "Ended 6"),
+        *("Began 7", "Cancelled 7", "Began 8", "Triggered 8", "Interrupted 8"),
+    ]
+
+
+def test_a_charge_follows_the_running_clock_up_to_its_limit(played):
+    played.send(edge(10, "heavy", "begin"), tick=10, running=True)
+    charges = []
+    for _ in range(3):
+        played.rig.Wait(20)
+        played.pad.Poll()
+        charges.append(played.pad.Charge("heavy"))
+    assert (charges, played.pad.Tick()) == ([2, 4, 5], 16)
+    assert played.pad.TimeNs() == 16 * TICK_NS + played.pad.RoundTripNs() // 2
+
+
+def test_a_far_tick_does_not_hang_the_poll(played):
+    played.send(*press(1), tick=10**11)
+    assert played.game.CountUpdatesInAPoll("jump") == 100_000
+    assert played.pad.Tick() == 10**11
+
+
+def test_edges_that_do_not_fit_are_dropped_but_a_begin_closes_the_one_before(played):
+    played.send(edge(1, "jump", "end"), *press(2), edge(3, "jump", "end", 7), *press(4, number=2))
+    assert words(played.game.Poll()) == [
+        *("jump begin", "jump trigger", "jump interrupt gap", "jump begin", "jump trigger")
+    ]
+
+
+def test_a_handler_that_throws_costs_no_edge_and_no_latch(played):
+    played.game.ThrowOnTrigger("jump")
+    played.send(*press(1), edge(2, "jump", "end"))
+    with pytest.raises(ThrownError, match="from the game"):
+        played.pad.Poll()
+    assert words(played.game.Poll()) == ["jump begin", "jump trigger", "jump end"]
+    assert played.pad.JustTriggered("jump")
+    played.pad.Poll()
+    assert not played.pad.JustTriggered("jump")
+
+
+def test_a_handler_may_not_poll(played):
+    played.game.PollOnTrigger("jump")
+    played.send(*press(1))
+    with pytest.raises(ThrownError, match="InvalidOperationException: a handler may not poll"):
+        played.pad.Poll()
+
+
+def test_a_silence_that_the_game_never_saw_is_taken_back(played):
+    played.send(*press(1))
+    played.game.Poll()
+    played.rig.Wait(600)
+    assert not played.pad.IsConnected()
+    played.send()
+    assert (played.game.Poll(), played.pad.IsConnected()) == ([], True)
+
+
+def test_a_silence_reads_neutral_and_its_end_brings_everything_back(played):
+    pad = line("pad", 0, name="Stick", plugged=True)
+    played.send(pad, *press(1), move(1, [1, 0]), line("paused", 1, ticks=9))
+    played.game.Poll()
+    played.rig.Wait(500)
+    assert words(played.game.Poll()) == ["jump interrupt gap", "gap silence"]
+    assert played.pad.Axis("move") == [0, 0]
+    played.send()
+    assert words(played.game.Poll()) == ["plug", "paused", "jump begin", "jump trigger", "move"]
+    assert (played.pad.IsActive("jump"), played.pad.JustTriggered("jump")) == (True, False)
+
+
+def test_a_silent_client_asks_to_resume_its_player_for_five_seconds(played):
+    played.rig.Wait(500)
+    played.answer_hello()
+    join = {"cookie": b"cookie", "role": "own", "player": 1}
+    assert played.sent(Kind.JOIN)[-1][1] == {**join, "resume": played.connection}
+    played.rig.Wait(4600)
+    assert played.sent(Kind.JOIN)[-1][1] == join
+
+
+def test_a_frozen_game_leaves_and_never_sees_the_old_presses(played):
+    played.rig.Freeze(3001)
+    played.send(*press(1))
+    assert [connection for connection, _ in played.sent(Kind.LEAVE)] == [played.connection] * 3
+    played.accept(table={**TABLE, "tick_hz": 50})
+    assert words(played.game.Poll()) == ["gap silence", "gap reconnect", "table"]
+    assert played.pad.Table()["tick_hz"] == 50
+
+
+def test_a_game_that_stops_polling_comes_back_to_a_snapshot(played):
+    played.send(*press(1), edge(2, "jump", "end"), edge(3, "heavy", "begin", 2))
+    played.keep_alive(3200)
+    assert words(played.game.Poll()) == ["gap unpolled", "table", "heavy begin"]
+    assert not played.pad.JustTriggered("jump")
+
+
+def test_edges_do_not_age_under_a_stepped_clock(csharp):
+    played = Played(csharp, stepped=True)
+    played.send(*press(1))
+    played.keep_alive(3200)
+    assert words(played.game.Poll()) == ["jump begin", "jump trigger"]
+
+
+def test_a_full_queue_becomes_a_snapshot(played):
+    played.send(*press(1))
+    played.rig.Flood(msgpack.packb(move(2, [1, 1])), 50_001, played.connection, played.offset)
+    expected = ["gap unpolled", "table", "jump begin", "jump trigger", "move"]
+    assert words(played.game.Poll()) == expected
+
+
+def test_a_command_is_resent_ever_more_slowly_until_it_is_acknowledged(played):
+    played.rig.TakeSent()
+    played.pad.Clear()
+    sent_ms = []
+    for now_ms in range(100):
+        sent_ms += [now_ms for _ in played.sent(Kind.UP)]
+        played.rig.Wait(1)
+    assert [later - earlier for earlier, later in pairwise(sent_ms)] == [2, 4, 8, 16, 32, 32]
+    played.send(ack=10**6)
+    assert played.requests() == [{"type": "clear"}]
+    played.send(ack=14)
+    assert played.requests() == []
+    played.rig.Wait(100)
+    assert played.sent(Kind.UP) == []
+
+
+def test_a_command_names_the_open_activation_or_is_not_sent(played):
+    played.send(*press(1, number=7))
+    played.pad.Finish("jump")
+    played.pad.Poll()
+    played.pad.Finish("jump", 9)
+    assert played.requests() == [{"type": "finish", "action": "jump", "id": 7, "at_tick": 9}]
+
+
+def test_a_new_connection_gets_only_the_lasting_commands_again(played):
+    played.pad.SetFlag("grounded", True)
+    played.pad.SetFlag("grounded", False, 5)
+    played.pad.Pause(3)
+    played.pad.Rebind("heavy", "north")
+    played.pad.Rebind("heavy", None)
+    played.pad.Listen("jump")
+    played.send(line("rebound", 1, action="jump", bind=["east"]), {"type": "goodbye"})
+    played.pad.Capture()
+    played.rig.Wait(500)
+    played.accept(epoch=2)
+    assert played.requests() == [
+        {"type": "rebind", "action": "jump", "bind": ["east"]},
+        {"type": "flag", "name": "grounded", "on": False},
+        {"type": "capture", "on": True},
+    ]
+    assert words(played.game.Poll()) == ["jump rebound", "goodbye", "gap restart"]
+
+
+def test_a_refused_reconnect_warns_once_and_keeps_trying(played):
+    played.rig.Wait(500)
+    for _ in range(2):
+        played.answer_hello(Kind.REFUSAL, Refusal("odd\x1b"))
+    played.accept()
+    warning = 'cannot reconnect to 127.0.0.1:7477: refused: "odd\\u001b"'
+    assert words(played.game.Poll()) == ["gap silence", "gap reconnect", warning]
+
+
+def test_a_name_that_a_reload_took_away_reads_neutral(played):
+    played.send(move(1, [1, 0]), line("table", 2, table={"tick_hz": 100}))
+    assert words(played.game.Poll()) == ["move", "table"]
+    assert (played.pad.Axis("move"), played.pad.IsActive("jump")) == ([0, 0], False)
+
+
+def test_a_watcher_of_all_keeps_players_apart_and_closes_them_in_order(csharp):
+    played = Played(csharp, watches=True)
+    played.send(*press(1, player=2), edge(2, "jump", "begin"))
+    played.game.Poll()
+    assert [played.pad.IsActive("jump", player) for player in (1, 2, 64)] == [False, True, False]
+    played.send({"type": "goodbye"})
+    assert [each.get("player") for each in played.game.Poll()] == [1, 2, None]
+    with pytest.raises(ThrownError, match="only watches"):
+        played.pad.Clear()
+
+
+@pytest.mark.parametrize(
+    ("call", "error"),
+    [
+        (("IsActive", "jmp"), 'ArgumentException: no action "jmp". The config has: jump, heavy'),
+        (("On", "jmp"), "no action"),
+        (("Axis", "look"), "no axis"),
+        (("SetFlag", "wet"), "no flag"),
+        (("SetContext", "car"), "no context"),
+        (("IsActive", "jump", 2), "follows only player 1, not 2"),
+        (("Pause", -1), "ArgumentOutOfRangeException"),
+        (("Clear", -1), "ArgumentOutOfRangeException"),
+        (("Rebind", "jump", "x" * 70_000), "at most 65535 bytes"),
+        (("Step",), "--clock stepped"),
+    ],
+    ids=lambda value: value[0] if isinstance(value, tuple) else "",
+)
+def test_a_mistake_of_the_game_is_named(played, call, error):
+    with pytest.raises(ThrownError, match=error):
+        getattr(played.pad, call[0])(*call[1:])
+
+
+def test_commands_that_pile_up_are_refused(played):
+    for _ in range(17):
+        played.pad.Rebind("jump", "x" * 60_000)
+    with pytest.raises(ThrownError, match="faster than the daemon takes them"):
+        played.pad.Rebind("jump", "x" * 60_000)
