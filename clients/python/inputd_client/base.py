@@ -56,6 +56,7 @@ class BaseClient(GameInput):
         self._first_refused_ns: int | None = None
         self._logged_refusal: str | None = None
         self._renew_socket_ns = monotonic_ns() + limits.FORGET_NS
+        self._keep_socket_ns = 0  # until then, since a renewal that failed would only fail again
 
     @property
     def connected(self) -> bool:
@@ -176,10 +177,14 @@ class BaseClient(GameInput):
     def _needs_new_socket(self, udp: Connected) -> bool:
         """The daemon's name may have moved, or this machine's own address."""
         now_ns = monotonic_ns()
-        is_due = not self._end.is_connected and (now_ns >= self._renew_socket_ns or has_moved(udp))
-        if is_due or self._end.is_connected:
+        if self._end.is_connected:
             self._renew_socket_ns = now_ns + limits.FORGET_NS
-        return is_due
+            return False
+        if now_ns < self._renew_socket_ns and (now_ns < self._keep_socket_ns or not has_moved(udp)):
+            return False
+        self._renew_socket_ns = now_ns + limits.FORGET_NS
+        self._keep_socket_ns = now_ns + limits.SILENCE_NS
+        return True
 
     def _log_warnings(self) -> None:
         end = self._end

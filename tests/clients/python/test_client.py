@@ -148,6 +148,21 @@ def test_restarted_daemon_is_told_the_lasting_commands_again(daemon):
             ]
 
 
+def test_name_that_a_new_network_does_not_know_is_not_looked_up_without_pause(daemon, monkeypatch):
+    looked_up_ns = []
+
+    def fail(host, port):
+        looked_up_ns.append(monotonic_ns())
+        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+
+    with connect(daemon), daemon.lock:
+        start_ns = monotonic_ns()
+        monkeypatch.setattr("inputd_client.client.resolve", fail)
+        monkeypatch.setattr("inputd_client.base.has_moved", lambda udp: True)
+        until(lambda: len(looked_up_ns) >= 4)
+    assert looked_up_ns[3] - start_ns >= 3 * limits.SILENCE_NS
+
+
 def test_lines_before_a_goodbye_are_there_after_the_daemon_has_gone(daemon):
     with connect(daemon) as pad:
         lines = []
