@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest $(PYTEST_FLAGS)
 
-.PHONY: fuzz storm soak bench-bounce run test test-boot test-image test-kernel test-system lint
+.PHONY: bench fuzz storm soak bench-bounce run test test-boot test-image test-kernel test-system lint
 
 run: .venv/has-pygame
 	$(BIN)/inputd demo
@@ -32,6 +32,10 @@ lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# As in: make bench BENCH="loss idle --json"
+bench: .venv/has-test .venv/has-bench
+	@$(BIN)/python -m tests.benchmarks.speed $(BENCH)
 
 bench-bounce: .venv/has-bench
 	$(BIN)/python -m tests.benchmarks.bounce --data ../shared/data --plot docs/images/bounce.png

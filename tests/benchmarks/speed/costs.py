@@ -7,11 +7,11 @@ from statistics import median
 
 from inputd.config import builtin_config
 from inputd_client import Client
-from tests.benchmarks.speed.crowd import crowd, find_origin_ns
+from tests.benchmarks.speed.crowd import crowd
 from tests.benchmarks.speed.results import Result, Target, compare, times
 from tests.benchmarks.speed.rig import cpu_ns, peak_mb, wakeups
 from tests.benchmarks.speed.timing import WARM_UP_S
-from tests.benchmarks.speed.traffic import PYTHON_GAME, read_game, sleep_until
+from tests.benchmarks.speed.traffic import PYTHON_GAME, playing, read_game, sleep_until
 from tests.support.journals import FACE_BUTTONS, mashing
 
 USUAL = {"players": 4, "actions": 8, "clients": 4}
@@ -109,9 +109,8 @@ def _play(rig, tick_hz, script, seconds):
     config += "".join(f'actions.{button} = "{button}"\n' for button in FACE_BUTTONS)
     with (
         rig.play(config, f"{script}\n{seconds + 0.2}s unplug") as daemon,
-        rig.running(*PYTHON_GAME, daemon.address) as game,
+        playing(rig, daemon, *PYTHON_GAME) as (game, origin_ns),
     ):
-        origin_ns = find_origin_ns(daemon.address)
         sleep_until(origin_ns + WARM_UP_S * 1e9)
         before_ns = cpu_ns(daemon.process.pid)
         sleep_until(origin_ns + seconds * 1e9)

@@ -50,7 +50,7 @@ def _wall_clock_lead_ns():
 
 @contextmanager
 def crowd(address, count, key=None, role=Role.WATCH):
-    """Gives a `Crowd` once all have joined and game time runs."""
+    """Gives a `Crowd` once all have joined."""
     with ExitStack() as stack:
         members = {}
         for _ in range(count):
@@ -58,7 +58,7 @@ def crowd(address, count, key=None, role=Role.WATCH):
             udp.connect(parse_address(address))
             members[udp] = ClientEnd(time.monotonic_ns(), role, None, key)
         joined = Crowd(members)
-        joined.run(until=lambda: joined.origin_ns is not None and joined.all_joined)
+        joined.run(until=lambda: joined.all_joined)
         yield joined
         for udp, end in members.items():
             _send(udp, end.leave())
@@ -83,6 +83,7 @@ class Crowd:
             self.answer(ready or self._members)
 
     def run_to(self, game_s):
+        self.run(until=lambda: self.origin_ns is not None)
         self.run(until=lambda: time.monotonic_ns() >= self.origin_ns + game_s * 1e9)
 
     def answer(self, sockets=None):
@@ -105,12 +106,6 @@ class Crowd:
         for game_ns in {line.time_ns for line in lines if isinstance(line, Edge)}:
             times = (game_ns, self.origin_ns + game_ns, down.stamp, arrived_ns)
             self.sightings.append(Sighting(*times, len(datagram)))
-
-
-def find_origin_ns(address):
-    """When tick 0 was due. Should a stall later drop time, the daemon only looks slower."""
-    with crowd(address, 1, role=Role.TOOL) as probe:
-        return probe.origin_ns
 
 
 def _send(udp, datagrams):

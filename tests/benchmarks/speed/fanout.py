@@ -28,8 +28,8 @@ def fanout(rig):
             sightings, mb = _daemon(rig, times_ns, key)
             samples += _spans((each.game_ns, each.woke_ns, each.arrived_ns) for each in sightings)
             peaks_mb.append(mb)
-        sizes = {each.game_ns: each.size for each in sightings if each.game_ns in times_ns}
-        theirs += _spans(_sendmmsg(rig, dict(sorted(sizes.items()))))
+        sizes = {ns: min(each.size for each in sightings if each.game_ns == ns) for ns in times_ns}
+        theirs += _spans(_sendmmsg(rig, sizes))
     what, against = f"One tick's edges to {CLIENTS} clients", "C with sendmmsg"
     yield compare(what, 50, "µs", plain, against, theirs, times(2))
     yield compare(f"{what} with a key", 50, "µs", keyed, against, theirs, times(4))
@@ -57,6 +57,7 @@ def _daemon(rig, times_ns, key):
             clients.run_to(time_ns / 1e9 - 0.02)
             sleep_until(clients.origin_ns + time_ns + _READ_AFTER_NS)
             clients.answer()
+        clients.run(until=lambda: any(each.game_ns == time_ns for each in clients.sightings))
         return clients.sightings, peak_mb(daemon.process.pid)
 
 
@@ -68,9 +69,11 @@ def _sendmmsg(rig, sizes):
         command = (rig.program("fanout"), *(udp.getsockname()[1] for udp in sockets))
         origin_ns = time.monotonic_ns()
         messages = {origin_ns + time_ns: size for time_ns, size in sizes.items()}
-        stack.enter_context(rig.running(*command, stdin=schedule(messages)))
+        sender = stack.enter_context(rig.running(*command, stdin=schedule(messages)))
         for deadline_ns in messages:
             sleep_until(deadline_ns + _READ_AFTER_NS)
+            if deadline_ns == max(messages):
+                assert sender.wait() == 0, "sendmmsg failed"
             for datagram, arrived_ns in (each for udp in sockets for each in udp.drain()):
                 due_ns, woke_ns = struct.unpack_from("qq", datagram)
                 yield due_ns - origin_ns, woke_ns, arrived_ns

@@ -52,14 +52,14 @@ class Rig:
             subprocess.run(["cc", "-O2", "-Wall", "-o", path, source, *more], check=True)
         return path
 
-    def serve(self, config, *arguments, prefix=(), env=None):
+    def serve(self, config, *arguments, env=None):
         arguments = ("--config", self.file(config), *arguments)
-        return serve(*arguments, env=self.env | (env or {}), program=(*prefix, INPUTD))
+        return serve(*arguments, env=self.env | (env or {}), program=(INPUTD,))
 
-    def play(self, config, script, *arguments, **options):
+    def play(self, config, script, *arguments):
         """A daemon that plays the script once a client has joined, and then says goodbye."""
         played = ("--play", self.file(script), "--exit-when-done")
-        return self.serve(config, *played, *arguments, **options)
+        return self.serve(config, *played, *arguments)
 
     @contextmanager
     def running(self, *command, stdin="", stdout=subprocess.PIPE):

@@ -2,14 +2,15 @@
 
 import time
 
-from tests.benchmarks.speed.crowd import crowd, find_origin_ns
+from tests.benchmarks.speed.crowd import crowd
 from tests.benchmarks.speed.results import Result, Target, compare, times
-from tests.benchmarks.speed.rig import ONE_BUTTON
+from tests.benchmarks.speed.rig import ONE_BUTTON, ROOT
 from tests.benchmarks.speed.traffic import (
     PYTHON_GAME,
     carrying,
     edges_of,
     messages_of,
+    playing,
     read_game,
     sleep_until,
     toggling,
@@ -33,7 +34,9 @@ def lateness(rig):
 
 def delivery(rig):
     config, script = ONE_BUTTON.format(60), toggling(60, WARM_UP_S + rig.seconds(2.5))
-    games = {"Python": PYTHON_GAME}
+    library = ROOT / "clients" / "c"
+    c_game = rig.program("game", f"-I{library}/include", *library.glob("src/*.c"))
+    games = {"C": (c_game,), "Python": PYTHON_GAME}
     ours, theirs = {language: [] for language in games}, []
     for _ in rig.rounds(4):
         for language, game in games.items():
@@ -65,8 +68,7 @@ def _timer_lateness(rig, tick_hz, seconds):
 
 
 def _game_delays(rig, config, script, game):
-    with rig.play(config, script) as daemon, rig.running(*game, daemon.address) as process:
-        origin_ns = find_origin_ns(daemon.address)
+    with rig.play(config, script) as daemon, playing(rig, daemon, *game) as (process, origin_ns):
         arrivals = {edge["time_ns"]: arrived_ns for arrived_ns, edge in read_game(process)}
     warm = (time_ns for time_ns in arrivals if time_ns > WARM_UP_S * 1e9)
     return [arrivals[time_ns] - origin_ns - time_ns for time_ns in warm]

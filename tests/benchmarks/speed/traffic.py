@@ -4,11 +4,13 @@ import itertools
 import json
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from operator import attrgetter
 
 from inputd_protocol.lines import Edge
+from inputd_protocol.wire.datagrams import Role
 from inputd_protocol.wire.messages import frame
+from tests.benchmarks.speed.crowd import crowd
 from tests.support.daemon import wait_until
 from tests.support.play import play
 
@@ -45,6 +47,19 @@ def carrying(rig, program, messages, host="127.0.0.1", sender=(), receiver=()):
         with rig.running(*sender, program, host, port, stdin=schedule(messages)):
             yield arrivals
     arrivals.update(map(int, line.split()) for line in log.read_text().splitlines()[1:])
+
+
+@contextmanager
+def playing(rig, daemon, *command):
+    """Starts a game, and so the daemon's clock. Gives its process and the deadline of tick 0.
+
+    Should a stall later drop time, the daemon only looks slower.
+    """
+    with ExitStack() as stack:
+        with crowd(daemon.address, 1, role=Role.TOOL) as probe:
+            game = stack.enter_context(rig.running(*command, daemon.address))
+            probe.run_to(0)
+        yield game, probe.origin_ns
 
 
 def read_game(process):

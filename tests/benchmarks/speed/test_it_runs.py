@@ -1,0 +1,35 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.benchmarks.speed import loss
+from tests.benchmarks.speed.results import Result, Target, percentile, times
+from tests.benchmarks.speed.rig import ROOT
+
+
+@pytest.mark.system
+def test_every_row_gives_figures():
+    if not loss.can_run():
+        pytest.skip("network namespaces need root, iproute2 and nftables")
+    command = [sys.executable, "-m", "tests.benchmarks.speed", "--quick", "--json"]
+    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600)
+    assert run.returncode == 0, run.stderr
+    results = [json.loads(line) for line in run.stdout.splitlines()]
+    with_a_ratio = {result["row"] for result in results if result["ratio"]}
+    assert with_a_ratio == {
+        *("lateness", "delivery", "fanout", "loss", "idle"),
+        *("replay", "start", "scaling", "rate"),
+    }
+
+
+def test_a_figure_past_its_target_is_called_short():
+    assert Result("Hop", "µs", 90, "C", 30, times(3)).to_row().endswith("| holds |")
+    assert Result("Hop", "µs", 91, "C", 30, times(3)).to_row().endswith("| **short** |")
+    assert Result("Early", "µs", -1, target=Target("never", at_least=0)).holds is False
+
+
+def test_a_percentile_is_a_value_that_was_measured():
+    samples = range(200, 0, -1)
+    assert [percentile(samples, each) for each in (0, 50, 99, 100)] == [1, 100, 198, 200]
