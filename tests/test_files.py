@@ -102,7 +102,9 @@ def test_only_newlines_end_a_line(saved):
     assert lines_of(saved("a\u2028b\x85c\fd".encode())) == ["a\u2028b\x85c\fd"]
 
 
-@pytest.mark.parametrize("content", [b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, gzip.compress(b"")])
+@pytest.mark.parametrize(
+    "content", [b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, gzip.compress(b"", mtime=0)]
+)
 def test_an_empty_file_has_no_lines(saved, content):
     assert lines_of(saved(content)) == []
 
