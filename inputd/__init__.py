@@ -1,6 +1,6 @@
 """An input server for games: gamepads in, buffered action edges out.
 
-The names in `__all__` are the public interface. Every module below this one is internal.
+The names in `__all__` are the public interface. Below it, all but `testing` is internal.
 """
 
 import importlib

@@ -3,21 +3,22 @@
 import os
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from msgspec.structs import replace
 
 from inputd.clocks import RealTime
-from inputd.config import Config, parse_bindings, parse_config
-from inputd.engine import Guard
+from inputd.config import Config, parse_config
+from inputd.engine import Guard, Verdict
 from inputd.events import Order, PadEvent
 from inputd.files import load_config
-from inputd.rebinds import Rebinds
+from inputd.rebinds import Rebinds, check_bindings
 from inputd.runner import Runner
 from inputd.sources.input_file import open_input
 from inputd.sources.live import SourceName, open_source
-from inputd_protocol.commands import Command, Rebind
+from inputd_protocol.commands import Command
 from inputd_protocol.game_input import GameInput
 from inputd_protocol.lines import Line
 from inputd_protocol.ticks import tick_time_ns
@@ -45,12 +46,15 @@ class Local(GameInput):
         play: FilePath | None = None,
         now_ns: Callable[[], int] = time.monotonic_ns,
     ) -> None:
-        loaded = _load(config, toml)
+        named = _load(config, toml)
+        file = None if play is None else open_input(Path(play), named)
+        loaded = file.config if file else named or load_config(None)
         super().__init__(loaded.table)
         self.player = self._player(player)
         self._guards: dict[str, Guard] = {}
-        file = None if play is None else open_input(Path(play), loaded)
-        self._runner = Runner(loaded, file.events if file else (), guards=self._guards)
+        self._guard_errors: list[Exception] = []
+        playback = file.beside_live_pads(may_shut_down=False) if file else ()
+        self._runner = Runner(loaded, playback, guards=self._guards)
         self._runner.seating.reserve(file.players if file else ())
         self._clock = RealTime(self._runner)
         self._rebinds = Rebinds(loaded)
@@ -75,13 +79,21 @@ class Local(GameInput):
         """Ask `guard(player)` wherever the action's `requires` are asked. None removes it."""
         self._guards.pop(self._action(action), None)
         if guard is not None:
-            self._guards[action] = guard
+            self._guards[action] = partial(self._ask, guard)
 
     def close(self) -> None:
         """Let go of the pads. One more `poll()` closes whatever is open."""
         if self._source is not None and not self._closed:
             self._source.close()
         self._closed = True
+
+    def _ask(self, guard: Guard, player: int) -> Verdict:
+        """An error must not tear a tick in two, so it waits until the ticks are over."""
+        try:
+            return Verdict(guard(player))
+        except Exception as error:
+            self._guard_errors.append(error)
+            return Verdict.RETRY
 
     def _receive(self) -> tuple[list[Line], int]:
         if self._closed:
@@ -97,6 +109,10 @@ class Local(GameInput):
         lines = self._clock.advance(now_ns)
         if self._source is not None and (config := self._rebinds.follow(lines)):
             self._source.configure(config)
+        if self._guard_errors:
+            self._arrived.extend(lines)  # for the next poll
+            errors, self._guard_errors = self._guard_errors, []
+            raise errors[0]
         return lines, self._clock.tick(now_ns)
 
     def _stamped(self, events: list[PadEvent], now_ns: int) -> list[PadEvent]:
@@ -109,8 +125,7 @@ class Local(GameInput):
         return [replace(event, time_ns=time_ns) for event in events]
 
     def _send(self, player: int, command: Command) -> None:
-        if isinstance(command, Rebind) and command.bind is not None:
-            parse_bindings(command.bind)
+        check_bindings(command)
         # Stamped with the last poll, so that no tick runs between what the game saw and its answer.
         self._runner.live.add(Order(self._clock.stamp_ns(self._polled_ns), player, command))
 
@@ -138,9 +153,9 @@ class _GameEvents:
         self._translator.close()
 
 
-def _load(path: FilePath | None, toml: str | None) -> Config:
+def _load(path: FilePath | None, toml: str | None) -> Config | None:
     if toml is None:
-        return load_config(None if path is None else Path(path))
+        return None if path is None else load_config(Path(path))
     if path is not None:
         raise ValueError("give the config as a file or as toml=, not both")
     return parse_config(toml, "toml")

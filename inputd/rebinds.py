@@ -5,7 +5,14 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from inputd.config import Config, parse_bindings
+from inputd_protocol.commands import Command, Rebind
 from inputd_protocol.lines import Line, Rebound
+
+
+def check_bindings(command: Command) -> None:
+    """Raises ValueError if the command would bind something that no config could."""
+    if isinstance(command, Rebind) and command.bind is not None:
+        parse_bindings(command.bind)
 
 
 class Rebinds:

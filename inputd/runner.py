@@ -32,6 +32,7 @@ class Runner:
         self.pipeline = Pipeline(config, guards)
         self.seating = Seating(config)
         self.live = Schedule[Event]()
+        self._seated = Schedule[Event]()  # live events that need no seat, or already have one
         self._playback = iter(playback)
         self._upcoming = next(self._playback, None)
         self._close_when_done = close_when_done
@@ -45,13 +46,14 @@ class Runner:
             input_ns = 0 if self._done() else input_ns
         elif input_ns is None or self._upcoming.time_ns < input_ns:
             input_ns = self._upcoming.time_ns
-        return self.pipeline.next_tick(self.live.first_ns(input_ns))
+        return self.pipeline.next_tick(self.live.first_ns(self._seated.first_ns(input_ns)))
 
     def run(self, tick: int, dropped_ns: int = 0) -> list[Line]:
         """Run the tick that `next_tick` named."""
         time_ns = tick_time_ns(tick, self.tick_hz)
         if self._done():
             self._push(Shutdown(time_ns))
+        self._push_all(self._seated.take(time_ns))
         for event in self.live.take(time_ns):
             self._push_all(self.seating.route(event) if isinstance(event, PadEvent) else [event])
         lines: list[Line] = []
@@ -61,12 +63,13 @@ class Runner:
         return lines + self._push(Barrier(time_ns, dropped_ns))
 
     def reconfigure(self, time_ns: int, config: Config) -> None:
-        self._push(Reconfigure(time_ns, config.text))
-        self._push_all(self.seating.configure(time_ns, config))
+        for event in Reconfigure(time_ns, config.text), *self.seating.configure(time_ns, config):
+            self._seated.add(event)
 
     def move_pads(self, time_ns: int, from_seat: int, to_seat: int) -> None:
         """Exchange what sits in two seats. Raises ValueError with the cause."""
-        self._push_all(self.seating.move(time_ns, from_seat, to_seat))
+        for event in self.seating.move(time_ns, from_seat, to_seat):
+            self._seated.add(event)
 
     def close(self, tick: int) -> list[Line]:
         """Run a last tick, which closes whatever is open."""

@@ -166,3 +166,13 @@ def test_a_stepped_clock_gives_a_real_press_to_its_next_tick():
     report(clock, 123_456, south=1.0)
     clock.allowed_tick = 20
     assert edges(clock.advance(0)) == ["10 jump begin", "10 jump trigger"]
+
+
+def test_a_reload_before_tick_0_of_a_stepped_clock_replays_alike():
+    config, journal = parse_config(CONFIG, "test.toml"), []
+    clock = Stepped(Runner(config, parse_script("0 tap south", "s", config), record=journal.append))
+    clock.runner.reconfigure(clock.stamp_ns(0), parse_config(CONFIG + "# saved", "test.toml"))
+    clock.start(0)
+    clock.allowed_tick = 9
+    assert clock.advance(0) + clock.runner.close(10) == list(replay(config, journal))
+    assert [event.time_ns for event in journal] == sorted(event.time_ns for event in journal)

@@ -131,3 +131,13 @@ def test_local_needs_no_socket_and_no_event_loop():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "inputd.pipeline" in loaded
     assert {"asyncio", "socket", "pygame", "rich"}.isdisjoint(loaded)
+
+
+def test_a_guard_that_raises_costs_no_edge(scripted):
+    game = scripted("10ms p2 press north\n30ms p1 tap south\n30ms p2 release north")
+    game.pad.guard("jump", lambda player: 1 / 0)
+    game.frame(20)
+    with pytest.raises(ZeroDivisionError):
+        game.frame()
+    game.pad.guard("jump", None)
+    assert game.frame() == ["3 shot trigger", "4 jump begin", "4 jump trigger"]

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from inputd.cli import _logs
 from inputd.cli._connect import as_run_errors, read_key
+from inputd.cli._options import ANY_SOURCE
 from inputd.config import Config, builtin_config
 from inputd.display import has_screen, show
 from inputd.errors import RunError
@@ -56,7 +57,7 @@ _ROUND = """
 @click.command("demo")
 @click.option(
     "--source",
-    type=click.Choice(["auto", "evdev", "pygame", "none"], case_sensitive=False),
+    type=ANY_SOURCE,
     default="auto",
     show_default=True,
     help="How to read real pads.",

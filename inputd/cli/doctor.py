@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from inputd.cli._connect import read_key
+from inputd.cli._options import ANY_SOURCE
 from inputd.config import Config, builtin_config
 from inputd.doctor.finding import Finding
 from inputd.doctor.port import check_port
@@ -15,7 +16,6 @@ from inputd.errors import InputError, printable
 from inputd.files import find_config, load_config
 from inputd_protocol.address import DEFAULT_ADDRESS, parse_address
 
-_SOURCES = ("auto", "evdev", "pygame", "none")
 _COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
 _MARGIN = 7
 
@@ -32,7 +32,7 @@ _MARGIN = 7
 @click.option("--listen", metavar="HOST:PORT", envvar="INPUTD_LISTEN", help="As for serve.")
 @click.option(
     "--source",
-    type=click.Choice(_SOURCES, case_sensitive=False),
+    type=ANY_SOURCE,
     envvar="INPUTD_SOURCE",
     help="As for serve.",
 )

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from inputd.cli import _logs
 from inputd.cli._connect import as_run_errors, find_daemon, key_file_option
+from inputd.cli._options import REAL_SOURCE
 from inputd.config import Config
 from inputd.errors import InputError
 from inputd.events import Event, Order, Plug
@@ -44,7 +45,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option("--delay", default="20ms", show_default=True, help="The playout delay.")
 @click.option(
     "--source",
-    type=click.Choice(["auto", "evdev", "pygame"], case_sensitive=False),
+    type=REAL_SOURCE,
     help="Forward real pads, read this way.",
 )
 @click.option("-c", "--config", "config_path", type=_PATH, help="Its rules for pads and keyboards.")

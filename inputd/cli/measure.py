@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from inputd.cli._options import REAL_SOURCE
 from inputd.config import Config
 from inputd.errors import InputError, RunError, quote
 from inputd.files import load_config
@@ -36,7 +37,7 @@ _STEPS = (
 )
 @click.option(
     "--source",
-    type=click.Choice(["auto", "evdev", "pygame"]),
+    type=REAL_SOURCE,
     default="auto",
     show_default=True,
     help="Where live pads come from.",

@@ -10,12 +10,13 @@ from click.core import ParameterSource
 
 from inputd.cli import _logs
 from inputd.cli._connect import read_key
+from inputd.cli._options import ANY_SOURCE
 from inputd.config import Config
 from inputd.errors import InputError
-from inputd.events import Event, Shutdown
+from inputd.events import Event
 from inputd.files import find_config, load_config
 from inputd.server import lifecycle
-from inputd.server.impairment import parse_impairment
+from inputd.server.impairment import Impairment, parse_impairment
 from inputd.server.settings import Settings
 from inputd_protocol.address import DEFAULT_ADDRESS, parse_address
 from inputd_protocol.keys import parse_key
@@ -64,7 +65,7 @@ def _take_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> C
 @_option("--listen", metavar="HOST:PORT", default=DEFAULT_ADDRESS, help="Port 0 picks a free one.")
 @_option("--key-file", type=_FILE, help="The key that clients need. Else INPUTD_KEY.")
 @_option("--insecure/--no-insecure", help="Listen beyond loopback with no key.")
-@_option("--source", **_choice("auto", "evdev", "pygame", "none"), help="How to read real pads.")
+@_option("--source", type=ANY_SOURCE, default="auto", help="How to read real pads.")
 @_option("--play", type=_FILE, help="Play a script, evemu recording or journal as pads.")
 @_option(
     "--wait-clients",
@@ -106,9 +107,9 @@ def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
         if config is not None and config.text != file.config.text:
             config_path = None
         config, played_seats = file.config, file.players
-        playback = file.events if options["exit_when_done"] else _without_shutdown(file.events)
+        playback = file.beside_live_pads(may_shut_down=options["exit_when_done"])
     config = config or load_config(None)
-    tick_hz, waits, key = config.tick_hz, options["wait_clients"], read_key(options["key_file"])
+    waits, key = options["wait_clients"], read_key(options["key_file"])
     return Settings(
         config=config,
         config_path=config_path if config_path and config_path.is_file() else None,
@@ -124,8 +125,7 @@ def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
         overwrite=options["overwrite"],
         allow_feed=options["allow_feed"],
         stepped=options["clock"] == "stepped",
-        impairment=options["impair"]
-        and _parsed("impair", options["impair"], lambda text: parse_impairment(text, tick_hz)),
+        impairment=_impairment(options["impair"], config.tick_hz),
     )
 
 
@@ -136,8 +136,8 @@ def _check_files(play: Path | None, record: Path | None, exit_when_done: bool) -
         raise InputError(_place("record"), "that is the file being played. Choose another")
 
 
-def _without_shutdown(events: Iterable[Event]) -> Iterable[Event]:
-    return (event for event in events if not isinstance(event, Shutdown))
+def _impairment(spec: str | None, tick_hz: int) -> Impairment | None:
+    return _parsed("impair", spec, lambda text: parse_impairment(text, tick_hz)) if spec else None
 
 
 def _parsed(name: str, text: str, parse: Callable[[str], T]) -> T:

@@ -26,11 +26,14 @@ class Feeder:
     With `hold`, a stepped clock stands still until `pump` or `finish` lets it go on.
     """
 
-    def __init__(self, tool: Tool, *, any_seat: bool = False, hold: bool = False) -> None:
+    def __init__(
+        self, tool: Tool, *, any_seat: bool = False, hold: bool = False, ahead_ns: int = AHEAD_NS
+    ) -> None:
         self.tool = tool
         self.is_running = False  # whether game time passes by itself
         self.time_ns = 0  # as of the last call
         self._any_seat = any_seat
+        self._ahead_ns = ahead_ns
         self._queue = Schedule[Fed]()
         self._last_ns = 0
         self._call([], until_ns=0 if hold else None)
@@ -51,7 +54,8 @@ class Feeder:
 
     def pump(self, until_ns: int | None = None) -> None:
         """Send what is near. A stepped clock may then run until that time, or freely."""
-        events = self._queue.take(max(self.time_ns + AHEAD_NS, until_ns or 0))
+        now_ns = max(self.time_ns, self.tool.time_ns) if self.is_running else self.time_ns
+        events = self._queue.take(max(now_ns + self._ahead_ns, until_ns or 0))
         while len(events) > _RECORDS_A_CALL:
             part, events = events[:_RECORDS_A_CALL], events[_RECORDS_A_CALL:]
             self._call(part, None if until_ns is None else min(until_ns, events[0].time_ns - 1))

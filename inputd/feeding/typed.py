@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from queue import Empty, Queue
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from inputd.errors import InputError
 from inputd.events import Event, Plug
 from inputd.feeding.feeder import Feeder
 from inputd.sources.script import ScriptedPads
-from inputd.sources.script_steps import Step, StepReader
+from inputd.sources.script_steps import LetGo, Step, StepReader
 
 log = logging.getLogger(__name__)
 
@@ -23,25 +24,57 @@ _IDLE_S = 0.1
 _MOST_LINES_AT_ONCE = 100_000
 
 
+class TypedLine(Struct, frozen=True):
+    steps: list[Step]
+    has_time: bool
+
+
 class LiveScript:
-    """Steps that are played as they are given, on pads that stay plugged in between."""
+    """Lines that are played as they are given, on pads that stay plugged in between.
+
+    A line needs no time. It then goes with the one before it, but a tap waits for the end of an
+    earlier tap of the same control, so that two taps are two presses.
+    """
 
     def __init__(self) -> None:
         self._pads = ScriptedPads()
         self._known: set[str] = set()
+        self._tap_ends_ns: dict[tuple[int, str], int] = {}  # by player and control, in game time
 
-    def events(self, steps: Iterable[Step], now_ns: int) -> Iterator[Event]:
+    def events(self, lines: Iterable[TypedLine], origin_ns: int, now_ns: int) -> Iterator[Event]:
+        """Their times count from the origin, as those of the lines do."""
+        steps = [step for line in lines for step in self._in_turn(line, origin_ns)]
         for step in sorted(steps, key=lambda step: step.time_ns):
             for event in self._pads.play(step):
                 if isinstance(event, Plug) and event.pad not in self._known:
                     self._known.add(event.pad)
-                    event = replace(event, time_ns=now_ns)  # a later line may bear an earlier time
+                    # A later line may bear an earlier time.
+                    event = replace(event, time_ns=min(event.time_ns, now_ns - origin_ns))
                 yield event
 
+    def _in_turn(self, line: TypedLine, origin_ns: int) -> list[Step]:
+        start, end = line.steps[0], line.steps[-1]
+        if not (isinstance(end.deed, LetGo) and end.deed.ends_tap):
+            return line.steps
+        tapped = [(end.player, control) for control in end.deed.values]
+        free_ns = max(self._tap_ends_ns.get(each, 0) for each in tapped) - origin_ns
+        wait_ns = 0 if line.has_time else max(free_ns - start.time_ns, 0)
+        self._tap_ends_ns.update(dict.fromkeys(tapped, origin_ns + end.time_ns + wait_ns))
+        return [replace(step, time_ns=step.time_ns + wait_ns) for step in line.steps]
 
-def with_time(line: str) -> str:
-    """A line that has no time is played with the one before it, or at once if that has passed."""
-    return f"+0 {line}" if _STARTS_WITH_WORD.match(line) else line
+
+def read_lines(
+    reader: StepReader, lines: Iterable[str], forgiving: bool = False
+) -> Iterator[TypedLine]:
+    for line in lines:
+        has_time = not _STARTS_WITH_WORD.match(line)
+        try:
+            if steps := reader.read(line if has_time else f"+0 {line}"):
+                yield TypedLine(steps, has_time)
+        except InputError as error:
+            if not forgiving:
+                raise
+            log.error("%s", error)
 
 
 def play_lines(
@@ -55,21 +88,11 @@ def play_lines(
     reader, script = StepReader("standard input", feeder.tool.table), LiveScript()
     origin_ns = feeder.origin_ns(delay_ns)
     for batch in _batches(lines):
-        if steps := [step for line in batch for step in _read(reader, line, forgiving)]:
+        if typed := list(read_lines(reader, batch, forgiving)):
             soonest_ns = feeder.origin_ns(delay_ns)
-            origin_ns = max(origin_ns, soonest_ns - min(step.time_ns for step in steps))
-            feeder.add(reseat(script.events(steps, soonest_ns - origin_ns)), origin_ns)
+            origin_ns = max(origin_ns, soonest_ns - min(line.steps[0].time_ns for line in typed))
+            feeder.add(reseat(script.events(typed, origin_ns, soonest_ns)), origin_ns)
         feeder.pump()
-
-
-def _read(reader: StepReader, line: str, forgiving: bool) -> list[Step]:
-    try:
-        return reader.read(with_time(line))
-    except InputError as error:
-        if not forgiving:
-            raise
-        log.error("%s", error)
-        return []
 
 
 def _batches(lines: Iterable[str]) -> Iterator[list[str]]:

@@ -41,7 +41,7 @@ class Seating:
     def __init__(self, config: Config) -> None:
         self._rules = config.pads
         self._pads: dict[str, _Pad] = {}
-        self._reserved: set[int] = set()
+        self.reserved: set[int] = set()
         self._absent: deque[tuple[Identity, int]] = deque(maxlen=_REMEMBERED_PADS)
 
     def route(self, event: PadEvent) -> list[PadEvent]:
@@ -54,7 +54,7 @@ class Seating:
 
     def reserve(self, players: Iterable[int]) -> None:
         """Keep these seats for pads that ask for them, as those of a script do."""
-        self._reserved.update(players)
+        self.reserved.update(players)
 
     def move(self, time_ns: int, from_seat: int, to_seat: int) -> list[PadEvent]:
         """Exchange what sits in two seats. Raises ValueError with the cause."""
@@ -176,7 +176,7 @@ class Seating:
 
     def _free_seats(self) -> set[int]:
         taken = {pad.seat for pad in self._pads.values() if not self._shares_seat(pad)}
-        return set(_SEATS) - taken - self._reserved - self._pinned_seats()
+        return set(_SEATS) - taken - self.reserved - self._pinned_seats()
 
     def _shares_seat(self, pad: _Pad) -> bool:
         """A keyboard that was told where to sit leaves room there for a pad."""

@@ -44,6 +44,10 @@ class Calls:
     def _seat(self, called: Called, now_ns: int) -> Any:
         params = convert(called.params, SeatParams)
         runner = self._clock.runner
+        seated = {plug.player for plug in runner.seating.pads()}
+        played = {seat for seat, _ in runner.pipeline.pads()} & runner.seating.reserved
+        if params.from_seat in played - seated:
+            raise ValueError(f"seat {params.from_seat} belongs to the played file for good")
         runner.move_pads(self._clock.stamp_ns(now_ns), params.from_seat, params.to_seat)
         seats = (params.from_seat, params.to_seat)
         moved = (plug for plug in runner.seating.pads() if plug.player in seats)

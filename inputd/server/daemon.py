@@ -4,10 +4,10 @@ import logging
 from collections.abc import Sequence
 
 from inputd.clocks import Clock, RealTime, Stepped
-from inputd.config import Config, parse_bindings
+from inputd.config import Config
 from inputd.errors import quote
 from inputd.events import GameLost, Order
-from inputd.rebinds import Rebinds
+from inputd.rebinds import Rebinds, check_bindings
 from inputd.runner import Runner
 from inputd.server.calls import Calls
 from inputd.server.drops import DropLog
@@ -15,12 +15,13 @@ from inputd.server.feeds import MOST_WAITING_EVENTS, Feeds
 from inputd.server.link import Link
 from inputd.server.settings import Settings
 from inputd.sources.source import Source
-from inputd_protocol.commands import Rebind
 from inputd_protocol.daemon import Called, Commanded, DaemonEnd, Joined, Left, PlayerLost
 from inputd_protocol.daemon.events import ClientInfo, Event
 from inputd_protocol.lines import Line, PadChange
 
 log = logging.getLogger(__name__)
+
+_MOST_UNSTEPPED = 10_000
 
 
 class Daemon:
@@ -39,11 +40,14 @@ class Daemon:
         self._drops = DropLog(self._end.dropped)
         self._published_tick = -1
         self._closing = False
+        _log_idle_keys(settings.config)
 
     @property
     def reads_pads(self) -> bool:
-        """Not before tick 0, which may be hours away, and not after the last."""
-        return self._source is not None and self._clock.started and not self._closing
+        """Not while their events would pile up: before tick 0, or while nobody steps."""
+        clock = self._clock
+        has_room = clock.is_running or (clock.started and len(self._runner.live) < _MOST_UNSTEPPED)
+        return self._source is not None and has_room and not self._closing
 
     @property
     def finished(self) -> bool:
@@ -73,6 +77,7 @@ class Daemon:
 
     def reconfigure(self, now_ns: int, config: Config) -> None:
         if not self._closing:
+            _log_idle_keys(config)
             self._runner.reconfigure(self._clock.stamp_ns(now_ns), config)
             if self._source is not None:
                 self._source.configure(self._rebinds.reload(config))
@@ -140,12 +145,16 @@ class Daemon:
         try:
             if len(self._runner.live) >= MOST_WAITING_EVENTS:
                 raise ValueError(f"{MOST_WAITING_EVENTS:,} commands already wait for a tick")
-            if isinstance(command, Rebind) and command.bind is not None:
-                parse_bindings(command.bind)
+            check_bindings(command)
         except ValueError as error:
             self._end.refuse(commanded, str(error))
         else:
             self._runner.live.add(Order(self._clock.stamp_ns(now_ns), player, command))
+
+
+def _log_idle_keys(config: Config) -> None:
+    for key in config.unused_keys:
+        log.warning("%s makes no difference to its action. See `inputd check`", key)
 
 
 def _log_client(client: ClientInfo, what: str) -> None:

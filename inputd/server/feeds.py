@@ -10,12 +10,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inputd.clocks import Clock
-from inputd.config import parse_bindings
 from inputd.controls import parse_control
 from inputd.errors import quote
-from inputd.events import Fed, Order, Plug, Report, Unplug
+from inputd.events import Fed, GameLost, Order, Plug, Report, Unplug
 from inputd.pads.states import PadStates
-from inputd_protocol.commands import Rebind
+from inputd.rebinds import check_bindings
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.ticks import SECOND_NS, last_tick_due
 
@@ -37,6 +36,7 @@ class _Feed:
     def __init__(self, number: int, clock: Clock) -> None:
         self.until_ns: int | None = None
         self.pads = PadStates()
+        self.commanded: set[int] = set()  # players
         self._number = number
         self._clock = clock
         self._is_unplugged = False
@@ -56,7 +56,9 @@ class _Feed:
             self._slip(event.time_ns, earliest_ns)
         event = replace(event, time_ns=max(event.time_ns + self._slip_ns, earliest_ns))
         self._played_ns = max(self._played_ns, event.time_ns)
-        if not isinstance(event, Order):
+        if isinstance(event, Order):
+            self.commanded.add(event.player)
+        else:
             event = replace(event, pad=f"feed:{self._number}:{event.pad}")
             self.pads.note(event)
         self._clock.runner.live.add(event)
@@ -68,6 +70,13 @@ class _Feed:
             self._played_ns = max(self._played_ns, self._clock.stamp_ns(now_ns))
             for plug in self.pads.plugs(self._played_ns):
                 self._clock.runner.live.add(Unplug(plug.time_ns, plug.pad))
+
+    def close(self, now_ns: int, owned: set[int | None]) -> None:
+        """A feeder that gave commands stood in for a game, and is lost like one."""
+        self.unplug(now_ns)
+        time_ns = max(self._played_ns, self._clock.stamp_ns(now_ns))
+        for player in sorted(self.commanded - owned):
+            self._clock.runner.live.add(GameLost(time_ns, player))
 
     def _plug_in_again(self, time_ns: int) -> None:
         self._is_unplugged = False
@@ -106,7 +115,7 @@ class Feeds:
 
     def close(self, client: int, now_ns: int) -> None:
         if feed := self._feeds.pop(client, None):
-            feed.unplug(now_ns)
+            feed.close(now_ns, {each.player for each in self._end.clients() if each.role == "own"})
 
     def unplug_silent(self, now_ns: int) -> None:
         """Sooner than the client is forgotten, so that a dead feeder holds no button for long."""
@@ -146,6 +155,6 @@ def _read(record: str, any_seat: bool) -> Fed:
         raise ValueError(f"only pads and commands may be fed, not {quote(record)}")
     if isinstance(event, Plug | Report):
         event = replace(event, values={parse_control(c): v for c, v in event.values.items()})
-    if isinstance(event, Order) and isinstance(event.command, Rebind) and event.command.bind:
-        parse_bindings(event.command.bind)
+    if isinstance(event, Order):
+        check_bindings(event.command)
     return replace(event, player=None) if any_seat and isinstance(event, Plug) else event

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from inputd.config import Config
-from inputd.events import Event, Order, Plug, Reconfigure
+from inputd.events import Event, Order, PadEvent, Plug, Reconfigure, Shutdown
 from inputd.files import MIB, TextFile, load_config
 from inputd.journal import Journal, looks_like_journal
 from inputd.journal.adapt import at_tick_rate, without_ids
@@ -24,6 +26,14 @@ class InputFile(ABC):
     def events(self) -> Iterator[Event]:
         """In game time and in order, with every pad seated."""
         return self.read()
+
+    def beside_live_pads(self, *, may_shut_down: bool) -> Iterator[Event]:
+        """The events, with names for their pads that no live pad has, as it may in a journal."""
+        for event in self.events:
+            if isinstance(event, PadEvent):
+                yield replace(event, pad=f"played:{event.pad}")
+            elif may_shut_down or not isinstance(event, Shutdown):
+                yield event
 
     @abstractmethod
     def read(self, *, retimed: bool = False) -> Iterator[Event]:

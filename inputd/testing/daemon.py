@@ -11,16 +11,17 @@ from typing import Any, Literal, Self
 from inputd.display.words import to_text
 from inputd.errors import no_such
 from inputd.feeding.feeder import Feeder
-from inputd.feeding.typed import LiveScript, with_time
+from inputd.feeding.typed import LiveScript, read_lines
 from inputd.sources.script_steps import StepReader
 from inputd.testing.process import DaemonProcess
 from inputd_client import Client, Edge, EdgeKind
 from inputd_client.tool import Tool
-from inputd_protocol.ticks import tick_time_ns
+from inputd_protocol.ticks import SECOND_NS, tick_time_ns
 
 _PATIENCE_S = 30.0
 _MOST_TICKS_A_STRIDE = 30  # far inside how far ahead input may be fed, even at 1 Hz
 _MOST_EDGES_SHOWN = 200
+_AHEAD_NS = 50 * SECOND_NS  # nothing sends while the test does something else
 
 
 class Daemon:
@@ -47,7 +48,7 @@ class Daemon:
             stack.callback(self._process.stop)
             self.address = self._process.address
             tool = stack.enter_context(Tool(self.address, timeout=_PATIENCE_S))
-            self._feeder = Feeder(tool, hold=self._stepped)
+            self._feeder = Feeder(tool, hold=self._stepped, ahead_ns=_AHEAD_NS)
             self._watcher = stack.enter_context(
                 _Game(self.address, watch=True, timeout=_PATIENCE_S)
             )
@@ -82,9 +83,9 @@ class Daemon:
     def play(self, script: str) -> None:
         """Queue the lines of a script. Their times count from now."""
         reader = StepReader("the script", self._watcher.table)
-        steps = [step for line in script.splitlines() for step in reader.read(with_time(line))]
+        lines = list(read_lines(reader, script.splitlines()))
         origin_ns = self._now_ns() if self._stepped else self._feeder.origin_ns(0)
-        self._feeder.add(self._script.events(steps, 0), origin_ns)
+        self._feeder.add(self._script.events(lines, origin_ns, origin_ns), origin_ns)
         self._pump()
 
     def step(self, ticks: int = 1) -> list[Edge]:
@@ -201,7 +202,7 @@ class VirtualPad:
         self._play("unplug")
 
     def _play(self, *words: str) -> None:
-        self._daemon.play(f"0 p{self._player} {' '.join(words)}")
+        self._daemon.play(f"p{self._player} {' '.join(words)}")
 
 
 class _Game(Client):

@@ -141,3 +141,11 @@ def test_seat_lists_pads_and_refuses_an_empty_seat(inputd_daemon):
     assert seats(daemon) == "seat 4: Scripted pad\n"
     refused = inputd("seat", 1, 2, "--to", daemon.address)
     assert (refused.returncode, refused.stderr) == (1, "no pad is in seat 1\n")
+
+
+def test_the_commands_of_a_feeder_end_with_it(inputd_daemon):
+    daemon = inputd_daemon(clock="real")
+    assert inputd("feed", "--to", daemon.address, input="flag grounded off\n").returncode == 0
+    wait_until(lambda: all(each["role"] != "feed" for each in daemon.status()["clients"]))
+    daemon.pad().tap("south")
+    assert daemon.wait_for("jump", within=6000).player == 1

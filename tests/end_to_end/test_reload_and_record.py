@@ -105,3 +105,16 @@ def test_a_full_disk_ends_the_recording_and_not_the_daemon(write):
         with Client(daemon.address) as client:
             Seen(client).until_edge("attack end")
         assert daemon.stop() == 0
+
+
+def test_a_played_journal_keeps_its_config_and_its_pads_beside_live_ones(write, inputd_daemon):
+    with inputd_daemon(toml='actions.hop = "south"', args=["--record", "run.journal"]) as first:
+        first.play("0 set left_x 0\n10t tap south")
+        first.step(20)
+    write("inputd.toml", CONFIG)
+    second = inputd_daemon(args=["--play", "run.journal"])
+    second.step(2)
+    second.play("p2 set left_x 0")
+    assert second.wait_for("hop").player == 1
+    refused = inputd("seat", 1, 3, "--to", second.address)
+    assert "belongs to the played file" in refused.stderr

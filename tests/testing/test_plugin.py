@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from inputd_client import Client
+from tests.support.daemon import wait_until
 
 CONFIG = """
 axes.move = "left_stick"
@@ -87,3 +88,17 @@ def test_it_loads_nothing_into_a_run_that_does_not_use_it(tmp_path):
         "    assert ours == {'inputd', 'inputd.pytest_plugin'}\n",
     )
     assert done.returncode == 0, done.stdout
+
+
+def test_two_taps_in_a_row_are_two_presses(inputd_daemon):
+    daemon = inputd_daemon(toml='actions.jump = "south"')
+    daemon.pad().tap("south")
+    assert daemon.wait_for("jump").tick == 1
+    daemon.pad().tap("south")
+    assert daemon.wait_for("jump").tick == 3
+
+
+def test_a_long_tap_ends_on_the_real_clock_while_the_test_does_nothing(inputd_daemon):
+    daemon = inputd_daemon(toml='actions.jump = "south"', clock="real")
+    daemon.pad().tap("south", length="1.2s")
+    wait_until(lambda: any(edge.kind == "end" for edge in daemon.edges))
