@@ -4,6 +4,7 @@ import codecs
 import io
 import os
 import stat
+import sys
 import weakref
 from collections import deque
 from collections.abc import Iterator
@@ -26,6 +27,7 @@ STANDARD_INPUT = Path("-")
 
 _BLOCK_BYTES = 1 << 16
 _SAMPLE_CHARS = 256
+_INPUT_MAJOR = 13
 _GZIP_MAGIC = b"\x1f\x8b"
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it begins with
@@ -133,11 +135,20 @@ def _open(path: Path, origin: str) -> IO[bytes]:
             return open(0, "rb", buffering=0, closefd=False)
         if path.is_dir():
             raise InputError(origin, "is a folder. Name a file")
+        if _is_input_device(path):
+            raise InputError(origin, "is a live device, not a file. Record it with evemu-record")
         return path.open("rb", buffering=0)
     except FileNotFoundError:
         raise InputError(origin, no_such("file", path.name, _neighbours(path))) from None
     except OSError as error:
         raise _unreadable(origin, error) from None
+
+
+def _is_input_device(path: Path) -> bool:
+    """Reading one would wait in silence for a press."""
+    if sys.platform != "linux" or not path.is_char_device():
+        return False
+    return os.major(path.stat().st_rdev) == _INPUT_MAJOR
 
 
 def _neighbours(path: Path) -> list[str]:

@@ -146,3 +146,14 @@ def test_unplugging_while_mapping_saves_nothing(mapper):
     wait_for(run, "Nothing was saved")
     assert run.wait(120) == 1
     assert not saved_lines_path().exists()
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("command", ["devices", "measure", "replay"])
+def test_a_live_node_given_as_a_file_is_refused_and_not_waited_on(command):
+    from tests.support.uinput import VirtualDevice
+
+    with VirtualDevice(FLIGHT_STICK) as pad:
+        result = CliRunner().invoke(main, [command, str(pad.path)])
+    assert result.exit_code == 2
+    assert "is a live device" in result.output
