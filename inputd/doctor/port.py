@@ -1,5 +1,6 @@
 """Whether a daemon could listen at an address. It is bound for a moment; nothing is sent."""
 
+import errno
 import os
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -32,7 +33,8 @@ def check_port(host: str, port: int, may_be_exposed: bool) -> Iterator[Finding]:
 
 
 def _explain(error: RunError, host: str, port: int) -> Finding:
-    holder = _holder_of(port)
+    is_in_use = getattr(error.__context__, "errno", None) == errno.EADDRINUSE
+    holder = _holder_of(port) if is_in_use else None
     if holder is None:
         free = f"127.0.0.1:{DEFAULT_PORT + 1}" if port == DEFAULT_PORT else DEFAULT_ADDRESS
         return Finding("fault", str(error), ("For example:", f"  inputd serve --listen {free}"))

@@ -58,6 +58,13 @@ def test_a_daemon_that_already_runs_is_no_fault():
     assert f"as process {daemon.process.pid}" in result.stdout
 
 
+def test_a_daemon_on_the_same_port_does_not_excuse_a_wrong_host():
+    with serve() as daemon:
+        result = doctor(listen=daemon.address.replace("127.0.0.1", "no..host"))
+    assert result.exit_code == 1
+    assert "no host name" in result.stdout
+
+
 def test_a_malformed_address_is_a_fault():
     result = doctor(listen="7477")
     assert result.exit_code == 1
