@@ -1,0 +1,207 @@
+/* The C client of inputd. The manual is docs/c.md.
+ *
+ * Use a client from one thread at a time. Only inputd_connect allocates.
+ *
+ * Later versions may add functions, add values at the end of an enum, and add fields at the end of
+ * inputd_options and inputd_line. Nothing here is removed or changes its meaning.
+ */
+#ifndef INPUTD_H
+#define INPUTD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(_WIN32) && defined(INPUTD_EXPORTS)
+#define INPUTD_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
+#define INPUTD_API __attribute__((visibility("default")))
+#else
+#define INPUTD_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct inputd_client inputd_client;
+typedef struct inputd_player inputd_player;
+
+typedef enum inputd_status {
+    INPUTD_OK,
+    INPUTD_PENDING,      /* not yet: poll, and call again */
+    INPUTD_DISCONNECTED, /* there is no connection just now */
+    INPUTD_UNREACHABLE,
+    INPUTD_REFUSED_KEY,
+    INPUTD_REFUSED_KEYLESS,
+    INPUTD_REFUSED_VERSION,
+    INPUTD_REFUSED_OWNED,
+    INPUTD_REFUSED_FULL,
+    INPUTD_REFUSED_PLAYER,
+    INPUTD_REFUSED_OTHER,
+    INPUTD_BAD_ADDRESS,
+    INPUTD_BAD_KEY,
+    INPUTD_BAD_ARGUMENT,
+    INPUTD_UNKNOWN_HOST,
+    INPUTD_UNKNOWN_NAME,
+    INPUTD_NOT_OWNER,
+    INPUTD_NOT_STEPPED,
+    INPUTD_NO_ROOM,
+    INPUTD_NO_KEY_SUPPORT,
+    INPUTD_SYSTEM_ERROR
+} inputd_status;
+
+/* A sentence for the user, in static storage. */
+INPUTD_API const char *inputd_status_text(inputd_status status);
+
+/* ---- Connecting */
+
+#define INPUTD_ANY_PLAYER 0
+
+/* Start from INPUTD_OPTIONS_INIT. */
+typedef struct inputd_options {
+    size_t size; /* tells a later library which fields this program knows */
+    int player;  /* INPUTD_ANY_PLAYER owns the lowest free one, or watches all */
+    bool watch;  /* own no player */
+    int timeout_ms;
+    const char *address; /* HOST, HOST:PORT or [IPV6]:PORT; NULL is 127.0.0.1:7477 */
+    const char *key;     /* as `inputd keygen` prints it; NULL looks in INPUTD_KEY */
+} inputd_options;
+
+/* clang-format off */
+#define INPUTD_OPTIONS_INIT {sizeof(inputd_options), 1, false, 5000, NULL, NULL}
+/* clang-format on */
+
+/* Blocks until connected. NULL options are the defaults. On failure *client is NULL. */
+INPUTD_API inputd_status inputd_connect(inputd_client **client, const inputd_options *options);
+
+/* Waits up to 1 s for the last commands to arrive, and frees the client. NULL is allowed. */
+INPUTD_API void inputd_close(inputd_client *client);
+
+/* False while the client is reconnecting, which it does by itself. */
+INPUTD_API bool inputd_is_connected(const inputd_client *client);
+
+/* ---- Lines */
+
+/* Ignore a type that you do not know. */
+typedef enum inputd_line_type {
+    INPUTD_LINE_BEGIN,
+    INPUTD_LINE_TRIGGER,
+    INPUTD_LINE_END,
+    INPUTD_LINE_INTERRUPT,
+    INPUTD_LINE_CANCEL,
+    INPUTD_LINE_MISSED,
+    INPUTD_LINE_AXIS,
+    INPUTD_LINE_PLUG,
+    INPUTD_LINE_UNPLUG,
+    INPUTD_LINE_PAUSED,
+    INPUTD_LINE_REBOUND,
+    INPUTD_LINE_TABLE,
+    INPUTD_LINE_GAP,
+    INPUTD_LINE_GOODBYE,
+    INPUTD_LINE_REFUSED /* a command had no effect, and `reason` is a text for the log */
+} inputd_line_type;
+
+/* A 1-D axis has only x. */
+typedef struct inputd_vector {
+    double x, y;
+} inputd_vector;
+
+typedef struct inputd_named_axis {
+    const char *name;
+    int dimensions;
+    inputd_vector value;
+} inputd_named_axis;
+
+/* Where a field does not apply, a number is -1, a string is "" and an array is empty. */
+typedef struct inputd_line {
+    inputd_line_type type;
+    int player;
+    int64_t tick;
+    int64_t time_ns;
+    int64_t input_ns;
+    int64_t id;     /* of the activation */
+    int64_t charge; /* in ticks */
+    int64_t ticks;  /* of a pause */
+    double strength;
+    const char *name; /* of the action, axis or pad */
+    const char *reason;
+    const char *by;
+    const inputd_named_axis *axes; /* of a trigger, all of them; of an axis line, that one */
+    size_t axis_count;
+    const char *const *bindings;
+    size_t binding_count;
+    bool synthetic; /* no press is behind this edge */
+} inputd_line;
+
+/* The next line, valid until the next call, or NULL. Never blocks.
+ * Each frame, call it until it gives NULL: that run of calls is one poll. */
+INPUTD_API const inputd_line *inputd_poll(inputd_client *client);
+
+/* Keeps the connection until there is something to poll (true) or the time is up (false).
+ * Here and elsewhere, a negative time-out never ends. */
+INPUTD_API bool inputd_wait(inputd_client *client, int timeout_ms);
+
+/* Under a stepped clock, allows so many more ticks and waits until they have run; then poll.
+ * After INPUTD_PENDING, poll and call it again with 0 ticks. */
+INPUTD_API inputd_status inputd_step(inputd_client *client, int64_t ticks, int timeout_ms);
+
+/* ---- State, as of the last line polled. A NULL player or an unknown name reads neutral. */
+
+/* Valid until inputd_close. NULL if the client does not follow that player.
+ * INPUTD_ANY_PLAYER is the only one that it follows. */
+INPUTD_API const inputd_player *inputd_get_player(const inputd_client *client, int number);
+INPUTD_API int inputd_player_number(const inputd_player *player);
+
+INPUTD_API bool inputd_is_active(const inputd_player *player, const char *action);
+INPUTD_API bool inputd_is_charging(const inputd_player *player, const char *action);
+INPUTD_API bool inputd_just_triggered(const inputd_player *player, const char *action);
+INPUTD_API bool inputd_just_ended(const inputd_player *player, const char *action);
+INPUTD_API int64_t inputd_charge(const inputd_player *player, const char *action);
+INPUTD_API double inputd_strength(const inputd_player *player, const char *action);
+INPUTD_API inputd_vector inputd_axis(const inputd_player *player, const char *name);
+
+typedef enum inputd_names {
+    INPUTD_ACTIONS,
+    INPUTD_AXES,
+    INPUTD_FLAGS,
+    INPUTD_CONTEXTS
+} inputd_names;
+
+/* The config's names from index 0, and NULL after the last. Valid until the next poll. */
+INPUTD_API const char *inputd_name(const inputd_client *client, inputd_names names, size_t index);
+
+/* ---- Time */
+
+INPUTD_API int inputd_tick_hz(const inputd_client *client);
+INPUTD_API int64_t inputd_tick(const inputd_client *client);
+/* An estimate of the daemon's game time now. Less a line's time_ns, it is that line's age. */
+INPUTD_API int64_t inputd_time_ns(const inputd_client *client);
+INPUTD_API int64_t inputd_round_trip_ns(const inputd_client *client);
+
+/* ---- Commands. None blocks. Each takes effect on the next tick, or on at_tick if that is later.
+ */
+
+#define INPUTD_NOW 0
+
+INPUTD_API inputd_status inputd_flag(inputd_client *client, const char *name, bool on,
+                                     int64_t at_tick);
+INPUTD_API inputd_status inputd_trigger(inputd_client *client, const char *action, int64_t at_tick);
+INPUTD_API inputd_status inputd_finish(inputd_client *client, const char *action, int64_t at_tick);
+INPUTD_API inputd_status inputd_interrupt(inputd_client *client, const char *action,
+                                          int64_t at_tick);
+INPUTD_API inputd_status inputd_clear(inputd_client *client, int64_t at_tick);
+INPUTD_API inputd_status inputd_capture(inputd_client *client, bool on, int64_t at_tick);
+INPUTD_API inputd_status inputd_context(inputd_client *client, const char *name, int64_t at_tick);
+INPUTD_API inputd_status inputd_pause(inputd_client *client, int64_t ticks, int64_t at_tick);
+/* NULL bindings restore the config's. */
+INPUTD_API inputd_status inputd_rebind(inputd_client *client, const char *action,
+                                       const char *const *bindings, size_t count, int64_t at_tick);
+/* A NULL action stops listening. */
+INPUTD_API inputd_status inputd_listen(inputd_client *client, const char *action, int64_t at_tick);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,207 @@
+#include "client.h"
+
+#include <stdlib.h>
+
+#define DEFAULT_ADDRESS "127.0.0.1"
+#define TAKEOVER_NS (1500 * MILLISECOND_NS)
+#define LINGER_NS SECOND_NS
+
+static int64_t deadline_after(int timeout_ms) {
+    return timeout_ms < 0 ? INT64_MAX : inputd__now_ns() + timeout_ms * MILLISECOND_NS;
+}
+
+/* Runs the link at least once, and until the condition holds. False if the time ran out. */
+static bool run_until(Link *link, bool (*condition)(const Link *), int64_t deadline_ns) {
+    for (;;) {
+        inputd__run_link(link);
+        if (condition(link))
+            return true;
+        if (link->ran_ns >= deadline_ns)
+            return false;
+        inputd__rest(link, deadline_ns);
+    }
+}
+
+/* A snapshot too large for the inbox is finished by the first polls. */
+static bool has_joined(const Link *link) {
+    return link->has_been_ready || inputd__link_is_full(link);
+}
+
+static bool has_answer(const Link *link) {
+    return has_joined(link) || link->refusal != INPUTD_PENDING;
+}
+
+static inputd_status join(Link *link, int64_t deadline_ns) {
+    inputd_status status = INPUTD_UNREACHABLE;
+    link->ran_ns = inputd__now_ns();
+    for (;;) {
+        link->refusal = INPUTD_PENDING;
+        if (!run_until(link, has_answer, deadline_ns))
+            return status;
+        if (has_joined(link))
+            return INPUTD_OK;
+        status = link->refusal;
+        if (status != INPUTD_REFUSED_OWNED && status != INPUTD_REFUSED_FULL)
+            return status;
+        deadline_ns = least(deadline_ns, link->ran_ns + TAKEOVER_NS);
+    }
+}
+
+static void destroy(inputd_client *client) {
+    if (client->link.state != LINK_DOWN)
+        inputd__leave(&client->link.connection, client->link.udp);
+    inputd__close_socket(client->link.udp);
+    free(client);
+}
+
+static inputd_status create(inputd_client **created, const inputd_options *options) {
+    size_t player_count = options->watch && options->player == INPUTD_ANY_PLAYER ? MAX_PLAYERS : 1;
+    inputd_client *client = calloc(1, sizeof *client + player_count * sizeof(inputd_player));
+    if (!client)
+        return INPUTD_SYSTEM_ERROR;
+    Link *link = &client->link;
+    link->watch = options->watch;
+    link->player = options->player;
+    client->view.players = client->players;
+    client->view.player_count = player_count;
+    inputd_status status =
+        inputd__parse_key(options->key ? options->key : getenv("INPUTD_KEY"), &link->key);
+    if (status == INPUTD_OK)
+        status =
+            inputd__open_socket(options->address ? options->address : DEFAULT_ADDRESS, &link->udp);
+    if (status == INPUTD_OK)
+        *created = client;
+    else
+        free(client);
+    return status;
+}
+
+static void seat_players(inputd_client *client) {
+    for (size_t i = 0; i < client->view.player_count; i++) {
+        client->players[i].world = &client->view.world;
+        client->players[i].number = client->link.player ? client->link.player : (int)i + 1;
+    }
+}
+
+inputd_status inputd_connect(inputd_client **connected, const inputd_options *options) {
+    static const inputd_options defaults = INPUTD_OPTIONS_INIT;
+    inputd_client *client = *connected = NULL;
+    options = options ? options : &defaults;
+    if (options->size < sizeof defaults)
+        return INPUTD_BAD_ARGUMENT;
+    if (options->player < 0)
+        return INPUTD_REFUSED_PLAYER;
+    inputd_status status = create(&client, options);
+    if (status != INPUTD_OK)
+        return status;
+    status = join(&client->link, deadline_after(options->timeout_ms));
+    if (status != INPUTD_OK) {
+        destroy(client);
+        return status;
+    }
+    seat_players(client);
+    inputd__open_view(&client->view, &client->link.inbox, &client->link.pool);
+    *connected = client;
+    return INPUTD_OK;
+}
+
+static bool is_flushed(const Link *link) {
+    return link->state == LINK_DOWN || !link->connection.unacknowledged;
+}
+
+void inputd_close(inputd_client *client) {
+    if (!client)
+        return;
+    if (!is_flushed(&client->link))
+        run_until(&client->link, is_flushed, inputd__now_ns() + LINGER_NS);
+    destroy(client);
+}
+
+bool inputd_is_connected(const inputd_client *client) {
+    return client->link.state == LINK_OPEN && client->link.session.ready;
+}
+
+const inputd_line *inputd_poll(inputd_client *client) {
+    View *view = &client->view;
+    Link *link = &client->link;
+    if (!client->polling) {
+        for (size_t i = 0; i < view->player_count; i++)
+            view->players[i].latch_count = 0;
+        inputd__run_link(link);
+    }
+    const inputd_line *line = inputd__next_line(view, &link->inbox, &link->pool);
+    client->polling = line != NULL;
+    if (!line && link->session.welcomed)
+        view->world.tick = most(view->world.tick, inputd__current_tick(link));
+    return line;
+}
+
+static bool has_news(const Link *link) {
+    return !inputd__inbox_is_empty(&link->inbox);
+}
+
+bool inputd_wait(inputd_client *client, int timeout_ms) {
+    /* Without running the link, so that lines which nobody polls cannot grow old unnoticed. */
+    if (has_news(&client->link))
+        return true;
+    return run_until(&client->link, has_news, deadline_after(timeout_ms));
+}
+
+static bool has_stepped(const Link *link) {
+    return link->session.stepped_tick >= link->session.allowed_tick;
+}
+
+static bool step_is_over(const Link *link) {
+    return has_stepped(link) || inputd__link_is_full(link);
+}
+
+inputd_status inputd_step(inputd_client *client, int64_t ticks, int timeout_ms) {
+    Link *link = &client->link;
+    Session *session = &link->session;
+    uint64_t welcomes = link->welcomes;
+    int64_t from = most(session->allowed_tick, session->stepped_tick);
+    if (!link->stepped)
+        return INPUTD_NOT_STEPPED;
+    if (!session->welcomed)
+        return INPUTD_DISCONNECTED;
+    if (ticks < 0 || ticks > MAX_STEPPED_SECONDS * link->tick_hz - from)
+        return INPUTD_BAD_ARGUMENT;
+    if (ticks > 0) {
+        inputd_status status =
+            inputd__request(link, &(Request){.type = REQUEST_STEP, .number = from + ticks});
+        if (status != INPUTD_OK)
+            return status;
+        session->allowed_tick = from + ticks;
+    }
+    run_until(link, step_is_over, deadline_after(timeout_ms));
+    if (!session->welcomed || link->welcomes != welcomes)
+        return INPUTD_DISCONNECTED;
+    return has_stepped(link) ? INPUTD_OK : INPUTD_PENDING;
+}
+
+const inputd_player *inputd_get_player(const inputd_client *client, int number) {
+    return inputd__find_player(&client->view,
+                               number == INPUTD_ANY_PLAYER ? client->link.player : number);
+}
+
+const char *inputd_name(const inputd_client *client, inputd_names names, size_t index) {
+    return inputd__table_name(&client->view.world.table, names, index);
+}
+
+int inputd_tick_hz(const inputd_client *client) {
+    return (int)client->view.world.table.tick_hz;
+}
+
+int64_t inputd_tick(const inputd_client *client) {
+    return client->view.world.tick;
+}
+
+int64_t inputd_time_ns(const inputd_client *client) {
+    const Connection *connection = &client->link.connection;
+    int64_t on_the_way_ns = connection->newest.running ? inputd_round_trip_ns(client) / 2 : 0;
+    return inputd__game_time_ns(connection, inputd__now_ns()) + on_the_way_ns;
+}
+
+int64_t inputd_round_trip_ns(const inputd_client *client) {
+    return client->link.connection.newest.round_trip_ns;
+}

@@ -1,0 +1,110 @@
+#include "connection.h"
+
+#include <string.h>
+
+#include "bytes.h"
+
+#define MIN_RESEND_WAIT_NS (2 * MILLISECOND_NS)
+#define MAX_RESEND_WAIT_NS (32 * MILLISECOND_NS)
+#define MAX_EXTRAPOLATION_NS (500 * MILLISECOND_NS)
+/* Far beyond any true value, and low enough that no sum overflows. */
+#define MAX_TIME_NS (INT64_MAX / 4)
+
+enum { LEAVE_COPIES = 3 };
+
+void inputd__start_connection(Connection *connection, const Identity *identity) {
+    memset(connection, 0, sizeof *connection);
+    connection->identity = *identity;
+}
+
+static void take_ack(Connection *connection, int64_t ack) {
+    int64_t advance = ack - connection->acknowledged_bytes;
+    if (advance <= 0 || advance > (int64_t)connection->sent)
+        return;
+    connection->acknowledged_bytes = ack;
+    connection->sent -= (size_t)advance;
+    connection->unacknowledged -= (size_t)advance;
+    connection->resend_wait_ns = 0;
+    memmove(connection->outbox, connection->outbox + advance, connection->unacknowledged);
+}
+
+bool inputd__accept_down(Connection *connection, const Down *down, int64_t now_ns) {
+    if (down->counter <= connection->newest.counter)
+        return false;
+    connection->newest = (Down){
+        .counter = down->counter,
+        .round_trip_ns = least(down->round_trip_ns, MAX_TIME_NS),
+        .time_ns = least(down->time_ns, MAX_TIME_NS),
+        .running = down->running,
+    };
+    connection->heard_ns = now_ns;
+    connection->echo = most(connection->echo, down->stamp);
+    connection->owes_up = true;
+    take_ack(connection, down->piece.ack);
+    return true;
+}
+
+void inputd__add_piece(Connection *connection, const Piece *piece) {
+    int64_t known = connection->received_bytes - piece->offset;
+    if (known < 0 || known >= (int64_t)piece->size)
+        return;
+    size_t fresh = piece->size - (size_t)known;
+    memcpy(connection->buffer + connection->buffered, piece->data + known, fresh);
+    connection->buffered += fresh;
+    connection->received_bytes += (int64_t)fresh;
+}
+
+const uint8_t *inputd__take_frame(Connection *connection, size_t *size) {
+    const uint8_t *frame = connection->buffer + connection->taken;
+    size_t left = connection->buffered - connection->taken;
+    *size = left < LENGTH_BYTES ? 0 : (size_t)load_big_endian(frame, LENGTH_BYTES);
+    if (left >= LENGTH_BYTES + *size) {
+        connection->taken += LENGTH_BYTES + *size;
+        return frame + LENGTH_BYTES;
+    }
+    memmove(connection->buffer, frame, left);
+    connection->taken = 0;
+    connection->buffered = left;
+    return NULL;
+}
+
+void inputd__queue_bytes(Connection *connection, const uint8_t *bytes, size_t size) {
+    memcpy(connection->outbox + connection->unacknowledged, bytes, size);
+    connection->unacknowledged += size;
+}
+
+static void schedule_resend(Connection *connection, int64_t now_ns) {
+    int64_t first_ns = most(connection->newest.round_trip_ns * 3 / 2, MIN_RESEND_WAIT_NS);
+    int64_t doubled_ns = least(2 * connection->resend_wait_ns, MAX_RESEND_WAIT_NS);
+    connection->resend_wait_ns = most(first_ns, doubled_ns);
+    connection->resend_at_ns = now_ns + connection->resend_wait_ns;
+}
+
+void inputd__flush(Connection *connection, Socket *udp, int64_t now_ns) {
+    size_t size = (size_t)least((int64_t)connection->unacknowledged, MAX_PIECE_BYTES);
+    bool timer_is_due = size && (!connection->resend_wait_ns || now_ns >= connection->resend_at_ns);
+    if (!connection->owes_up && !timer_is_due && size == connection->sent)
+        return;
+    Datagram up;
+    Piece piece = {connection->acknowledged_bytes, connection->received_bytes, connection->outbox,
+                   size};
+    inputd__write_up(&up, &connection->identity, ++connection->counter, piece, connection->echo);
+    inputd__send(udp, &up);
+    connection->sent = size;
+    connection->owes_up = false;
+    if (timer_is_due)
+        schedule_resend(connection, now_ns);
+}
+
+void inputd__leave(Connection *connection, Socket *udp) {
+    Datagram leave;
+    for (int i = 0; i < LEAVE_COPIES; i++) {
+        inputd__write_leave(&leave, &connection->identity, ++connection->counter);
+        inputd__send(udp, &leave);
+    }
+}
+
+int64_t inputd__game_time_ns(const Connection *connection, int64_t now_ns) {
+    int64_t since_ns = least(now_ns - connection->heard_ns, MAX_EXTRAPOLATION_NS);
+    return connection->newest.time_ns + (connection->newest.running ? since_ns : 0);
+}

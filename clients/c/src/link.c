@@ -1,0 +1,227 @@
+#include "link.h"
+
+#include <string.h>
+
+#define RETRY_NS (100 * MILLISECOND_NS)
+#define SILENCE_NS (500 * MILLISECOND_NS)
+#define AFTER_GOODBYE_NS (500 * MILLISECOND_NS)
+#define FROZEN_NS (3 * SECOND_NS)
+#define FORGOTTEN_NS (5 * SECOND_NS)
+
+enum { MAX_DATAGRAMS_A_RUN = 2048 }; /* so that a flood cannot hold up the game */
+
+int64_t inputd__current_tick(const Link *link) {
+    return inputd__tick_at(link->tick_hz, inputd__game_time_ns(&link->connection, link->ran_ns));
+}
+
+bool inputd__link_is_full(const Link *link) {
+    return !inputd__inbox_has_room(&link->inbox, link->connection.buffered);
+}
+
+static void post(Link *link, EntryType type, const uint8_t *message, size_t size) {
+    Entry entry = {type, (uint32_t)size, inputd__current_tick(link)};
+    inputd__inbox_add(&link->inbox, entry, message);
+}
+
+static void restart_attempt(Link *link, int64_t delay_ns) {
+    link->attempt = (Attempt){.send_at_ns = link->ran_ns + delay_ns};
+}
+
+static void fall_silent(Link *link) {
+    if (link->session.welcomed)
+        post(link, ENTRY_SILENCE, NULL, 0);
+    link->state = LINK_SILENT;
+    restart_attempt(link, 0);
+}
+
+static void drop_connection(Link *link) {
+    link->state = LINK_DOWN;
+    link->session = (Session){0};
+}
+
+static void leave(Link *link, int64_t return_in_ns) {
+    inputd__leave(&link->connection, link->udp);
+    drop_connection(link);
+    restart_attempt(link, return_in_ns);
+}
+
+static void take_welcome(Link *link, const Message *welcome) {
+    link->session.welcomed = true;
+    link->session.stepped_tick = link->session.allowed_tick = welcome->line.tick;
+    link->welcomes++;
+    link->stepped = welcome->stepped;
+    link->tick_hz = welcome->table.tick_hz;
+    if (!link->watch && link->player == INPUTD_ANY_PLAYER && welcome->line.player != ABSENT)
+        link->player = welcome->line.player;
+}
+
+static void take_line(Link *link, const inputd_line *line) {
+    if (line->type == INPUTD_LINE_GOODBYE)
+        leave(link, AFTER_GOODBYE_NS);
+    if (line->type == INPUTD_LINE_REBOUND && strcmp(line->name, link->session.listening_for) == 0)
+        inputd__remember(&link->settings, (Request){.type = REQUEST_REBIND,
+                                                    .name = line->name,
+                                                    .bindings = line->bindings,
+                                                    .binding_count = line->binding_count});
+}
+
+static void take_frame(Link *link, const uint8_t *frame, size_t size) {
+    const Message *message = &link->message;
+    if (!inputd__read_message(&link->pool, frame, size, &link->message))
+        return;
+    if (link->session.welcomed == (message->type == MESSAGE_WELCOME))
+        return; /* a stream has one welcome, and it comes first */
+    switch (message->type) {
+    case MESSAGE_WELCOME:
+        take_welcome(link, message);
+        post(link, ENTRY_MESSAGE, frame, size);
+        break;
+    case MESSAGE_LINE:
+        post(link, ENTRY_MESSAGE, frame, size);
+        take_line(link, &message->line);
+        break;
+    case MESSAGE_READY:
+        link->session.ready = link->has_been_ready = true;
+        break;
+    case MESSAGE_STEPPED:
+        link->session.stepped_tick = message->line.tick;
+        break;
+    }
+}
+
+static void take_down(Link *link, const Down *down) {
+    if (!inputd__accept_down(&link->connection, down, link->ran_ns))
+        return;
+    if (link->state == LINK_SILENT && link->session.welcomed)
+        post(link, ENTRY_REOPENING, NULL, 0);
+    link->state = LINK_OPEN;
+    if (inputd__link_is_full(link))
+        return; /* unacknowledged, it will come again */
+    inputd__add_piece(&link->connection, &down->piece);
+    const uint8_t *frame;
+    size_t size;
+    while (link->state == LINK_OPEN && (frame = inputd__take_frame(&link->connection, &size)))
+        take_frame(link, frame, size);
+}
+
+static void take_answer(Link *link, const Received *answer) {
+    Identity *identity = &link->attempt.identity;
+    if (answer->kind == CHALLENGE) {
+        identity->cookie = answer->cookie;
+        identity->key = inputd__derive_key(&link->key, identity->id, &identity->cookie);
+        link->attempt.send_at_ns = link->ran_ns;
+    } else if (answer->kind == REFUSAL) {
+        link->refusal = answer->refusal;
+        restart_attempt(link, RETRY_NS);
+    } else {
+        drop_connection(link);
+        link->refusal = INPUTD_PENDING;
+        inputd__start_connection(&link->connection, identity);
+        inputd__queue_bytes(&link->connection, link->settings.frames, link->settings.size);
+        take_down(link, &answer->down);
+    }
+}
+
+static void take_datagram(Link *link, const Datagram *datagram) {
+    Received received;
+    if (link->state != LINK_DOWN &&
+        inputd__read_datagram(&link->pool, &link->connection.identity, datagram, &received)) {
+        if (received.kind == DOWN)
+            take_down(link, &received.down);
+    } else if (link->state != LINK_OPEN && link->attempt.has_id &&
+               inputd__read_datagram(&link->pool, &link->attempt.identity, datagram, &received)) {
+        take_answer(link, &received);
+    }
+}
+
+static void advance_attempt(Link *link) {
+    Attempt *attempt = &link->attempt;
+    Identity *identity = &attempt->identity;
+    if (inputd__renew_socket(link->udp))
+        restart_attempt(link, 0); /* a cookie holds for one address only */
+    attempt->send_at_ns = link->ran_ns + RETRY_NS;
+    if (!attempt->has_id) {
+        attempt->has_id = inputd__random_id(&identity->id);
+        if (!attempt->has_id) {
+            link->refusal = INPUTD_SYSTEM_ERROR;
+            return;
+        }
+        identity->key = inputd__derive_key(&link->key, identity->id, &identity->cookie);
+    }
+    Datagram datagram;
+    const Identity *resume = link->state == LINK_SILENT ? &link->connection.identity : NULL;
+    if (identity->cookie.size)
+        inputd__write_join(&datagram, identity, link->watch, link->player, resume);
+    else
+        inputd__write_hello(&datagram, identity);
+    inputd__send(link->udp, &datagram);
+}
+
+/* Whatever waits, in the socket or in the inbox, is old presses. */
+static void thaw(Link *link) {
+    if (link->state != LINK_DOWN && !link->stepped)
+        link->inbox.stale_end = link->inbox.end;
+    if (link->state == LINK_OPEN)
+        fall_silent(link);
+    if (link->state == LINK_SILENT)
+        leave(link, 0);
+    restart_attempt(link, 0);
+}
+
+void inputd__run_link(Link *link) {
+    int64_t now_ns = inputd__now_ns();
+    bool was_frozen = now_ns - link->ran_ns >= (link->stepped ? FORGOTTEN_NS : FROZEN_NS);
+    link->ran_ns = now_ns;
+    if (was_frozen)
+        thaw(link);
+
+    Datagram datagram;
+    for (int i = 0; i < MAX_DATAGRAMS_A_RUN && inputd__receive(link->udp, &datagram); i++)
+        take_datagram(link, &datagram);
+
+    int64_t unheard_ns = now_ns - link->connection.heard_ns;
+    if (link->state == LINK_OPEN && unheard_ns >= SILENCE_NS)
+        fall_silent(link);
+    if (link->state == LINK_SILENT && unheard_ns >= FORGOTTEN_NS)
+        drop_connection(link);
+
+    if (link->state == LINK_OPEN)
+        inputd__flush(&link->connection, link->udp, now_ns);
+    else if (now_ns >= link->attempt.send_at_ns)
+        advance_attempt(link);
+}
+
+void inputd__rest(Link *link, int64_t deadline_ns) {
+    const Connection *connection = &link->connection;
+    int64_t due_ns = link->attempt.send_at_ns;
+    if (link->state == LINK_OPEN)
+        due_ns = least(connection->heard_ns + SILENCE_NS,
+                       connection->unacknowledged ? connection->resend_at_ns : INT64_MAX);
+    inputd__sleep(link->udp, least(due_ns, deadline_ns) - inputd__now_ns());
+}
+
+/* The name outlasts the listening, since the answer may be on its way when the game stops it. */
+static void track_listening(Session *session, const Request *request) {
+    if (request->type == REQUEST_LISTEN && request->name)
+        strcpy(session->listening_for, request->name);
+    if (request->type == REQUEST_REBIND && strcmp(request->name, session->listening_for) == 0)
+        session->listening_for[0] = '\0';
+}
+
+inputd_status inputd__request(Link *link, const Request *request) {
+    RequestFrame frame;
+    bool is_setting = inputd__is_setting(request);
+    if (!inputd__write_request(request, &frame))
+        return INPUTD_NO_ROOM;
+    if (link->state != LINK_DOWN && link->connection.unacknowledged + frame.size > OUTBOX_BYTES)
+        return INPUTD_NO_ROOM;
+    if (is_setting && !inputd__remember(&link->settings, *request))
+        return INPUTD_NO_ROOM;
+    if (link->state == LINK_DOWN)
+        return is_setting ? INPUTD_OK : INPUTD_DISCONNECTED;
+    track_listening(&link->session, request);
+    inputd__queue_bytes(&link->connection, frame.bytes, frame.size);
+    if (link->state == LINK_OPEN)
+        inputd__flush(&link->connection, link->udp, inputd__now_ns());
+    return INPUTD_OK;
+}

@@ -1,0 +1,58 @@
+/* Keeps a connection to the daemon, through silences and restarts, and fills the inbox. */
+#ifndef INPUTD_LINK_H
+#define INPUTD_LINK_H
+
+#include "connection.h"
+#include "inbox.h"
+#include "message.h"
+#include "request.h"
+
+typedef enum { LINK_DOWN, LINK_OPEN, LINK_SILENT } LinkState;
+
+/* Needed while the link is not open. */
+typedef struct {
+    bool has_id;
+    Identity identity;
+    int64_t send_at_ns;
+} Attempt;
+
+/* What the stream of the present connection has told so far. */
+typedef struct {
+    bool welcomed, ready;
+    int64_t stepped_tick, allowed_tick;
+    char listening_for[NAME_SIZE];
+} Session;
+
+typedef struct {
+    Socket *udp;
+    Key key;
+    bool watch;
+    int player;
+
+    LinkState state;
+    Attempt attempt;
+    Session session;
+    inputd_status refusal; /* the latest, or INPUTD_PENDING */
+    int64_t ran_ns, tick_hz;
+    uint64_t welcomes;
+    bool stepped, has_been_ready;
+
+    Connection connection;
+    Settings settings;
+    Inbox inbox;
+    Message message;
+    ValuePool pool;
+} Link;
+
+/* Reads the socket, runs the timers and sends what is due. Never blocks. */
+void inputd__run_link(Link *link);
+
+/* Until there may be more to do, or the deadline. */
+void inputd__rest(Link *link, int64_t deadline_ns);
+
+inputd_status inputd__request(Link *link, const Request *request);
+
+bool inputd__link_is_full(const Link *link);
+int64_t inputd__current_tick(const Link *link);
+
+#endif

@@ -1,0 +1,86 @@
+#include "table.h"
+
+#include <string.h>
+
+static const struct {
+    const char *key;
+    size_t first, capacity;
+} SECTIONS[] = {
+    [INPUTD_ACTIONS] = {"actions", 0, MAX_ACTIONS},
+    [INPUTD_AXES] = {"axes", MAX_ACTIONS, MAX_AXES},
+    [INPUTD_FLAGS] = {"flags", MAX_ACTIONS + MAX_AXES, MAX_FLAGS},
+    [INPUTD_CONTEXTS] = {"contexts", MAX_ACTIONS + MAX_AXES + MAX_FLAGS, MAX_CONTEXTS},
+};
+
+static int64_t int_or(const Value *map, const char *key, int64_t fallback, bool *ok) {
+    const Value *value = inputd__field(map, key);
+    return value ? inputd__as_int(value, ok) : fallback;
+}
+
+/* Gives the item's name. */
+static const Value *read_item(const Value *item, Table *table, size_t section, size_t i, bool *ok) {
+    if (section == INPUTD_FLAGS || section == INPUTD_CONTEXTS)
+        return item;
+    item = inputd__expect(item, VALUE_MAP, ok);
+    if (section == INPUTD_ACTIONS) {
+        table->cooldown_ticks[i] = int_or(item, "cooldown_ticks", 0, ok);
+        table->ready_charge_ticks[i] = int_or(item, "ready_charge_ticks", 0, ok);
+        table->max_charge_ticks[i] = int_or(item, "max_charge_ticks", INT64_MAX, ok);
+    } else {
+        table->dimensions[i] = int_or(item, "dimensions", 0, ok);
+        *ok &= table->dimensions[i] == 1 || table->dimensions[i] == 2;
+    }
+    return inputd__field(item, "name");
+}
+
+static bool read_section(const Value *items, Table *table, size_t section) {
+    bool ok = true;
+    if (items->type != VALUE_ARRAY || items->size > SECTIONS[section].capacity)
+        return false;
+    table->counts[section] = items->size;
+    for (size_t i = 0; i < items->size; i++) {
+        const Value *name = read_item(&items->as.items[i], table, section, i, &ok);
+        name = inputd__expect(name, VALUE_STR, &ok);
+        if (name->size >= NAME_SIZE)
+            return false;
+        memcpy(table->names[SECTIONS[section].first + i], name->as.bytes, name->size);
+    }
+    return ok;
+}
+
+bool inputd__read_table(const Value *value, Table *table) {
+    bool ok = true;
+    const Value *map = inputd__expect(value, VALUE_MAP, &ok);
+    memset(table, 0, sizeof *table);
+    table->tick_hz = int_or(map, "tick_hz", 0, &ok);
+    for (size_t section = 0; section < COUNT_OF(SECTIONS); section++) {
+        const Value *items = inputd__field(map, SECTIONS[section].key);
+        if (items && !read_section(items, table, section))
+            return false;
+    }
+    return ok && table->tick_hz >= 1 && table->tick_hz <= MAX_TICK_HZ;
+}
+
+const char *inputd__table_name(const Table *table, inputd_names names, size_t index) {
+    if ((size_t)names >= COUNT_OF(SECTIONS) || index >= (size_t)table->counts[names])
+        return NULL;
+    return table->names[SECTIONS[names].first + index];
+}
+
+int inputd__table_index(const Table *table, inputd_names names, const char *name) {
+    for (int i = 0; name && i < table->counts[names]; i++)
+        if (strcmp(inputd__table_name(table, names, (size_t)i), name) == 0)
+            return i;
+    return ABSENT;
+}
+
+/* Both keep whole seconds apart, since the spec's products overflow within 107 days at 1,000 Hz. */
+
+int64_t inputd__tick_at(int64_t tick_hz, int64_t time_ns) {
+    return time_ns / SECOND_NS * tick_hz + ((time_ns % SECOND_NS + 1) * tick_hz - 1) / SECOND_NS;
+}
+
+int64_t inputd__time_of_tick_ns(int64_t tick_hz, int64_t tick) {
+    int64_t seconds = least(tick / tick_hz, INT64_MAX / SECOND_NS - 1);
+    return seconds * SECOND_NS + tick % tick_hz * SECOND_NS / tick_hz;
+}

@@ -1,0 +1,28 @@
+/* The names of the daemon's config, and its tick rate. */
+#ifndef INPUTD_TABLE_H
+#define INPUTD_TABLE_H
+
+#include "inputd.h"
+#include "value.h"
+
+/* Without padding, and zero where unused, so that memcmp compares two. */
+typedef struct {
+    int64_t cooldown_ticks[MAX_ACTIONS], ready_charge_ticks[MAX_ACTIONS];
+    int64_t max_charge_ticks[MAX_ACTIONS]; /* INT64_MAX if there is no limit */
+    int64_t dimensions[MAX_AXES];
+    int64_t tick_hz;
+    int64_t counts[INPUTD_CONTEXTS + 1];
+    char names[MAX_ACTIONS + MAX_AXES + MAX_FLAGS + MAX_CONTEXTS][NAME_SIZE];
+} Table;
+
+bool inputd__read_table(const Value *value, Table *table);
+
+/* NULL past the last. */
+const char *inputd__table_name(const Table *table, inputd_names names, size_t index);
+/* ABSENT if there is none. */
+int inputd__table_index(const Table *table, inputd_names names, const char *name);
+
+int64_t inputd__tick_at(int64_t tick_hz, int64_t time_ns);
+int64_t inputd__time_of_tick_ns(int64_t tick_hz, int64_t tick);
+
+#endif

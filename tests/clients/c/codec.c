@@ -1,0 +1,129 @@
+/* Reads and writes single datagrams and frames. Each instruction gets one line of JSON. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "datagram.h"
+#include "harness.h"
+#include "message.h"
+#include "request.h"
+
+static ValuePool pool;
+
+static const char *optional(const char *word) {
+    return strcmp(word, "-") ? word : NULL;
+}
+
+/* From the words KEY ID COOKIE. */
+static Identity identify(const char *const *words) {
+    Key key;
+    Identity identity = {.id = strtoull(words[1], NULL, 16)};
+    inputd__parse_key(optional(words[0]), &key);
+    identity.cookie.size = read_hex(optional(words[2]), identity.cookie.bytes);
+    identity.key = inputd__derive_key(&key, identity.id, &identity.cookie);
+    return identity;
+}
+
+static void print_down(const Down *down) {
+    printf("{\"counter\": %" PRIu64 ", \"offset\": %" PRId64 ", \"ack\": %" PRId64
+           ", \"round_trip_ns\": %" PRId64 ", \"stamp\": %" PRId64 ", \"time_ns\": %" PRId64
+           ", \"running\": %s, \"data\": \"",
+           down->counter, down->piece.offset, down->piece.ack, down->round_trip_ns, down->stamp,
+           down->time_ns, down->running ? "true" : "false");
+    for (size_t i = 0; i < down->piece.size; i++)
+        printf("%02x", down->piece.data[i]);
+    puts("\"}");
+}
+
+static void read_datagram(const Identity *identity, const char *digits) {
+    static uint8_t bytes[MAX_FRAME_BYTES];
+    Datagram datagram;
+    Received received;
+    datagram.size = (size_t)least((int64_t)read_hex(digits, bytes), sizeof datagram.bytes);
+    memcpy(datagram.bytes, bytes, datagram.size);
+    if (!inputd__read_datagram(&pool, identity, &datagram, &received))
+        puts("null");
+    else if (received.kind == CHALLENGE)
+        print_hex("cookie", received.cookie.bytes, received.cookie.size);
+    else if (received.kind == REFUSAL)
+        printf("{\"reason\": \"%s\"}\n", inputd_status_text(received.refusal));
+    else
+        print_down(&received.down);
+}
+
+static void write_datagram(const Identity *identity, const char *const *words) {
+    Datagram datagram;
+    uint8_t data[MAX_PIECE_BYTES];
+    uint64_t counter = strtoull(words[1], NULL, 10);
+    const char *const *fields = words + 2;
+    if (atoi(words[0]) == HELLO) {
+        inputd__write_hello(&datagram, identity);
+    } else if (atoi(words[0]) == JOIN) {
+        Identity resume = {.id = strtoull(fields[2], NULL, 16)};
+        inputd__write_join(&datagram, identity, strcmp(fields[0], "watch") == 0, atoi(fields[1]),
+                           resume.id ? &resume : NULL);
+    } else if (atoi(words[0]) == UP) {
+        Piece piece = {atoll(fields[0]), atoll(fields[1]), data, read_hex(fields[3], data)};
+        inputd__write_up(&datagram, identity, counter, piece, atoll(fields[2]));
+    } else {
+        inputd__write_leave(&datagram, identity, counter);
+    }
+    print_hex("bytes", datagram.bytes, datagram.size);
+}
+
+static void print_welcome(const Message *message) {
+    printf("{\"epoch\": %" PRId64 ", \"stepped\": %s, \"tick\": %" PRId64
+           ", \"player\": %d, \"tick_hz\": %" PRId64 "}\n",
+           message->epoch, message->stepped ? "true" : "false", message->line.tick,
+           message->line.player, message->table.tick_hz);
+}
+
+static void read_message(const char *digits) {
+    static Message message;
+    /* Of the very size, so that the sanitizer sees a read past its end. */
+    uint8_t *bytes = malloc(digits ? strlen(digits) / 2 : 0);
+    if (!inputd__read_message(&pool, bytes, read_hex(digits, bytes), &message))
+        puts("null");
+    else if (message.type == MESSAGE_LINE)
+        print_line(&message.line);
+    else if (message.type == MESSAGE_WELCOME)
+        print_welcome(&message);
+    else if (message.type == MESSAGE_STEPPED)
+        printf("{\"tick\": %" PRId64 "}\n", message.line.tick);
+    else
+        puts("{}");
+    free(bytes);
+}
+
+/* From the words request TYPE NAME NUMBER AT_TICK BINDING... */
+static void write_request(const Words *words) {
+    RequestFrame frame;
+    const char *const *at = words->at;
+    Request request = {(RequestType)atoi(at[1]), optional(at[2]),  atoll(at[3]),
+                       at[5] ? at + 5 : NULL,    words->count - 5, atoll(at[4])};
+    inputd__write_request(&request, &frame);
+    print_hex("bytes", frame.bytes, frame.size);
+}
+
+static void obey_as(Identity identity, const Words *words) {
+    if (starts_with(words, "derive"))
+        print_hex("bytes", identity.key.bytes, KEY_BYTES);
+    else if (starts_with(words, "read"))
+        read_datagram(&identity, words->at[4]);
+    else
+        write_datagram(&identity, words->at + 4);
+}
+
+int main(void) {
+    Words words;
+    while (read_words(&words)) {
+        if (starts_with(&words, "message"))
+            read_message(words.at[1]);
+        else if (starts_with(&words, "request"))
+            write_request(&words);
+        else
+            obey_as(identify(words.at + 1), &words);
+    }
+    return 0;
+}

@@ -1,0 +1,78 @@
+/* The driver of tests/conformance. It also fails if anything allocates after connecting. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "harness.h"
+
+static int refuse(inputd_status status) {
+    static const char *const reasons[INPUTD_SYSTEM_ERROR + 1] = {
+        [INPUTD_UNREACHABLE] = "unreachable", [INPUTD_REFUSED_KEY] = "key",
+        [INPUTD_REFUSED_KEYLESS] = "key",     [INPUTD_REFUSED_VERSION] = "version",
+        [INPUTD_REFUSED_OWNED] = "owned",     [INPUTD_REFUSED_FULL] = "full",
+        [INPUTD_REFUSED_PLAYER] = "player",
+    };
+    printf("{\"refused\": \"%s\", \"message\": \"%s\"}\n", reasons[status] ? reasons[status] : "",
+           inputd_status_text(status));
+    return 1;
+}
+
+static inputd_status step(inputd_client *client, int64_t ticks) {
+    inputd_status status;
+    do {
+        status = inputd_step(client, ticks, -1);
+        print_poll(client);
+        ticks = 0;
+    } while (status == INPUTD_PENDING);
+    return status;
+}
+
+static inputd_status until(inputd_client *client, const char *word, int count) {
+    while (count_printed(word) < count) {
+        inputd_wait(client, -1);
+        print_poll(client);
+    }
+    return INPUTD_OK;
+}
+
+static inputd_status obey_all(inputd_client *client) {
+    Words words;
+    inputd_status status = INPUTD_OK;
+    while (status == INPUTD_OK && read_words(&words)) {
+        if (starts_with(&words, "step"))
+            status = step(client, atoll(words.at[1]));
+        else if (starts_with(&words, "until"))
+            status = until(client, words.at[1], atoi(words.at[2]));
+        else
+            status = obey(client, &words);
+    }
+    return status;
+}
+
+int main(int argc, char **argv) {
+    inputd_options options = INPUTD_OPTIONS_INIT;
+    options.address = argv[1];
+    options.watch = strcmp(argv[2], "watch") == 0;
+    options.player = atoi(argv[3]);
+    options.timeout_ms = atoi(argv[4]);
+    options.key = argc > 5 ? argv[5] : NULL;
+
+    start_harness();
+    size_t before = count_allocations();
+    inputd_client *client;
+    inputd_status status = inputd_connect(&client, &options);
+    if (status != INPUTD_OK)
+        return refuse(status);
+    size_t connected = count_allocations();
+
+    printf("{\"connected\": %d}\n",
+           inputd_player_number(inputd_get_player(client, INPUTD_ANY_PLAYER)));
+    status = obey_all(client);
+    inputd_close(client);
+    if (connected == before || count_allocations() != connected) {
+        fprintf(stderr, "%zu allocations to connect, and %zu after\n", connected - before,
+                count_allocations() - connected);
+        return 2;
+    }
+    return status == INPUTD_OK ? 0 : refuse(status);
+}

@@ -1,0 +1,67 @@
+"""Against the real daemon, beyond the conformance run."""
+
+import json
+import subprocess
+
+import pytest
+
+from tests.support.c_client import PATIENCE_S, answers, programs, run
+from tests.support.daemon import serve
+from tests.support.scripts import mashing, replayed
+
+TIMEOUT_MS = 60_000
+
+
+def test_the_example_prints_what_the_player_does(tmp_path):
+    example = programs() / "inputd" / "inputd_example"
+    (tmp_path / "pad.script").write_text("5t tap south")
+    with serve("--play", tmp_path / "pad.script", "--exit-when-done") as daemon:
+        assert run(example, daemon.address) == "jump on tick 5\n"
+
+
+def test_one_step_may_bring_more_lines_than_the_inbox_holds(tmp_path):
+    programs()
+    script = tmp_path / "pad.script"
+    script.write_text(mashing(1, length_ms=150_000))
+    with serve("--clock", "stepped", "--play", script) as daemon:
+        lines = answers("driver", ["step 10000"], daemon.address, "own", 1, TIMEOUT_MS)
+    edges = [line for line in lines if "edge" in line and "synthetic" not in line]
+    assert len(edges) > 4000
+    assert edges == replayed(script)
+
+
+@pytest.mark.parametrize(
+    ("listen", "host"), [("[::1]:0", "[::1]"), ("127.0.0.1:0", "localhost")], ids=["IPv6", "name"]
+)
+def test_it_connects_by(listen, host):
+    programs()
+    with serve("--listen", listen) as daemon:
+        address = f"{host}:{daemon.address.rpartition(':')[2]}"
+        assert answers("driver", [], address, "own", 3, TIMEOUT_MS) == [{"connected": 3}]
+
+
+def failure(address, *key, role="own", stdin=""):
+    command = [programs() / "driver", address, role, "1", str(TIMEOUT_MS), *key]
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=PATIENCE_S)
+    assert (done.returncode, done.stderr) == (1, "")
+    return json.loads(done.stdout.splitlines()[-1])["message"]
+
+
+def test_a_watcher_cannot_command_and_a_real_clock_cannot_be_stepped():
+    programs()
+    with serve() as daemon:
+        assert "watches" in failure(daemon.address, role="watch", stdin="clear\n")
+        assert "--clock stepped" in failure(daemon.address, stdin="step 1\n")
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["", ":1", "[::1", "[::1]1", "localhost:", "localhost:65536", "localhost:1x", "x" * 300],
+)
+def test_a_badly_written_address_is_refused(address):
+    assert "an address is" in failure(address)
+
+
+@pytest.mark.parametrize("key", ["ab" * 31, "ab" * 33, "ab" * 32 + "c", "xy" * 32])
+def test_a_badly_written_key_is_refused(key):
+    assert "64 hexadecimal" in failure("not an address:", key)

@@ -1,0 +1,54 @@
+"""Builds the C client's test programs, and runs them."""
+
+import fcntl
+import json
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+LIBRARY = ROOT / "clients" / "c"
+BUILD = ROOT / "build" / "c-tests"
+PATIENCE_S = 600
+
+
+def run(*command, stdin=""):
+    done = subprocess.run(
+        list(map(str, command)), input=stdin, capture_output=True, text=True, timeout=PATIENCE_S
+    )
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr
+    return done.stdout
+
+
+def need(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            pytest.skip(f"{program} is not installed")
+
+
+@cache
+def need_toolchain():
+    need("cc", "cmake", "make")
+    source = "#include <msgpack.h>\n#include <sodium.h>\n"
+    if subprocess.run(["cc", "-E", "-"], input=source, capture_output=True, text=True).returncode:
+        pytest.skip("the headers of msgpack-c and libsodium are not installed")
+
+
+@cache
+def programs():
+    """The folder that they are in. Parallel test runs share one build."""
+    need_toolchain()
+    BUILD.mkdir(parents=True, exist_ok=True)
+    with (BUILD / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        run("cmake", "-S", ROOT / "tests" / "clients" / "c", "-B", BUILD)
+        run("cmake", "--build", BUILD, "--parallel", 2)
+    return BUILD
+
+
+def answers(program, instructions, *arguments):
+    output = run(programs() / program, *arguments, stdin="".join(f"{i}\n" for i in instructions))
+    return [json.loads(line) for line in output.split("\n")[:-1]]
