@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from inputd.clocks import Clock, RealTime, Stepped
 from inputd.config import Config
+from inputd.config.hints import hints
 from inputd.errors import quote
 from inputd.events import GameLost, Order
 from inputd.rebinds import Rebinds, check_bindings
@@ -40,7 +41,7 @@ class Daemon:
         self._drops = DropLog(self._end.dropped)
         self._published_tick = -1
         self._closing = False
-        _log_idle_keys(settings.config)
+        _log_hints(settings.config)
 
     @property
     def reads_pads(self) -> bool:
@@ -66,18 +67,20 @@ class Daemon:
         self._drops.log_now_and_then(now_ns)
         self._let_ticks_run(now_ns)
 
-    def deadline_ns(self) -> int | None:
-        """When the next turn is needed, if no descriptor asks for one sooner."""
-        deadlines = [self._end.next_deadline_ns(), self._link.deadline_ns()]
-        if not self._closing:
-            deadlines.append(self._clock.deadline_ns())
+    def tick_deadline_ns(self) -> int | None:
+        """When the next tick on which something can happen is due."""
+        return None if self._closing else self._clock.deadline_ns()
+
+    def deadline_ns(self, for_tick_ns: int | None = None) -> int | None:
+        """When the next turn is needed: for the tick at that time, or for something sooner."""
+        deadlines = [for_tick_ns, self._end.next_deadline_ns(), self._link.deadline_ns()]
         if self._source is not None and self.reads_pads:
             deadlines.append(self._source.next_read_ns())
-        return min((each for each in deadlines if each is not None), default=None)
+        return min([each for each in deadlines if each is not None], default=None)
 
     def reconfigure(self, now_ns: int, config: Config) -> None:
         if not self._closing:
-            _log_idle_keys(config)
+            _log_hints(config)
             self._runner.reconfigure(self._clock.stamp_ns(now_ns), config)
             if self._source is not None:
                 self._source.configure(self._rebinds.reload(config))
@@ -152,9 +155,9 @@ class Daemon:
             self._runner.live.add(Order(self._clock.stamp_ns(now_ns), player, command))
 
 
-def _log_idle_keys(config: Config) -> None:
-    for key in config.unused_keys:
-        log.warning("%s makes no difference to its action. See `inputd check`", key)
+def _log_hints(config: Config) -> None:
+    for hint in hints(config):
+        log.info("hint: %s", hint)
 
 
 def _log_client(client: ClientInfo, what: str) -> None:

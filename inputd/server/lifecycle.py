@@ -16,6 +16,7 @@ from inputd.server import systemd
 from inputd.server.alarm import best_alarm
 from inputd.server.config_watch import ConfigWatch
 from inputd.server.daemon import Daemon
+from inputd.server.head_start import HeadStart
 from inputd.server.link import ImpairedLink, Link
 from inputd.server.settings import Settings
 from inputd.server.udp import UdpSocket
@@ -54,6 +55,7 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
         _follow_config(settings, waker.reconfigure, stack)
         stack.callback(asyncio.create_task(systemd.feed_watchdog()).cancel)
         gc.freeze()  # or a full collection, which takes milliseconds, could hold up a tick
+        _log_start(settings)
         waker.wake()
         on_ready(socket.name)
         systemd.notify("READY=1")
@@ -70,6 +72,12 @@ def _check_exposure(socket: UdpSocket, settings: Settings) -> None:
             "and give it as --key-file or INPUTD_KEY, or add --insecure",
         )
     log.warning("there is no key: whoever reaches %s can watch and command players", socket.name)
+
+
+def _log_start(settings: Settings) -> None:
+    log.info("the actions are those of %s", settings.config.origin)
+    if settings.wait_clients:
+        log.info("tick 0 waits until %d of the clients have joined", settings.wait_clients)
 
 
 def _runner(settings: Settings, stack: ExitStack) -> Runner:
@@ -113,6 +121,7 @@ class _Waker:
         self._socket_fd = socket_fd
         self._pads_fd = pads_fd
         self._watches_pads = False
+        self._head_start = HeadStart()
         self._alarm = best_alarm(self.wake)
         self._loop.add_reader(socket_fd, self.wake)
 
@@ -142,8 +151,12 @@ class _Waker:
         self._daemon.turn(now_ns)
         if then is not None:
             then(now_ns)  # after the turn, so that game time has caught up
+        tick_ns = self._daemon.tick_deadline_ns()
+        if tick_ns is not None and self._head_start.spin_until(tick_ns):
+            self._daemon.turn(time.monotonic_ns())
+            tick_ns = self._daemon.tick_deadline_ns()
         self._watch_pads(self._daemon.reads_pads)
-        self._alarm.set(self._daemon.deadline_ns())
+        self._alarm.set(self._daemon.deadline_ns(tick_ns and self._head_start.wake_ns(tick_ns)))
         if self._daemon.finished:
             self.finished.set_result(None)
 
