@@ -9,7 +9,7 @@ from inputd_protocol.address import Address, Batch
 from inputd_protocol.daemon.events import ClientInfo
 from inputd_protocol.wire import datagrams, limits
 from inputd_protocol.wire.datagrams import Kind, Role, Up
-from inputd_protocol.wire.packing import BadDataError, pack
+from inputd_protocol.wire.packing import BadDataError, pack_fast
 from inputd_protocol.wire.stream import Piece, Receiver, ReplayWindow, Sender
 
 # The envelope and the first three fields of `Down`. With integers at their full width, all that
@@ -28,7 +28,7 @@ class Moment(Struct, frozen=True):
     def tail(self, data: bytes) -> bytes:
         """The rest of `Down`: a map without its first byte, since the head has counted it."""
         fields = {"stamp": self.stamp, "time_ns": self.time_ns, "running": self.running}
-        return pack(fields | {"data": data})[1:]
+        return pack_fast(fields | {"data": data})[1:]
 
 
 class Peer:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, get_args
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from inputd_protocol import lines
 from inputd_protocol.commands import Command
 from inputd_protocol.table import Table
 from inputd_protocol.wire.limits import MAX_INTEGER, MAX_MESSAGE_BYTES
-from inputd_protocol.wire.packing import BadDataError, convert, fields_of, pack, unpack
+from inputd_protocol.wire.packing import BadDataError, convert, fields_of, pack, pack_fast, unpack
 
 LENGTH_BYTES = 2
 _LONGEST_PAD_NAME = 256
@@ -84,14 +84,27 @@ _REQUESTS: dict[str, type[Request]] = {
 _TYPES = {record: name for name, record in (*_MESSAGES.items(), *_REQUESTS.items())}
 
 
+class _WireEdge(lines.Edge, frozen=True, tag_field="type", tag="edge", omit_defaults=True):
+    pass
+
+
+class _WireAxis(lines.AxisChange, frozen=True, tag_field="type", tag="axis"):
+    pass
+
+
+# Nearly all that is sent, and what a game waits for, so these are packed with no map in between.
+_WIRE_RECORDS: dict[type, type[Struct]] = {lines.Edge: _WireEdge, lines.AxisChange: _WireAxis}
+
+
 def frame(message: Message | Request) -> bytes:
     """A message as it stands in a stream. Raises ValueError if it is too long for one."""
-    fields = {"type": _TYPES[type(message)], **fields_of(message)}
-    if isinstance(message, lines.Edge) and not message.synthetic:
-        del fields["synthetic"]
-    elif isinstance(message, lines.PadChange):
-        fields["name"] = message.name[:_LONGEST_PAD_NAME]
-    packed = pack(fields)
+    if record := _WIRE_RECORDS.get(type(message)):
+        packed = pack_fast(record(*structs.astuple(message)))
+    else:
+        fields = {"type": _TYPES[type(message)], **fields_of(message)}
+        if isinstance(message, lines.PadChange):
+            fields["name"] = message.name[:_LONGEST_PAD_NAME]
+        packed = pack(fields)
     if len(packed) > MAX_MESSAGE_BYTES:
         raise ValueError(f"{len(packed)} bytes is past a message's limit of {MAX_MESSAGE_BYTES}")
     return len(packed).to_bytes(LENGTH_BYTES) + packed

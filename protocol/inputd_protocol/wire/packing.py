@@ -14,6 +14,10 @@ class BadDataError(ValueError):
     """Something received is to be dropped. The argument is the cause that it is counted under."""
 
 
+# The same bytes as `pack`, given that no text is ill-formed and no field is None.
+pack_fast = msgspec.msgpack.encode
+
+
 def pack(value: object) -> bytes:
     # The buffer grows as needed. By default each call would allocate a quarter of a megabyte.
     packer = msgpack.Packer(default=fields_of, unicode_errors="replace", buf_size=1024)
