@@ -3,7 +3,7 @@
 import re
 from string import ascii_lowercase, digits
 
-from inputd.errors import no_such
+from inputd.errors import no_such, quote
 
 BUTTONS = (
     *("south", "east", "west", "north", "left_shoulder", "right_shoulder"),
@@ -77,8 +77,16 @@ def parse_control(word: str) -> str:
     name = word.strip().lower()
     name = ALIASES.get(name, name)
     if name not in _NAMED and not _RAW.fullmatch(name):
-        raise ValueError(no_such("control", word, sorted(_NAMED)))
+        raise ValueError(_unknown(word, name))
     return name
+
+
+def _unknown(word: str, name: str) -> str:
+    if name.startswith("mouse"):
+        return f"no control {quote(word)}. inputd reads no mouse"
+    if name in ("up", "down", "left", "right"):
+        return f"no control {quote(word)}. Write dpad_{name}, left_stick_{name} or key_{name}"
+    return no_such("control", word, sorted(_NAMED))
 
 
 def is_signed(control: str) -> bool:

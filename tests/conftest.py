@@ -16,6 +16,11 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("kernel") and not os.access("/dev/uinput", os.W_OK):
+        pytest.skip("needs /dev/uinput: `make test-kernel` runs it in a virtual machine")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield

@@ -11,6 +11,8 @@ import click
 from inputd import __version__
 from inputd.errors import InputError, RunError, no_such, printable
 
+_INTERRUPTED = 130  # as a shell reports Ctrl-C
+
 
 class _Commands(click.Group):
     """Imports a command only when it is asked for, so that none pays for another's start."""
@@ -32,6 +34,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             _fail(error, status=2)
+        except KeyboardInterrupt:
+            sys.exit(_INTERRUPTED)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe has had enough
         except (RunError, OSError) as error:

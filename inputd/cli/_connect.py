@@ -60,8 +60,10 @@ def _serve_options() -> tuple[Path | None, Mapping[str, object]]:
     path = find_config(Path(named) if named else None)
     try:
         return path, load_config(path).serve
-    except InputError:
-        return None, {}  # a daemon outlives a mistake in its config, and must stay within reach
+    except InputError as error:
+        # A daemon outlives a mistake in its config, and must stay within reach.
+        click.echo(f"{error} (so [serve] is not read)", err=True)
+        return None, {}
 
 
 @contextmanager

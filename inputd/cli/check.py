@@ -13,12 +13,14 @@ from inputd.files import find_config, load_config
 
 @click.command()
 @click.argument("file", required=False, type=click.Path(path_type=Path, readable=False))
+@click.option("-c", "--config", "named", type=click.Path(path_type=Path), help="Same as FILE.")
 @click.option("--schema", is_flag=True, help="Print the config's JSON Schema instead.")
-def command(file: Path | None, schema: bool) -> None:
+def command(file: Path | None, named: Path | None, schema: bool) -> None:
     """Validate a config, and show each action in ticks.
 
     With no FILE, checks the config that `serve` would use.
     """
+    file = file or named
     if schema:
         if file is not None:
             raise click.UsageError("--schema takes no FILE. To save it, add: > inputd.schema.json")

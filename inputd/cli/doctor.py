@@ -20,7 +20,7 @@ _COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
 _MARGIN = 7
 
 
-@click.command("doctor")
+@click.command("doctor", short_help="Find out why pads or the port do not work.")
 @click.option(
     "-c",
     "--config",

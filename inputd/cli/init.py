@@ -10,7 +10,7 @@ from inputd.errors import InputError, RunError, printable
 from inputd.files import CONFIG_NAME
 
 
-@click.command()
+@click.command(short_help="Write a commented starter config.")
 @click.argument(
     "file", default=CONFIG_NAME, type=click.Path(path_type=Path, readable=False, allow_dash=True)
 )

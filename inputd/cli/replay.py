@@ -1,7 +1,6 @@
 """`inputd replay`: an input file through the pipeline, with no sockets."""
 
 import json
-import sys
 import time
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from inputd.sources.input_file import InputFile, open_input
 from inputd_protocol.ticks import SECOND_NS
 
 _SLOWEST, _FASTEST = 0.001, 1_000_000
-_INTERRUPTED = 130  # as a shell reports Ctrl-C
 _PATH = click.Path(path_type=Path, readable=False)
 
 
@@ -45,20 +43,17 @@ def command(
         raise click.UsageError("--diff needs a config to compare with. Add -c FILE")
     if speed is not None and not _SLOWEST <= speed <= _FASTEST:
         raise click.UsageError(f"--speed takes a number from {_SLOWEST} to {_FASTEST:,}")
-    try:
-        config = load_config(config_path) if config_path else None
-        before = played = open_input(file, None if diff else config)
-        if timeline:
-            _check_destination(timeline, file, config_path)
-        if diff and config:
-            played = before.under(config)
-            _print_diff(before, played, as_json)
-        elif as_json or speed or not timeline:
-            _print_run(played, as_json, speed)
-        if timeline:
-            _write_timeline(played, file.name, timeline)
-    except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)
+    config = load_config(config_path) if config_path else None
+    before = played = open_input(file, None if diff else config)
+    if timeline:
+        _check_destination(timeline, file, config_path)
+    if diff and config:
+        played = before.under(config)
+        _print_diff(before, played, as_json)
+    elif as_json or speed or not timeline:
+        _print_run(played, as_json, speed)
+    if timeline:
+        _write_timeline(played, file.name, timeline)
 
 
 def _print_run(played: InputFile, as_json: bool, speed: float | None) -> None:
@@ -92,6 +87,8 @@ def _check_destination(page: Path, *inputs: Path | None) -> None:
         raise InputError(str(page), "name a file in a folder that exists")
     if page.exists() and any(each and each.exists() and each.samefile(page) for each in inputs):
         raise InputError(str(page), "is an input of this replay. Give the timeline another name")
+    if page.is_file() and page.suffix.lower() not in (".html", ".htm"):
+        raise InputError(str(page), "exists, and is no web page. Give the timeline another name")
 
 
 def _write_timeline(played: InputFile, title: str, page: Path) -> None:

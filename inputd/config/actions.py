@@ -46,7 +46,6 @@ _TRIGGERS_THAT_USE = {
 _ADVICE_FOR_KEY = {
     "toggle": 'Write trigger = "toggle"',
     "repeat": 'Write trigger = "repeat"',
-    "chord_window": "It goes at the top of the file, above any [table]",
 }
 
 Fields = Mapping[str, Value]

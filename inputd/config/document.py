@@ -13,6 +13,9 @@ MAX_CHARACTERS = 256 * 1024
 MAX_NESTING = 16
 MAX_NAME_BYTES = 32
 
+# A line added at the end of a file falls into its last table.
+_OF_THE_WHOLE_FILE = ("tick_hz", "max_catch_up", "chord_window", "sequence_axis")
+
 _T = TypeVar("_T")
 _Word = TypeVar("_Word", bound=str)
 
@@ -130,6 +133,8 @@ class Value(Struct, frozen=True):
         fields = {key: self.child(key) for key in keys}
         for written, raw in self._table().items():
             key, value = written.lower(), self.child(written, raw)
+            if key not in fields and key in _OF_THE_WHOLE_FILE:
+                value.fail("this key goes at the top of the file, above the first [table]")
             if key not in fields:
                 value.fail(no_such("key", written, fields))
             if fields[key].given:
@@ -201,6 +206,8 @@ def _advice(line: str) -> str:
         return '. Use straight quotes (")'
     if re.search(r"=\s*(?!true|false)(?i:true|false)\b", code):
         return ". Write true and false in lower case"
+    if re.search(r'"[A-Za-z]:\\', line):
+        return ". Put a Windows path in single quotes"
     if _BARE_TEXT.search(code):
         return '. Put names and times in quotes, like "south" and "150ms"'
     return ""

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from inputd.config.model import ActionSpec, Config
+from inputd.controls import KEYS
 from inputd.errors import quote
+
+_LONG_BUFFER_S = 5
 
 
 def hints(config: Config) -> Iterator[str]:
@@ -12,6 +15,7 @@ def hints(config: Config) -> Iterator[str]:
         yield 'nothing is bound. Add an action under [actions], such as jump = "south"'
     for path in config.unused_keys:
         yield f"{path} makes no difference to this action. Check its trigger, or remove the key"
+    yield from _about_values(config)
     for first, later in combinations(config.actions, 2):
         yield from _about_order(first, later)
         if not set(first.bind).isdisjoint(later.bind):
@@ -20,6 +24,23 @@ def hints(config: Config) -> Iterator[str]:
     modes = {stick.bounce for sticks in every_sticks for stick in (sticks.left, sticks.right)}
     if "jump" in modes and config.tick_hz > 60:
         yield 'bounce = "jump" misses bounces above 60 Hz, where each step is small. Use "auto"'
+
+
+def _about_values(config: Config) -> Iterator[str]:
+    if not config.controls.isdisjoint(KEYS) and not any(rule.keyboard for rule in config.pads):
+        yield "keys are bound, but the daemon opens no keyboard. Add [pads.keys] keyboard = true"
+    for axis in config.axes:
+        if len(axis.bind) in (2, 4) and all(ends[0][0] is None for ends in axis.bind):
+            yield (
+                f"the axis {quote(axis.name)} is the strongest of its controls, from 0 to 1. "
+                "To steer with them, bind a table such as { left = ..., right = ... }"
+            )
+    for action in config.actions:
+        if action.buffer_ticks > _LONG_BUFFER_S * config.tick_hz:
+            yield f"{quote(action.name)} buffers for over {_LONG_BUFFER_S} s. Did you mean ms?"
+    for key, value in config.serve.items():
+        if not str(value).isprintable():
+            yield f"serve.{key} holds an escape such as \\t. Put a Windows path in single quotes"
 
 
 def _about_order(first: ActionSpec, later: ActionSpec) -> Iterator[str]:

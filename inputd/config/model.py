@@ -104,6 +104,7 @@ class FlagSpec(Struct, frozen=True):
 
 class Config(Struct, frozen=True, kw_only=True):
     text: str
+    origin: str  # what messages call it
     tick_hz: int
     max_catch_up_ns: int
     chord_window_ticks: int

@@ -67,6 +67,7 @@ def parse_config(text: str, origin: str) -> Config:
     sequence_axis = _read_sequence_axis(top["sequence_axis"], axes)
     return Config(
         text=text,
+        origin=origin,
         tick_hz=tick_hz,
         max_catch_up_ns=_read_ns(top["max_catch_up"].otherwise("250ms"), tick_hz),
         chord_window_ticks=read_ticks(top["chord_window"].otherwise("50ms"), tick_hz),

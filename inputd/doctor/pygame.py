@@ -16,7 +16,7 @@ _SETTLE_S = 0.5  # SDL finds some pads only after it has started
 
 def check_pygame(config: Config) -> Iterator[Finding]:
     if find_spec("pygame") is None:
-        fix = "Run:", '  pip install "inputd[pygame]"'
+        fix = "Run:", "  pip install pygame-ce"
         yield Finding("fault", "pygame is not installed, and pads are to be read with it", fix)
         return
     try:

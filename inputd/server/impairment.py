@@ -34,7 +34,7 @@ def parse_impairment(text: str, tick_hz: int) -> Impairment:
     for part in filter(str.strip, text.lower().split(",")):
         name, equals, value = map(str.strip, part.partition("="))
         if name not in given:
-            raise ValueError(no_such("impairment", name, given))
+            raise ValueError(no_such("impairment", name, given, listed=True))
         if not equals:
             raise ValueError(f"{name} needs a value, as in loss=10%,delay=40ms,seed=1")
         given[name] = value

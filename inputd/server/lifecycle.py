@@ -77,7 +77,7 @@ def _check_exposure(socket: UdpSocket, settings: Settings) -> None:
 def _log_start(settings: Settings) -> None:
     log.info("the actions are those of %s", settings.config.origin)
     if settings.wait_clients:
-        log.info("tick 0 waits until %d of the clients have joined", settings.wait_clients)
+        log.info("tick 0 waits for clients: %d must join", settings.wait_clients)
 
 
 def _runner(settings: Settings, stack: ExitStack) -> Runner:

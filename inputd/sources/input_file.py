@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from inputd.config import Config
+from inputd.errors import InputError
 from inputd.events import Event, Order, PadEvent, Plug, Reconfigure, Shutdown
 from inputd.files import MIB, TextFile, load_config
 from inputd.journal import Journal, looks_like_journal
@@ -52,6 +53,8 @@ def open_input(path: Path, config: Config | None) -> InputFile:
     file = TextFile(path)
     if looks_like_journal(file.peek()):
         return _Streamed(Journal(file), config)
+    if path.suffix.lower() == ".toml":
+        raise InputError(file.origin, "is named like a config. Give a config with -c")
     return _Held(file, config or load_config(None))
 
 

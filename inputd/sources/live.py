@@ -3,10 +3,10 @@
 import select
 import sys
 import time
-from typing import Literal
+from typing import Literal, get_args
 
 from inputd.config import Config
-from inputd.errors import RunError
+from inputd.errors import RunError, no_such
 from inputd.events import PadEvent
 from inputd.sources.source import Source
 from inputd_protocol.ticks import SECOND_NS
@@ -16,6 +16,8 @@ SourceName = Literal["auto", "evdev", "pygame", "none"]
 
 def open_source(name: SourceName, config: Config) -> Source | None:
     """The source's first `read` gives the pads that are already plugged in."""
+    if name not in get_args(SourceName):
+        raise ValueError(no_such("source", name, (*get_args(SourceName), "events"), listed=True))
     if name == "none":
         return None
     on_linux = sys.platform == "linux"

@@ -10,7 +10,7 @@ from inputd.errors import RunError
 from inputd.events import PadEvent
 from inputd.sources.mappings import saved_lines_path
 from inputd.sources.pygame_events import PygameEvents
-from inputd.sources.pygame_sdl import add_mapping_lines, listings
+from inputd.sources.pygame_sdl import add_mapping_lines, listings, require_pygame
 from inputd_protocol.ticks import SECOND_NS
 
 log = logging.getLogger(__name__)
@@ -88,12 +88,9 @@ def _set_environment(settings: Mapping[str, str | None]) -> dict[str, str | None
 
 
 def _start_sdl() -> None:
-    try:
-        import pygame
-    except ImportError:
-        raise RunError(
-            'reading pads with pygame needs it installed: pip install "inputd[pygame]"'
-        ) from None
+    require_pygame()
+    import pygame
+
     if pygame.display.get_init():
         raise RunError(
             "pygame is already running in this program, and its events can have only one reader. "

@@ -66,7 +66,15 @@ def library() -> ctypes.CDLL:
     return sdl
 
 
+def require_pygame() -> None:
+    try:
+        import pygame  # noqa: F401
+    except ImportError:
+        raise RunError("reading pads with pygame needs it: pip install pygame-ce") from None
+
+
 def start() -> None:
+    require_pygame()
     import pygame
 
     # First, or pygame would take SDL's count for its own, and give it back when it quits.

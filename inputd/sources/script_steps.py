@@ -126,6 +126,8 @@ class StepReader:
         if not words:
             raise ValueError("the time needs a verb after it, as in: 100ms press south")
         verb, *rest = words
+        if verb.lower() in ("press", "release", "tap"):
+            self._refuse_actions(rest)
         match verb.lower():
             case "press":
                 return _Phrase(player, _press(rest))
@@ -143,7 +145,14 @@ class StepReader:
             case command if command in COMMANDS:
                 at = _take_at(rest)
                 return _Phrase(player, read_command(command, rest, self._table), at=at)
-        raise ValueError(no_such("verb", verb, _VERBS))
+        raise ValueError(no_such("verb", verb, _VERBS, listed=True))
+
+    def _refuse_actions(self, words: list[str]) -> None:
+        for name in (action.name for action in self._table.actions if action.name in words):
+            try:
+                parse_control(name)
+            except ValueError:
+                raise ValueError(f"{quote(name)} is an action. Name its control instead") from None
 
 
 def _without_comment(line: str) -> str:

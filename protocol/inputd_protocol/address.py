@@ -26,6 +26,8 @@ Batch = list[tuple[bytes, Address]]
 
 def parse_address(text: str) -> tuple[str, int]:
     """Read `HOST:PORT`, `[IPV6]:PORT` or a bare host. Raises ValueError with the cause."""
+    if not isinstance(text, str):
+        raise TypeError(f'an address is text, like "{DEFAULT_ADDRESS}", not {text!r}')
     match = _ADDRESS.fullmatch(text.strip())
     if match is None or (match[2] or "").isdigit():
         raise ValueError(

@@ -118,7 +118,7 @@ class GameInput(ABC):
         """Set a flag that the config declares."""
         self._flags.update(self.table.flags)
         name = _known("flag", name, self._flags)
-        self._give(player, commands.Flag(name, bool(on), at_tick=at_tick))
+        self._give(player, commands.Flag(name, _switch(on), at_tick=at_tick))
 
     def trigger(
         self, action: str, *, player: int | None = None, at_tick: int | None = None
@@ -144,7 +144,7 @@ class GameInput(ABC):
         self, on: bool = True, *, player: int | None = None, at_tick: int | None = None
     ) -> None:
         """Take the input for the game's own UI, or give it back."""
-        self._give(player, commands.Capture(bool(on), at_tick=at_tick))
+        self._give(player, commands.Capture(_switch(on), at_tick=at_tick))
 
     def context(self, name: str, *, player: int | None = None, at_tick: int | None = None) -> None:
         """Switch to a context that the config declares."""
@@ -214,6 +214,12 @@ class GameInput(ABC):
 
     def _action(self, name: str) -> str:
         return _known("action", name, self.view.actions)
+
+
+def _switch(on: object) -> bool:
+    if isinstance(on, str):  # "off" is true
+        raise TypeError(f"give True or False, not {on!r}")
+    return bool(on)
 
 
 def _known(kind: str, name: str, known: Collection[str]) -> str:

@@ -19,11 +19,16 @@ def quote(text: str) -> str:
     return f'"{printable(text)}"'
 
 
-def no_such(kind: str, name: str, known: Iterable[str]) -> str:
-    """Word an unknown name: `no action "doge". Did you mean "dodge"?`"""
+def no_such(kind: str, name: str, known: Iterable[str], *, listed: bool = False) -> str:
+    """Word an unknown name: `no action "doge". Did you mean "dodge"?`
+
+    With `listed`, all the known ones are named if none is near.
+    """
     import difflib
 
     by_lower_case = {word.lower(): word for word in known}
     near = difflib.get_close_matches(name[:_LONGEST_QUOTE].lower(), by_lower_case, n=1)
-    hint = f". Did you mean {quote(by_lower_case[near[0]])}?" if near else ""
+    hint = f". Use one of: {', '.join(by_lower_case.values())}" if listed else ""
+    if near:
+        hint = f". Did you mean {quote(by_lower_case[near[0]])}?"
     return f"no {kind} {quote(name)}{hint}"

@@ -94,4 +94,4 @@ def test_a_missing_pygame_is_a_fault(monkeypatch):
     monkeypatch.setitem(sys.modules, "pygame", None)
     result = doctor(source="pygame")
     assert result.exit_code == 1
-    assert 'pip install "inputd[pygame]"' in result.stdout
+    assert "pip install pygame-ce" in result.stdout

@@ -90,7 +90,7 @@ def test_a_timeline_is_written_in_place_of_the_lines(here):
     [
         ("tap", 'Did you mean "taps"'),
         (".", "is a folder"),
-        ("long.toml", '"tick_hz" is not a time'),
+        ("long.toml", "Give a config with -c"),
         ("taps -c taps", "taps:1"),
         ("taps --diff", "Add -c"),
         ("taps --speed 0", "--speed takes"),

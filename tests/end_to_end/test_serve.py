@@ -141,7 +141,7 @@ def test_a_key_from_keygen_lets_in_only_those_who_have_it():
         ([], {}, 'serve.impair = "loss=1"', "inputd.toml: serve.impair: loss"),
         ([], {"INPUTD_KEY": "hunter2"}, "", "INPUTD_KEY: a key is"),
         (["--exit-when-done"], {}, "", "Add --play"),
-        (["--play", "inputd.toml"], {}, "tick_hz = 60", "inputd.toml:1: "),
+        (["--play", "nothing"], {}, "", "nothing: no file"),
         (["--record", "inputd.toml"], {}, "", "--overwrite"),
     ],
 )
@@ -164,7 +164,7 @@ def test_a_flag_beats_the_environment_which_beats_the_config(write):
     with serve("--log-level", "debug", env=env | {"INPUTD_LOG_LEVEL": "warning"}) as daemon:
         report = status(daemon)
         assert (report["clock"], report["tick"]) == ("stepped", -1)
-        entry = json.loads(daemon.log.splitlines()[0])
+        entry = json.loads(daemon.log.splitlines()[-1])
     assert (entry["level"], sorted(entry)) == ("debug", ["level", "message", "time"])
 
 

@@ -198,7 +198,7 @@ def test_it_prints_no_banner_and_leaves_sigterm_alone():
 
 def test_without_pygame_the_error_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "pygame", None)
-    with pytest.raises(RunError, match=r'pip install "inputd\[pygame\]"'):
+    with pytest.raises(RunError, match="pip install pygame-ce"):
         open_source("pygame", config())
 
 

@@ -168,7 +168,8 @@ class DaemonEnd:
         elif envelope.kind not in (Kind.UP, Kind.LEAVE):
             raise BadDataError("malformed")
         elif peer is None:
-            raise BadDataError("unknown connection")
+            if envelope.kind != Kind.LEAVE:  # every client sends that several times
+                raise BadDataError("unknown connection")
         else:
             peer.check(datagram, envelope.counter, address)
             fields = unpack(datagrams.body_of(datagram))

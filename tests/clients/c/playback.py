@@ -16,7 +16,7 @@ KINDS = {1: "hello", 3: "join", 6: "up", 7: "leave"}
 
 
 def line(type, tick=0, **fields):
-    return {"type": type, "tick": tick, "time_ns": tick * 10**7, "player": 1} | fields
+    return {"type": type, "tick": tick, "time_ns": min(tick, 10**9) * 10**7, "player": 1} | fields
 
 
 def edge(kind, action, id, tick=0, **fields):

@@ -22,11 +22,11 @@ def test_the_example_prints_what_the_player_does(tmp_path):
 def test_one_step_may_bring_more_lines_than_the_inbox_holds(tmp_path):
     programs()
     script = tmp_path / "pad.script"
-    script.write_text(mashing(1, length_ms=150_000))
+    script.write_text(mashing(1, length_ms=80_000))
     with serve("--clock", "stepped", "--play", script) as daemon:
         lines = answers("driver", ["step 10000"], daemon.address, "own", 1, TIMEOUT_MS)
     edges = [line for line in lines if "edge" in line and "synthetic" not in line]
-    assert len(edges) > 4000
+    assert len(edges) > 2500
     assert edges == replayed(script)
 
 

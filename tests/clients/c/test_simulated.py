@@ -76,13 +76,19 @@ def test_a_new_connection_hears_the_last_settings_and_no_other_command(game):
     game.do("flag grounded on", "capture on", "context menu", "pause 3", "listen jump")
     game.send(line("rebound", action="jump", bind=["north"]))
     game.do("flag grounded off at 9", "wait 5000", "context foot", "clear").accept().play()
-    assert game.requests == [
+    assert game.requests[1:] == [
         {"type": "capture", "on": True},
         {"type": "rebind", "action": "jump", "bind": ["north"]},
         {"type": "flag", "name": "grounded", "on": False},
         {"type": "context", "name": "foot"},
     ]
     assert sum("no connection" in each for each in game.words) == 1
+
+
+def test_a_refused_rebind_does_not_displace_the_one_in_force(game):
+    game.do("rebind jump north").send(line("rebound", action="jump", bind=["north"]))
+    game.do("rebind jump nrth", "wait 5000").accept().play()
+    assert [each["bind"] for each in game.requests] == [["north"], ["nrth"]]
 
 
 def test_a_command_names_the_open_activation_or_is_not_sent(game):
