@@ -97,6 +97,8 @@ def test_the_state_follows_the_edges(drive, script):
         "3t set left_x 1 right_trigger 1",
         "30t release north",
         "50t tap south 1t",
+        "63t tap north 12t",
+        "82t press north",
     )
     instructions = [
         *("step 10", "state heavy", "axis move", "axis throttle"),
@@ -106,10 +108,13 @@ def test_the_state_follows_the_edges(drive, script):
         *("step 10", "state heavy"),
         *("step 20", "state jump"),
         *("step 1", "state jump"),
+        *("step 22", "state heavy"),
+        *("step 1", "state heavy"),
     ]
     with stepped(pads) as daemon:
         lines = drive(daemon.address, *instructions).finish()
     states = [{k: v for k, v in line.items() if v} for line in lines if "state" in line]
+    latched = {"just_triggered": True, "just_ended": True}
     assert states == [
         {"state": "heavy", "charging": True, "charge": 8},
         {"state": "move", "value": [1, 0]},
@@ -118,8 +123,10 @@ def test_the_state_follows_the_edges(drive, script):
         {"state": "heavy", "active": True, "just_triggered": True, "charge": 23, "strength": 1},
         {"state": "heavy", "active": True, "charge": 23, "strength": 1},
         {"state": "heavy", "just_ended": True},
-        {"state": "jump", "just_triggered": True, "just_ended": True, "strength": 1},
+        {"state": "jump", "strength": 1} | latched,
         {"state": "jump"},
+        {"state": "heavy", "charging": True, "charge": 2} | latched,
+        {"state": "heavy", "charging": True, "charge": 3},
     ]
 
 

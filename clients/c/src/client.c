@@ -173,7 +173,8 @@ inputd_status inputd_step(inputd_client *client, int64_t ticks, int timeout_ms) 
             return status;
         session->allowed_tick = from + ticks;
     }
-    run_until(link, step_is_over, deadline_after(timeout_ms));
+    if (!inputd__link_is_full(link))
+        run_until(link, step_is_over, deadline_after(timeout_ms));
     if (!session->welcomed || link->welcomes != welcomes)
         return INPUTD_DISCONNECTED;
     return has_stepped(link) ? INPUTD_OK : INPUTD_PENDING;

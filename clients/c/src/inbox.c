@@ -1,8 +1,10 @@
 #include "inbox.h"
 
+#include <assert.h>
 #include <string.h>
 
-/* A piece, a header for each of the shortest frames in it, and two entries without a message. */
+/* A piece, a header for each of the shortest frames in it, and the few silences and reopenings
+ * that can come before a full inbox is polled. */
 enum { HEADROOM_BYTES = 4 * MAX_PIECE_BYTES };
 
 bool inputd__inbox_is_empty(const Inbox *inbox) {
@@ -14,9 +16,7 @@ bool inputd__inbox_has_room(const Inbox *inbox, size_t buffered_bytes) {
 }
 
 void inputd__inbox_add(Inbox *inbox, Entry entry, const uint8_t *message) {
-    /* Only a game that steps on and on through outages, and never polls, can get this far. */
-    if (inbox->end + sizeof entry + entry.size > INBOX_BYTES)
-        return;
+    assert(inbox->end + sizeof entry + entry.size <= INBOX_BYTES);
     memcpy(inbox->bytes + inbox->end, &entry, sizeof entry);
     if (message)
         memcpy(inbox->bytes + inbox->end + sizeof entry, message, entry.size);

@@ -55,14 +55,21 @@ static void take_welcome(Link *link, const Message *welcome) {
         link->player = welcome->line.player;
 }
 
+static void take_rebound(Link *link, const inputd_line *line) {
+    Request rebind = {.type = REQUEST_REBIND,
+                      .name = line->name,
+                      .bindings = line->bindings,
+                      .binding_count = line->binding_count};
+    inputd__remember(&link->confirmed_rebinds, rebind);
+    if (strcmp(line->name, link->session.listening_for) == 0)
+        inputd__remember(&link->settings, rebind);
+}
+
 static void take_line(Link *link, const inputd_line *line) {
     if (line->type == INPUTD_LINE_GOODBYE)
         leave(link, AFTER_GOODBYE_NS);
-    if (line->type == INPUTD_LINE_REBOUND && strcmp(line->name, link->session.listening_for) == 0)
-        inputd__remember(&link->settings, (Request){.type = REQUEST_REBIND,
-                                                    .name = line->name,
-                                                    .bindings = line->bindings,
-                                                    .binding_count = line->binding_count});
+    if (line->type == INPUTD_LINE_REBOUND && !link->watch)
+        take_rebound(link, line);
 }
 
 static void take_frame(Link *link, const uint8_t *frame, size_t size) {
@@ -117,6 +124,8 @@ static void take_answer(Link *link, const Received *answer) {
         drop_connection(link);
         link->refusal = INPUTD_PENDING;
         inputd__start_connection(&link->connection, identity);
+        inputd__queue_bytes(&link->connection, link->confirmed_rebinds.frames,
+                            link->confirmed_rebinds.size);
         inputd__queue_bytes(&link->connection, link->settings.frames, link->settings.size);
         take_down(link, &answer->down);
     }

@@ -39,6 +39,7 @@ typedef struct {
 
     Connection connection;
     Settings settings;
+    Settings confirmed_rebinds; /* sent first, in case the daemon refuses the last one again */
     Inbox inbox;
     Message message;
     ValuePool pool;

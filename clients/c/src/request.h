@@ -5,7 +5,7 @@
 #include "inputd.h"
 #include "spec.h"
 
-enum { MAX_REQUEST_BYTES = 2048, SETTINGS_BYTES = 32768 };
+enum { MAX_REQUEST_BYTES = 2048, SETTINGS_BYTES = 24576 };
 enum { MAX_SETTINGS = 2 + MAX_FLAGS + MAX_ACTIONS };
 
 typedef enum {
