@@ -19,7 +19,7 @@ JUNK_A_SECOND = 20_000
 JUNK_SECONDS = 30
 BURST = 20
 CROWD = 200
-CROWDS = 5
+CROWDS = 8  # enough to fill what the daemon keeps of past addresses
 
 
 def send_junk(daemon, key):
@@ -44,22 +44,28 @@ def send_crowd(daemon, key):
     time.sleep(6)  # until they are forgotten
 
 
+def processor_s(daemon):
+    return int(Path(f"/proc/{daemon.process.pid}/schedstat").read_text().split()[0]) / 1e9
+
+
 def measure(name, disturb, daemon, key, game):
     """Prints a row. The disturbance has a process of its own, or it would hold up the game."""
     target = SimpleNamespace(address=daemon.address)
     other = multiprocessing.get_context("spawn").Process(target=disturb, args=(target, key))
     other.start()
+    start_s, used_s = time.monotonic(), processor_s(daemon)
     ages_ms, gaps_before, lost_before = [], len(game.gaps), game.edges_lost
     while other.is_alive():
         game.client.wait(0.1)
         ages_ms += [game.client.age_ns(edge) / 1e6 for edge in game.client.poll()]
     assert other.exitcode == 0
+    load = (processor_s(daemon) - used_s) / (time.monotonic() - start_s)
     percentiles, memory = quantiles(ages_ms, n=100), weigh(daemon)
     print(
         f"{name}: {len(ages_ms):,} edges, {game.edges_lost - lost_before} lost, "
         f"{len(game.gaps) - gaps_before} gaps; "
         f"age {percentiles[49]:.1f} ms median, {percentiles[98]:.1f} ms p99; "
-        f"daemon {memory.blocks:,} blocks, {memory.resident_kib:,} KiB",
+        f"daemon {load:.0%} of a core, {memory.blocks:,} blocks, {memory.resident_kib:,} KiB",
         flush=True,
     )
 

@@ -18,7 +18,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="memory is read 
 KEY = generate_key()
 # What may fill meanwhile, up to a bound: 1,000 samples of lateness, and the like.
 BOUNDED_BLOCKS = 2000
-SPENT_COOKIE_BLOCKS = 3  # kept for as long as the cookie would be good
+# A spent cookie, until it expires, and a place among the last 1,024 packed addresses. A whole
+# client would be 25 more.
+TRACE_BLOCKS = 10
 
 
 @pytest.fixture
@@ -67,4 +69,4 @@ def test_clients_that_vanish_cost_a_game_no_edge_and_the_daemon_no_memory(daemon
     game.settle()
     assert game.edges_lost == 0
     assert status()["client_count"] == 1
-    assert (weigh(daemon) - before).blocks < BOUNDED_BLOCKS + 200 * SPENT_COOKIE_BLOCKS
+    assert (weigh(daemon) - before).blocks < BOUNDED_BLOCKS + 200 * TRACE_BLOCKS
