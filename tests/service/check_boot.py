@@ -114,7 +114,19 @@ def test_account_can_read_pads_but_no_keyboard(machine):
         assert not machine.can_read("inputd", keyboard)
         assert not machine.can_read("inputd", both)
         assert "ID_INPUT_JOYSTICK=1" in machine.run(f"udevadm info {both.path}")
-        machine.run("sudo -u inputd inputd doctor -c /etc/inputd/inputd.toml")
+    machine.run("sudo -u inputd inputd doctor -c /etc/inputd/inputd.toml")
+
+
+def test_rule_of_ones_own_grants_the_account_one_keyboard(machine):
+    rule = (
+        'SUBSYSTEM=="input", KERNEL=="event*", '
+        'ATTRS{id/vendor}=="d209", ATTRS{id/product}=="0410", OWNER="inputd"'
+    )
+    with VirtualDevice(replace(KEYBOARD, vendor=0xD209, product=0x0410)) as panel:
+        assert not machine.can_read("inputd", panel)
+        machine.run(f"echo '{rule}' > /etc/udev/rules.d/72-panel.rules")
+        machine.run("udevadm control --reload && udevadm trigger --subsystem-match=input")
+        assert machine.can_read("inputd", panel)
 
 
 def test_saved_config_and_reload_apply_without_a_restart(machine):
