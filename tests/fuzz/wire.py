@@ -9,6 +9,7 @@ from pathlib import Path
 import msgpack
 
 from inputd.display.words import to_text
+from inputd.journal.reader import MAX_SILENCE_DAYS
 from inputd.journal.records import HEADER, write_line
 from inputd.runner import Runner, replay
 from inputd.server.daemon import Daemon
@@ -21,7 +22,7 @@ from inputd_protocol.client import ClientEnd
 from inputd_protocol.game_input import GameInput
 from inputd_protocol.json_lines import to_json
 from inputd_protocol.lines import Edge, Gap
-from inputd_protocol.ticks import MILLISECOND_NS
+from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS
 from inputd_protocol.wire import datagrams
 from inputd_protocol.wire.datagrams import Kind, Role
 from inputd_protocol.wire.messages import LENGTH_BYTES, frame
@@ -67,7 +68,7 @@ class Wires(Link):
             for datagram in end.flush(self.now_ns):
                 self.post(name, datagram)
         self.daemon.turn(self.now_ns)
-        self.daemon.deadline_ns()
+        self.daemon.deadline_ns(self.daemon.tick_deadline_ns())
 
     def wait(self, ms):
         for _ in range(min(ms, _LONGEST_WAIT_MS) // 50 + 1):
@@ -87,6 +88,8 @@ def daemon(data):
     lines = watcher.take_lines(wires.now_ns)
     assert "bad message" not in watcher.dropped
     assert not any(isinstance(line, Gap) for line in lines)
+    if watcher.clock.game_ns(wires.now_ns) >= MAX_SILENCE_DAYS * 86_400 * SECOND_NS:
+        return  # a stepped clock may leap past that stated limit of a journal
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "journal").write_bytes(b"".join(wires.journal))
         file = open_input(Path(folder, "journal"), None)
