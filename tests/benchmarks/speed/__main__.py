@@ -12,6 +12,7 @@ from tests.benchmarks.speed.rig import Rig
 ROWS = {
     "lateness": timing.lateness,
     "delivery": timing.delivery,
+    "profile": timing.profile,
     "fanout": fanout.fanout,
     "loss": loss.loss,
     "idle": costs.idle,

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.benchmarks.speed import loss
+from tests.benchmarks.speed.__main__ import ROWS
 from tests.benchmarks.speed.results import Result, Target, percentile, times
 from tests.benchmarks.speed.rig import ROOT
 
@@ -17,11 +18,7 @@ def test_every_row_gives_figures():
     run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600)
     assert run.returncode == 0, run.stderr
     results = [json.loads(line) for line in run.stdout.splitlines()]
-    with_a_ratio = {result["row"] for result in results if result["ratio"]}
-    assert with_a_ratio == {
-        *("lateness", "delivery", "fanout", "loss", "idle"),
-        *("replay", "start", "scaling", "rate"),
-    }
+    assert {result["row"] for result in results if result["inputd"] > 0} == set(ROWS)
 
 
 def test_a_figure_past_its_target_is_called_short():

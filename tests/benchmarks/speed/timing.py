@@ -1,7 +1,11 @@
 """How late a tick runs, and how long its edge then takes to reach a game."""
 
+import sys
 import time
+from collections import defaultdict
+from statistics import median
 
+from tests.benchmarks.speed import traced_game
 from tests.benchmarks.speed.crowd import crowd
 from tests.benchmarks.speed.results import Result, Target, compare, times
 from tests.benchmarks.speed.rig import ONE_BUTTON, ROOT
@@ -24,7 +28,8 @@ def lateness(rig):
     for tick_hz, seconds in ((60, 2.5), (1000, 1)):
         ours, theirs = [], []
         for _ in rig.rounds(4):
-            ours += _daemon_lateness(rig, tick_hz, WARM_UP_S + rig.seconds(seconds))
+            sightings = _sightings(rig, tick_hz, WARM_UP_S + rig.seconds(seconds))
+            ours += (each.woke_ns - each.deadline_ns for each in sightings)
             theirs += _timer_lateness(rig, tick_hz, WARM_UP_S + rig.seconds(seconds))
         yield from _spread(f"Lateness of a tick at {tick_hz} Hz", ours, "C on timerfd", theirs)
         earliest_ns.append(min(ours))
@@ -46,20 +51,32 @@ def delivery(rig):
         yield from _spread(f"Deadline to edge in the {language} client", delays, "C relay", theirs)
 
 
+def profile(rig):
+    """Where the time of `delivery` goes."""
+    seconds = WARM_UP_S + rig.seconds(2.5)
+    delays = defaultdict(list)
+    for _ in rig.rounds(2):
+        for each in _sightings(rig, 60, seconds):
+            delays["the datagram is at the socket"].append(each.arrived_ns - each.deadline_ns)
+        for stage, delay_ns in _traced_delays(rig, seconds):
+            delays[stage].append(delay_ns)
+    for stage, delays_ns in delays.items():
+        yield Result(f"Deadline until {stage}, median", "µs", median(delays_ns) / 1e3)
+
+
 def _spread(what, ours, against, theirs):
     yield compare(what, 50, "µs", ours, against, theirs, times(3))
     yield compare(what, 99, "µs", ours, against, theirs)
     yield compare(what, 100, "µs", ours, against, theirs)
 
 
-def _daemon_lateness(rig, tick_hz, seconds):
+def _sightings(rig, tick_hz, seconds):
     with (
         rig.play(ONE_BUTTON.format(tick_hz), toggling(tick_hz, seconds)) as daemon,
         crowd(daemon.address, 1) as watcher,
     ):
         watcher.run(until=lambda: watcher.heard_goodbye)
-    warm = (each for each in watcher.sightings if each.game_ns > WARM_UP_S * 1e9)
-    return [each.woke_ns - each.deadline_ns for each in warm]
+    return [each for each in watcher.sightings if each.game_ns > WARM_UP_S * 1e9]
 
 
 def _timer_lateness(rig, tick_hz, seconds):
@@ -72,6 +89,17 @@ def _game_delays(rig, config, script, game):
         arrivals = {edge["time_ns"]: arrived_ns for arrived_ns, edge in read_game(process)}
     warm = (time_ns for time_ns in arrivals if time_ns > WARM_UP_S * 1e9)
     return [arrivals[time_ns] - origin_ns - time_ns for time_ns in warm]
+
+
+def _traced_delays(rig, seconds):
+    with (
+        rig.play(ONE_BUTTON.format(60), toggling(60, seconds)) as daemon,
+        playing(rig, daemon, sys.executable, "-m", traced_game.__name__) as (game, origin_ns),
+    ):
+        traces = [trace for _, trace in read_game(game) if trace["time_ns"] > WARM_UP_S * 1e9]
+    for trace in traces:
+        for stage, stamp_ns in zip(traced_game.STAGES, trace["stamps_ns"], strict=True):
+            yield stage, stamp_ns - origin_ns - trace["time_ns"]
 
 
 def _relay_delays(rig, edges):
