@@ -94,7 +94,7 @@ class GameInput(ABC):
 
     def just_triggered(self, action: str, *, player: int | None = None) -> bool:
         """Whether the last poll brought a trigger, other than a snapshot's."""
-        return self._action(action) in self.view.player(self._player(player)).triggered
+        return self._latched_trigger(action, player) is not None
 
     def just_ended(self, action: str, *, player: int | None = None) -> bool:
         """Whether the last poll brought an end or an interrupt."""
@@ -102,10 +102,14 @@ class GameInput(ABC):
 
     def charge(self, action: str, *, player: int | None = None) -> int:
         """Ticks charged so far; once triggered, the charge of the trigger; when idle, 0."""
+        if trigger := self._latched_trigger(action, player):
+            return trigger.charge or 0
         return self.view.charge(self._player(player), self._action(action))
 
     def strength(self, action: str, *, player: int | None = None) -> float:
         """How hard the control was pressed at the trigger; when idle, 0."""
+        if trigger := self._latched_trigger(action, player):
+            return trigger.strength or 0.0
         return self.view.strength(self._player(player), self._action(action))
 
     def axis(self, name: str, *, player: int | None = None) -> Any:
@@ -204,6 +208,10 @@ class GameInput(ABC):
         # With none open, a command could only hit an activation that the game has not seen.
         if activation := self.view.player(number).open.get(self._action(action)):
             self._give(number, kind(action, activation.begin.id, at_tick=at_tick))
+
+    def _latched_trigger(self, action: str, player: int | None) -> Edge | None:
+        """Its values are the ones to act on, even if the action has ended or begun again since."""
+        return self.view.player(self._player(player)).triggered.get(self._action(action))
 
     def _player(self, player: int | None) -> int:
         if player is None:

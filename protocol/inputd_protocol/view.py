@@ -166,16 +166,15 @@ class View:
         """Ticks charged so far, or by the time of the trigger."""
         state = self.player(player)
         if not self.is_charging(player, action):
-            edge = self._telling_edge(state, action)
-            return (edge.charge or 0) if edge else 0
+            return (state.open[action].latest.charge or 0) if action in state.open else 0
         now = state.clock(self.tick if tick is None else tick)
         charge = max(0, now - state.open[action].began_at)
         info = self.actions.get(action)
         return min(charge, info.max_charge_ticks) if info and info.max_charge_ticks else charge
 
     def strength(self, player: int, action: str) -> float:
-        edge = self._telling_edge(self.player(player), action)
-        return (edge.strength or 0.0) if edge else 0.0
+        activation = self.player(player).open.get(action)
+        return (activation.latest.strength or 0.0) if activation else 0.0
 
     def cooldown_left(self, player: int, action: str) -> int:
         state = self.player(player)
@@ -208,12 +207,6 @@ class View:
             for edge in filter(None, (activation.begin, activation.trigger)):
                 yield replace(edge, tick=tick, time_ns=time_ns, charge=charge, synthetic=True)
         yield from state.axes.values()
-
-    @staticmethod
-    def _telling_edge(state: PlayerView, action: str) -> Edge | None:
-        # A tap may have come and gone between two polls.
-        activation = state.open.get(action)
-        return activation.latest if activation else state.triggered.get(action)
 
     def _take_edge(self, edge: Edge) -> list[Line]:
         state = self.player(edge.player)

@@ -125,7 +125,7 @@ def test_the_state_follows_the_edges(drive, script):
         {"state": "heavy", "just_ended": True},
         {"state": "jump", "strength": 1} | latched,
         {"state": "jump"},
-        {"state": "heavy", "charging": True, "charge": 2} | latched,
+        {"state": "heavy", "charging": True, "charge": 12, "strength": 1} | latched,
         {"state": "heavy", "charging": True, "charge": 3},
     ]
 

@@ -193,17 +193,17 @@ bool inputd_just_ended(const inputd_player *player, const char *action) {
 int64_t inputd_charge(const inputd_player *player, const char *action) {
     const Activation *open = inputd__find_open(player, action);
     const Latch *latch = find_latch(player, action);
-    if (open)
-        return inputd__charge_at(player, open, player->world->tick);
-    return latch ? latch->charge : 0;
+    if (latch && latch->triggered)
+        return latch->charge;
+    return open ? inputd__charge_at(player, open, player->world->tick) : 0;
 }
 
 double inputd_strength(const inputd_player *player, const char *action) {
     const Activation *open = inputd__find_open(player, action);
     const Latch *latch = find_latch(player, action);
-    if (open)
-        return open->strength > 0 ? open->strength : 0;
-    return latch ? latch->strength : 0;
+    if (latch && latch->triggered)
+        return latch->strength;
+    return open && open->strength > 0 ? open->strength : 0;
 }
 
 inputd_vector inputd_axis(const inputd_player *player, const char *name) {

@@ -30,13 +30,12 @@ namespace Inputd
 
         /// <summary>Ticks charged so far; once triggered, the trigger's; when idle, 0.</summary>
         public long Charge(string action, int? player = null) =>
-            Find(action, player) is Activation open
-                ? _view.Charge(open, Tick)
-                : LatchedTrigger(action, player)?.Charge ?? 0;
+            LatchedTrigger(action, player)?.Charge
+            ?? (Find(action, player) is Activation open ? _view.Charge(open, Tick) : 0);
 
         /// <summary>How hard the control was pressed at the trigger; when idle, 0.</summary>
         public double Strength(string action, int? player = null) =>
-            (Find(action, player)?.Latest ?? LatchedTrigger(action, player))?.Strength ?? 0;
+            (LatchedTrigger(action, player) ?? Find(action, player)?.Latest)?.Strength ?? 0;
 
         public AxisValue Axis(string name, int? player = null)
         {
