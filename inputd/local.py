@@ -14,7 +14,7 @@ from inputd.config import Config, parse_config
 from inputd.engine import Guard, Verdict
 from inputd.events import Order, PadEvent
 from inputd.files import load_config
-from inputd.rebinds import Rebinds, check_bindings
+from inputd.rebinds import Rebinds, check_command
 from inputd.runner import Runner
 from inputd.sources.input_file import open_input
 from inputd.sources.live import SourceName, open_source
@@ -125,7 +125,7 @@ class Local(GameInput):
         return [replace(event, time_ns=time_ns) for event in events]
 
     def _send(self, player: int, command: Command) -> None:
-        check_bindings(command)
+        check_command(command)
         # Stamped with the last poll, so that no tick runs between what the game saw and its answer.
         self._runner.live.add(Order(self._clock.stamp_ns(self._polled_ns), player, command))
 

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable
 
+from msgspec import json
 from msgspec.structs import replace
 
 from inputd.config import Config, parse_bindings
 from inputd_protocol.commands import Command, Rebind
 from inputd_protocol.lines import Line, Rebound
 
+MAX_COMMAND_BYTES = 2048
 
-def check_bindings(command: Command) -> None:
-    """Raises ValueError if the command would bind something that no config could."""
+
+def check_command(command: Command) -> None:
+    """Raises ValueError if it is too large to keep, or would bind what no config could."""
+    if len(json.encode(command)) > MAX_COMMAND_BYTES:
+        raise ValueError(f"a command may be at most {MAX_COMMAND_BYTES:,} bytes")
     if isinstance(command, Rebind) and command.bind is not None:
         parse_bindings(command.bind)
 

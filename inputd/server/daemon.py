@@ -8,7 +8,7 @@ from inputd.config import Config
 from inputd.config.hints import hints
 from inputd.errors import quote
 from inputd.events import GameLost, Order
-from inputd.rebinds import Rebinds, check_bindings
+from inputd.rebinds import Rebinds, check_command
 from inputd.runner import Runner
 from inputd.server.calls import Calls
 from inputd.server.drops import DropLog
@@ -148,7 +148,7 @@ class Daemon:
         try:
             if len(self._runner.live) >= MOST_WAITING_EVENTS:
                 raise ValueError(f"{MOST_WAITING_EVENTS:,} commands already wait for a tick")
-            check_bindings(command)
+            check_command(command)
         except ValueError as error:
             self._end.refuse(commanded, str(error))
         else:

@@ -14,7 +14,7 @@ from inputd.controls import parse_control
 from inputd.errors import quote
 from inputd.events import Fed, GameLost, Order, Plug, Report, Unplug
 from inputd.pads.states import PadStates
-from inputd.rebinds import check_bindings
+from inputd.rebinds import check_command
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.ticks import SECOND_NS, last_tick_due
 
@@ -156,5 +156,5 @@ def _read(record: str, any_seat: bool) -> Fed:
     if isinstance(event, Plug | Report):
         event = replace(event, values={parse_control(c): v for c, v in event.values.items()})
     if isinstance(event, Order):
-        check_bindings(event.command)
+        check_command(event.command)
     return replace(event, player=None) if any_seat and isinstance(event, Plug) else event

@@ -4,10 +4,11 @@ import pytest
 
 from inputd.clocks import RealTime
 from inputd.config import parse_config
-from inputd.events import Identity, Plug, Report, Shutdown
+from inputd.events import Identity, Order, Plug, Report, Shutdown
 from inputd.journal.records import write_line
 from inputd.runner import Runner
 from inputd.server.feeds import FeedParams, Feeds
+from inputd_protocol.commands import Flag
 from inputd_protocol.lines import Edge
 
 MS = 1_000_000
@@ -76,6 +77,7 @@ def test_a_silent_feeder_is_unplugged_and_its_old_presses_are_stale_when_it_retu
     [
         ([south(10, 1.0), Shutdown(20)], "only pads and commands"),
         ([south(10, 1.0), Report(20, "pad", {"sooth": 1.0})], "no control"),
+        ([Order(10, 1, Flag("x" * 3000, True, at_tick=999))], "at most 2,048 bytes"),
         ([south(10, 1.0), south(61_000, 0.0)], "at most 60s ahead"),
         ([Plug(0, str(n), Identity("Pad"), 1) for n in range(128)], "at most 128 pads"),
     ],
