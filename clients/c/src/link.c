@@ -60,9 +60,10 @@ static void take_rebound(Link *link, const inputd_line *line) {
                       .name = line->name,
                       .bindings = line->bindings,
                       .binding_count = line->binding_count};
-    inputd__remember(&link->confirmed_rebinds, rebind);
     if (strcmp(line->name, link->session.listening_for) == 0)
         inputd__remember(&link->settings, rebind);
+    if (inputd__has_rebind(&link->settings, line->name)) /* else an earlier owner chose it */
+        inputd__remember(&link->confirmed_rebinds, rebind);
 }
 
 static void take_line(Link *link, const inputd_line *line) {

@@ -45,6 +45,13 @@ bool inputd__is_setting(const Request *request) {
            request->type == REQUEST_CONTEXT || request->type == REQUEST_REBIND;
 }
 
+bool inputd__has_rebind(const Settings *settings, const char *action) {
+    for (size_t i = 0; i < settings->count; i++)
+        if (settings->each[i].type == REQUEST_REBIND && strcmp(settings->each[i].name, action) == 0)
+            return true;
+    return false;
+}
+
 static void forget(Settings *settings, size_t index, size_t offset) {
     Setting *setting = &settings->each[index];
     uint8_t *frame = settings->frames + offset;

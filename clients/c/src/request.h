@@ -54,6 +54,8 @@ bool inputd__write_request(const Request *request, RequestFrame *frame);
 
 bool inputd__is_setting(const Request *request);
 
+bool inputd__has_rebind(const Settings *settings, const char *action);
+
 /* In place of the last of its kind. False, with nothing changed, if there is no room. */
 bool inputd__remember(Settings *settings, Request request);
 

@@ -91,6 +91,11 @@ def test_a_refused_rebind_does_not_displace_the_one_in_force(game):
     assert [each["bind"] for each in game.requests] == [["north"], ["nrth"]]
 
 
+def test_a_binding_that_the_game_did_not_choose_is_not_sent_again(game):
+    game.send(line("rebound", action="jump", bind=["north"]))  # by the player's last owner
+    assert game.do("wait 5000").accept(epoch=2).play().requests == []
+
+
 def test_a_command_names_the_open_activation_or_is_not_sent(game):
     game.send(*JUMP).do("finish heavy", "finish jump").play()
     assert game.requests == [{"type": "finish", "action": "jump", "id": 1}]
