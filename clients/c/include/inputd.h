@@ -99,7 +99,7 @@ typedef enum inputd_line_type {
     INPUTD_LINE_TABLE,
     INPUTD_LINE_GAP,
     INPUTD_LINE_GOODBYE,
-    INPUTD_LINE_REFUSED /* a command had no effect, and `reason` is a text for the log */
+    INPUTD_LINE_REFUSED /* of a command or a reconnect; `reason` is a text for the log */
 } inputd_line_type;
 
 /* A 1-D axis has only x. */

@@ -9,11 +9,11 @@
 
 enum { INBOX_BYTES = 256 * 1024 };
 
-typedef enum { ENTRY_MESSAGE, ENTRY_SILENCE, ENTRY_REOPENING } EntryType;
+typedef enum { ENTRY_MESSAGE, ENTRY_SILENCE, ENTRY_REOPENING, ENTRY_REFUSAL } EntryType;
 
 typedef struct {
     EntryType type;
-    uint32_t size; /* of the message that follows */
+    uint32_t size; /* of the message that follows; a refusal's is its status, in one byte */
     int64_t tick;  /* the current one when it came */
 } Entry;
 

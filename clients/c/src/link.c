@@ -103,6 +103,7 @@ static void take_down(Link *link, const Down *down) {
     if (link->state == LINK_SILENT && link->session.welcomed)
         post(link, ENTRY_REOPENING, NULL, 0);
     link->state = LINK_OPEN;
+    link->refusal = INPUTD_PENDING;
     if (inputd__link_is_full(link))
         return; /* unacknowledged, it will come again */
     inputd__add_piece(&link->connection, &down->piece);
@@ -112,6 +113,15 @@ static void take_down(Link *link, const Down *down) {
         take_frame(link, frame, size);
 }
 
+static void take_refusal(Link *link, inputd_status refusal) {
+    restart_attempt(link, RETRY_NS);
+    if (refusal == INPUTD_PENDING || refusal == link->refusal)
+        return;
+    link->refusal = refusal;
+    if (link->has_been_ready && !inputd__link_is_full(link))
+        post(link, ENTRY_REFUSAL, &(uint8_t){(uint8_t)refusal}, 1);
+}
+
 static void take_answer(Link *link, const Received *answer) {
     Identity *identity = &link->attempt.identity;
     if (answer->kind == CHALLENGE) {
@@ -119,11 +129,9 @@ static void take_answer(Link *link, const Received *answer) {
         identity->key = inputd__derive_key(&link->key, identity->id, &identity->cookie);
         link->attempt.send_at_ns = link->ran_ns;
     } else if (answer->kind == REFUSAL) {
-        link->refusal = answer->refusal;
-        restart_attempt(link, RETRY_NS);
+        take_refusal(link, answer->refusal);
     } else {
         drop_connection(link);
-        link->refusal = INPUTD_PENDING;
         inputd__start_connection(&link->connection, identity);
         inputd__queue_bytes(&link->connection, link->confirmed_rebinds.frames,
                             link->confirmed_rebinds.size);

@@ -188,6 +188,12 @@ static Outcome take_message(View *view, const Entry *entry, bool is_stale) {
     return is_stale ? NO_LINE : take_player_line(view, &message->line);
 }
 
+static Outcome tell_refusal(View *view, inputd_status refusal) {
+    view->line = inputd__blank_line(INPUTD_LINE_REFUSED);
+    view->line.reason = inputd_status_text(refusal);
+    return LAST_LINE;
+}
+
 static Outcome take_entry(View *view, const Inbox *inbox, ValuePool *pool) {
     Entry entry;
     const uint8_t *message = inputd__inbox_peek(inbox, &entry);
@@ -195,6 +201,8 @@ static Outcome take_entry(View *view, const Inbox *inbox, ValuePool *pool) {
         return break_off(view, &entry, INPUTD_LINE_GAP, "silence");
     if (entry.type == ENTRY_REOPENING)
         return reopen(view);
+    if (entry.type == ENTRY_REFUSAL)
+        return tell_refusal(view, (inputd_status)*message);
     inputd__read_message(pool, message, entry.size, &view->message);
     return take_message(view, &entry, inbox->start < inbox->stale_end);
 }

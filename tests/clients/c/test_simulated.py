@@ -138,5 +138,13 @@ def test_a_refusal_that_may_pass_is_tried_again(reason):
     assert game.words == ["jump begin", "jump trigger"]
 
 
+def test_a_refused_reconnect_is_told_once_and_tried_again(game):
+    game.do("wait 500").refuse("owned").do("wait 100").refuse("owned")
+    game.do("wait 100").accept().play()
+    silence, refusal, reconnect = game.words
+    assert (silence, reconnect) == ("gap silence", "gap reconnect")
+    assert refusal.startswith("refused another game owns that player")
+
+
 def test_an_unknown_refusal_is_reported():
     assert "does not know" in Playback().refuse("later").play().words[0]
