@@ -197,7 +197,7 @@ def test_dead_client_holds_up_the_goodbye_for_less_than_a_second():
     network.join().kill()
     network.daemon.end.close(network.now_ns)
     network.daemon.flush()
-    assert 700 <= network.run_until(lambda: network.daemon.end.finished) < 750
+    assert 500 <= network.run_until(lambda: network.daemon.end.finished) < 550
 
 
 def test_client_comes_back_after_a_goodbye_with_the_new_table():
