@@ -53,7 +53,7 @@ def install(
     is_new = not is_given and not os.path.lexists(_under(root, config))
     needed = [config] if is_new else _checked_config(config, root)
     for fault in _faults(needed) if scope.sandboxed else ():
-        if not only_print:
+        if not only_print and root == Path("/"):
             raise RunError(fault)
         click.echo(printable(f"warning: {fault}"), err=True)
     files = {

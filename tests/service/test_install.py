@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from inputd.cli import main
 from inputd.config.builtin import BUILTIN_TEXT
-from inputd.service import reach
+from inputd.service import managed, reach
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="systemd is Linux's")
 
@@ -126,12 +126,15 @@ def test_bad_config_is_refused_before_anything_is_written(system, tmp_path, name
     assert not (tmp_path / "etc").exists()
 
 
-def test_installation_in_a_home_is_explained(system, tmp_path, monkeypatch):
+def test_installation_in_a_home_is_explained(system, monkeypatch):
     monkeypatch.setattr(reach, "installation", lambda: [Path("/home/player/venv/bin/python")])
-    result = system("install")
-    assert (result.exit_code, files_in(tmp_path)) == (1, {})
+    for result in system("install", "--print"), system("install"):
+        assert result.exit_code == 0
+        assert result.stderr.startswith("warning: the service could not run")
+    monkeypatch.setattr(managed, "write", lambda *_: pytest.fail("it wrote under /"))
+    result = service("install", "--system")
+    assert result.exit_code == 1
     assert re.search("could not run /home/player/.*is hidden.*/opt/inputd.*--user", result.stderr)
-    assert system("install", "--print").stderr.startswith("warning: the service could not run")
 
 
 def test_config_or_key_in_a_home_is_explained(system, tmp_path):

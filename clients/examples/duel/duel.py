@@ -80,5 +80,7 @@ if __name__ == "__main__":
     )
     try:
         play(parser.parse_args().connect)
+    except KeyboardInterrupt:
+        pass
     except (ConnectError, ValueError) as error:  # a ValueError: the daemon has another config
         sys.exit(str(error))
