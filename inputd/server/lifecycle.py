@@ -156,7 +156,8 @@ class _Waker:
             self._daemon.turn(time.monotonic_ns())
             tick_ns = self._daemon.tick_deadline_ns()
         self._watch_pads(self._daemon.reads_pads)
-        self._alarm.set(self._daemon.deadline_ns(tick_ns and self._head_start.wake_ns(tick_ns)))
+        wake_ns = None if tick_ns is None else self._head_start.wake_ns(tick_ns)
+        self._alarm.set(self._daemon.deadline_ns(wake_ns))
         if self._daemon.finished:
             self.finished.set_result(None)
 

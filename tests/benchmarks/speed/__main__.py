@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 import tempfile
 from pathlib import Path
 
@@ -21,6 +22,7 @@ ROWS = {
     "scaling": costs.scaling,
     "rate": costs.tick_rate,
 }
+_LOSS_NEEDS = "the row loss needs root, iproute2 and nftables"
 
 
 def main():
@@ -46,13 +48,17 @@ def _read_options():
     parser.add_argument("--quick", action="store_true", help="only show that it all runs")
     parser.add_argument("--plot", type=Path, metavar="PNG", help="draw delay against loss")
     options = parser.parse_args()
-    options.rows = options.rows or list(ROWS)
+    if not options.rows:
+        options.rows = list(ROWS)
+        if not (loss.can_run() or options.plot):
+            print(f"{_LOSS_NEEDS}, so it is left out", file=sys.stderr)
+            options.rows.remove("loss")
     if unknown := set(options.rows) - set(ROWS):
         parser.error(f"no row {min(unknown)}. Choose from {', '.join(ROWS)}")
     if options.plot and "loss" not in options.rows:
         parser.error("--plot needs the row loss")
     if "loss" in options.rows and not loss.can_run():
-        parser.error("the row loss needs root, iproute2 and nftables. Name the others to run them")
+        parser.error(_LOSS_NEEDS)
     return options
 
 

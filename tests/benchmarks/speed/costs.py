@@ -6,6 +6,7 @@ from collections import defaultdict
 from statistics import median
 
 from inputd.config import builtin_config
+from inputd.server.head_start import LEAD_NS
 from inputd_client import Client
 from tests.benchmarks.speed.crowd import crowd
 from tests.benchmarks.speed.results import Result, Target, compare, times
@@ -22,9 +23,10 @@ def idle(rig):
     config = builtin_config().text.replace("tick_hz = 60", "tick_hz = 1000")
     with (
         rig.serve(config, "--source", "evdev") as daemon,
-        Client(daemon.address, timeout=60),
+        Client(daemon.address, timeout=60) as client,
         rig.running(rig.program("timer"), 1000, 3_600_000) as timer,
     ):
+        assert client.table.tick_hz == 1000
         time.sleep(WARM_UP_S)
         pids = daemon.process.pid, timer.pid
         before = [(wakeups(pid), cpu_ns(pid)) for pid in pids]
@@ -100,7 +102,9 @@ def _cost(rig, players, actions, clients):
         watchers.run_to(WARM_UP_S)
         before_ns = cpu_ns(pid)
         watchers.run_to(total_s)
-        return (cpu_ns(pid) - before_ns) / (seconds * 60) / 1e3, peak_mb(pid)
+        # The spin costs the same at any size, and would pull every ratio towards 1.
+        tick_ns = (cpu_ns(pid) - before_ns) / (seconds * 60) - LEAD_NS
+        return tick_ns / 1e3, peak_mb(pid)
 
 
 def _play(rig, tick_hz, script, seconds):

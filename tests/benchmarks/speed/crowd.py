@@ -101,7 +101,8 @@ class Crowd:
         if not down.running:
             return
         # A down tells one moment by both clocks, so no estimate enters the deadlines.
-        self.origin_ns = down.stamp - down.time_ns
+        # The first stands, or a stall that drops time would hide its own length.
+        self.origin_ns = self.origin_ns or down.stamp - down.time_ns
         self.heard_goodbye |= any(isinstance(line, Goodbye) for line in lines)
         for game_ns in {line.time_ns for line in lines if isinstance(line, Edge)}:
             times = (game_ns, self.origin_ns + game_ns, down.stamp, arrived_ns)

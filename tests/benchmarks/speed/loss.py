@@ -129,7 +129,12 @@ class _Trial:
 
     def edges_seen(self):
         """How many of the edges of `replay` reached the game, and how many there are."""
-        got = {json.dumps(edge) for _, edge in self._got}
+        triggers = sum(edge.kind == "trigger" for edge in self._edges)
+        assert triggers == len(self._taps), "the engine swallowed a tap"
+        arrived = [json.dumps(edge) for _, edge in self._got]
+        got = set(arrived)
+        in_order = [line for line in map(to_json, self._edges) if line in got]
+        assert arrived == in_order, "an edge was doubled, out of order or made up"
         return sum(to_json(edge) in got for edge in self._counted), len(self._counted)
 
     def taps_seen(self):

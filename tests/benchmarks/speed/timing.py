@@ -87,6 +87,7 @@ def _timer_lateness(rig, tick_hz, seconds):
 def _game_delays(rig, config, script, game):
     with rig.play(config, script) as daemon, playing(rig, daemon, *game) as (process, origin_ns):
         arrivals = {edge["time_ns"]: arrived_ns for arrived_ns, edge in read_game(process)}
+    assert arrivals.keys() == {edge.time_ns for edge in edges_of(config, script)}
     warm = (time_ns for time_ns in arrivals if time_ns > WARM_UP_S * 1e9)
     return [arrivals[time_ns] - origin_ns - time_ns for time_ns in warm]
 
