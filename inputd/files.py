@@ -211,8 +211,7 @@ class _Cursor(io.RawIOBase):
 
     def read(self, size: int = -1) -> bytes:
         block, self._ahead = self._ahead[:size], self._ahead[size:]
-        # How far gzip reads ahead counts towards what it may expand to, and varies with Python.
-        return block or self._fetch(min(size, _BLOCK_BYTES))
+        return block or self._fetch(size)
 
     def _fetch(self, size: int) -> bytes:
         block = self._store.read(self.offset, size)

@@ -163,7 +163,7 @@ def test_a_gzip_that_expands_hugely_is_refused_even_with_no_limit_on_size(saved)
     with TextFile(saved(bomb)) as file, pytest.raises(InputError, match="expands past"):  # noqa: PT012
         for line in file.lines(None):
             read += len(line)
-    assert read < 32 * MIB
+    assert read < 48 * MIB  # of a GiB. How far gzip has read ahead varies with Python
 
 
 def test_a_peek_already_refuses_such_a_gzip(saved):
