@@ -86,12 +86,11 @@ def test_commands_reach_the_engine_and_a_lost_game_takes_them_back(write):
         watched.until_edge("roll interrupt abandoned")
 
 
-def test_with_no_pads_it_starts_and_says_so():
-    if Path("/dev/input").exists():
-        pytest.skip("this machine has /dev/input")
+def test_with_no_pads_it_starts_and_says_so(write):
+    write("inputd.toml", "pads.all.ignore = true")
     with serve("--source", "auto") as daemon:
         assert status(daemon)["pads"] == []
-        assert "no /dev/input" in daemon.log
+        assert ("no pad yet" if Path("/dev/input").exists() else "no /dev/input") in daemon.log
         assert daemon.stop() == 0
 
 
