@@ -8,6 +8,7 @@ from inputd.errors import quote
 from inputd_protocol.ticks import SECOND_NS
 
 LONGEST_HOURS = 24
+LONGEST_DELAY_S = 10
 
 _TIME = re.compile(r"([0-9]{1,20}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})\s*(ms|s|t|f)?", re.IGNORECASE)
 
@@ -29,6 +30,14 @@ def parse_seconds(text: str, tick_hz: int) -> Fraction:
 def parse_ticks(text: str, tick_hz: int) -> int:
     """Read a length of time as whole ticks, rounded up."""
     return math.ceil(parse_seconds(text, tick_hz) * tick_hz)
+
+
+def parse_delay_ns(text: str, tick_hz: int) -> int:
+    """Read a delay of the network, or one that makes up for it."""
+    seconds = parse_seconds(text, tick_hz)
+    if seconds > LONGEST_DELAY_S:
+        raise ValueError(f"{quote(text)} is past the limit of {LONGEST_DELAY_S}s")
+    return to_ns(seconds)
 
 
 def to_ns(seconds: Fraction) -> int:

@@ -24,13 +24,12 @@ from inputd.feeding.typed import play_lines
 from inputd.files import STANDARD_INPUT, TextFile, load_config
 from inputd.sources.input_file import open_input
 from inputd.sources.live import SourceName, open_source
-from inputd.times import parse_seconds, to_ns
+from inputd.times import parse_delay_ns
 from inputd_client.tool import Tool
 from inputd_protocol.table import MAX_PLAYERS
-from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS
+from inputd_protocol.ticks import MILLISECOND_NS
 
 _FILE_LEAD_NS = 250 * MILLISECOND_NS  # nobody waits for a file to begin, so it gets more room
-_LONGEST_DELAY_NS = 10 * SECOND_NS
 _PATH = click.Path(path_type=Path, readable=False)
 
 
@@ -124,12 +123,9 @@ def _seat(written: int, first: int) -> int:
 
 def _delay_ns(text: str, tick_hz: int) -> int:
     try:
-        delay_ns = to_ns(parse_seconds(text, tick_hz))
+        return parse_delay_ns(text, tick_hz)
     except ValueError as error:
         raise InputError("--delay", str(error)) from None
-    if delay_ns > _LONGEST_DELAY_NS:
-        raise InputError("--delay", f"the limit is {_LONGEST_DELAY_NS // SECOND_NS}s")
-    return delay_ns
 
 
 def _stdin_is_redirected() -> bool:

@@ -10,9 +10,8 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 
 from inputd.errors import no_such, quote
-from inputd.times import parse_seconds, to_ns
+from inputd.times import parse_delay_ns
 
-LONGEST_DELAY_S = 10
 MOST_IN_FLIGHT = 20_000  # further datagrams are lost, as in a router with a full queue
 
 Datagram = TypeVar("Datagram")
@@ -58,12 +57,9 @@ def _share(name: str, text: str) -> float:
 
 def _delay_ns(name: str, text: str, tick_hz: int) -> int:
     try:
-        seconds = parse_seconds(text, tick_hz)
+        return parse_delay_ns(text, tick_hz)
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
-    if seconds > LONGEST_DELAY_S:
-        raise ValueError(f"{name}: {quote(text)} is past the limit of {LONGEST_DELAY_S}s")
-    return to_ns(seconds)
 
 
 class BadLink(Generic[Datagram]):
