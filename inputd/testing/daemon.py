@@ -92,12 +92,14 @@ class Daemon:
         """Run so many ticks, and give their edges."""
         if not self._stepped:
             raise RuntimeError('step() needs clock="stepped"')
-        seen = len(self.edges)
+        self._collect()
+        seen = len(self._edges)
         for start in range(0, ticks, _MOST_TICKS_A_STRIDE):
             self._tick += min(_MOST_TICKS_A_STRIDE, ticks - start)
             self._pump()
             self._run_to_tick()
-        return self.edges[seen:]
+        self._collect()
+        return self._edges[seen:]
 
     def wait_for(
         self, action: str, kind: str = "trigger", *, player: int | None = None, within: int = 600
