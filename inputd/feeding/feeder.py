@@ -42,8 +42,7 @@ class Feeder:
         """A start for a script. It lies on a tick, so that the edges are those of a replay."""
         if not self.is_running:
             return self.time_ns
-        tick_hz = self.tool.table.tick_hz
-        return tick_time_ns(tick_taking(self.tool.time_ns + delay_ns, tick_hz), tick_hz)
+        return self._on_tick_ns(self.tool.time_ns + delay_ns)
 
     def add(self, events: Iterable[Event], origin_ns: int) -> None:
         """Queue pads' events and commands whose times count from an origin."""
@@ -70,8 +69,7 @@ class Feeder:
 
     def finish(self) -> None:
         """Return when all has been played."""
-        tick_hz = self.tool.table.tick_hz
-        end_ns = tick_time_ns(tick_taking(self._last_ns + LINGER_NS, tick_hz), tick_hz)
+        end_ns = self._on_tick_ns(self._last_ns + LINGER_NS)
         self._pump_until(end_ns, hold_ns=end_ns)
 
     def notify(self, events: Sequence[Fed]) -> None:
@@ -85,6 +83,11 @@ class Feeder:
             self.pump(min(self.time_ns + AHEAD_NS, hold_ns))
             if self.time_ns < time_ns:
                 time.sleep(_NAP_S[self.is_running])
+
+    def _on_tick_ns(self, time_ns: int) -> int:
+        """The time of the tick that takes input stamped then."""
+        tick_hz = self.tool.table.tick_hz
+        return tick_time_ns(tick_taking(time_ns, tick_hz), tick_hz)
 
     def _shifted(self, event: Fed, origin_ns: int) -> Fed:
         if isinstance(event, Order) and event.command.at_tick is not None:

@@ -36,11 +36,6 @@ class Tool(Client):
         """When this rises, the daemon has forgotten whatever it kept for the tool."""
         return self._end.connections
 
-    @property
-    def clock_runs(self) -> bool:
-        """False under a stepped clock, and while tick 0 waits for clients."""
-        return self._end.clock.running
-
     def call(
         self, method: str, params: dict[str, Any] | None = None, timeout: float = 5.0
     ) -> dict[str, Any]:
