@@ -2,18 +2,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest $(PYTEST_FLAGS)
 
-.PHONY: bench fuzz storm soak bench-bounce run test test-boot test-image test-kernel test-system lint
+.PHONY: bench fuzz storm soak bench-bounce run test test-boot test-image test-kernel test-releases test-system lint
 
 run: .venv/has-pygame
 	$(BIN)/inputd demo
 
 test: .venv/has-test
-	$(PYTEST) -n auto -m "not kernel and not system"
+	$(PYTEST) -n auto -m "not kernel and not system and not release"
 
 # Only the files that hold such tests, since even collecting the rest is slow under emulation.
 test-kernel: .venv/has-test
 	tests/rig/precompile $(BIN)/python
 	tests/rig/with-uinput $(PYTEST) -m kernel $$(grep -rl --include='test_*.py' mark.kernel tests)
+
+test-releases: .venv/has-test
+	$(PYTEST) -n auto -m release
 
 test-system: .venv/has-test
 	$(PYTEST) -m system

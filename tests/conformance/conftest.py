@@ -1,22 +1,64 @@
-from importlib import import_module
+from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 from tests.conformance.driver import Driver
+from tests.releases.versions import RELEASED, TREE, Version
+from tests.support import daemon
+from tests.support.c_client import run
 from tests.support.daemon import PATIENCE_S
 
 CLIENTS = sorted(path.stem for path in Path(__file__).with_name("drivers").glob("*.py"))
+LINKED = "linked"  # a release's C program, which finds the working tree's shared library
 
 
-@pytest.fixture(scope="session", params=CLIENTS)
-def driver_command(request, tmp_path_factory):
-    module = import_module(f"tests.conformance.drivers.{request.param}")
-    return module.command(tmp_path_factory.mktemp(request.param))
+class Pairing(NamedTuple):
+    client: str
+    client_version: Version = TREE
+    daemon_version: Version = TREE
+
+    def __str__(self):
+        return f"{self.client_version}-{self.client}-on-{self.daemon_version}"
+
+
+def pairings(scenario):
+    yield from map(Pairing, CLIENTS)
+    for release in (each for each in RELEASED if each.has_scenario(scenario)):
+        mixed = [Pairing(client, release) for client in (*release.clients, LINKED)]
+        mixed += [Pairing(client, TREE, release) for client in CLIENTS]
+        yield from (pytest.param(each, marks=pytest.mark.release) for each in mixed)
+
+
+def pytest_generate_tests(metafunc):
+    if "pairing" in metafunc.fixturenames:
+        metafunc.parametrize("pairing", list(pairings(metafunc.function.__name__)), ids=str)
+
+
+@pytest.fixture(scope="session")
+def driver_commands(tmp_path_factory):
+    @cache
+    def build(client, version):
+        if client != LINKED:
+            return version.driver(client, tmp_path_factory.mktemp(client))
+        library, program = TREE.shared_c / "inputd", version.shared_c / "driver"
+        command = ["env", f"LD_LIBRARY_PATH={library}"]
+        assert str(library) in run(*command, "ldd", program)
+        return [*command, str(program)]
+
+    return build
 
 
 @pytest.fixture
-def drive(driver_command, request):
+def serve(pairing):
+    return partial(daemon.serve, program=pairing.daemon_version.inputd)
+
+
+@pytest.fixture
+def drive(pairing, driver_commands, request):
+    driver_command = driver_commands(pairing.client, pairing.client_version)
+
     def start(
         address, *instructions, role="own", player=1, timeout_s=PATIENCE_S, key=None, env=None
     ):

@@ -1,7 +1,10 @@
+from functools import partial
 from pathlib import Path
 
+import pytest
+
 from tests.conformance.driver import parse
-from tests.support.daemon import inputd, serve
+from tests.support.daemon import inputd
 from tests.support.relay import lossy_relay
 from tests.support.scripts import mashing
 
@@ -49,8 +52,9 @@ def replay(script):
     return [parse(line) for line in done.stdout.splitlines()]
 
 
-def stepped(script, *options, **more):
-    return serve("-c", CONFIG, "--clock", "stepped", "--play", script, *options, **more)
+@pytest.fixture
+def stepped(serve):
+    return partial(serve, "-c", CONFIG, "--clock", "stepped", "--play")
 
 
 def engine_edges(lines):
@@ -63,7 +67,7 @@ def is_subsequence(part, whole):
     return all(item in rest for item in part)
 
 
-def test_a_lossy_link_gives_the_edges_of_a_replay(drive, script):
+def test_a_lossy_link_gives_the_edges_of_a_replay(drive, serve, script):
     pads = script(mashing(3, players=2, length_ms=1000), "300ms p2 set left_x 0.5 left_y 0.4")
     with (
         serve("-c", CONFIG, "--play", pads, "--exit-when-done") as daemon,
@@ -75,7 +79,7 @@ def test_a_lossy_link_gives_the_edges_of_a_replay(drive, script):
     assert engine_edges(lines) == engine_edges(replay(pads))
 
 
-def test_every_command_through_a_lossy_link_with_a_key_acts_as_in_a_replay(drive, script):
+def test_every_command_through_a_lossy_link_with_a_key_acts_as_in_a_replay(drive, stepped, script):
     instructions, steps, tick = [], [], 0
     for due, commands in COMMANDS.items():
         instructions += [f"step {due - 1 - tick}", *commands]
@@ -91,7 +95,7 @@ def test_every_command_through_a_lossy_link_with_a_key_acts_as_in_a_replay(drive
     assert is_subsequence(expected, lines)
 
 
-def test_the_state_follows_the_edges(drive, script):
+def test_the_state_follows_the_edges(drive, stepped, script):
     pads = script(
         "2t press north",
         "3t set left_x 1 right_trigger 1",
@@ -130,7 +134,7 @@ def test_the_state_follows_the_edges(drive, script):
     ]
 
 
-def test_a_restart_closes_what_was_open_and_gets_the_settings_again(drive, script):
+def test_a_restart_closes_what_was_open_and_gets_the_settings_again(drive, stepped, script):
     before = script("2t tap lb", "3t press north", "4t set left_x 1", name="before.script")
     after = script("5t tap south", "20t tap start", "30t tap rb", name="after.script")
     settings = ["flag grounded off", "context menu", "rebind attack rb"]
@@ -155,7 +159,7 @@ def test_a_restart_closes_what_was_open_and_gets_the_settings_again(drive, scrip
     assert engine_edges(lines) == engine_edges(replay(script(*steps)))
 
 
-def test_a_late_watcher_gets_a_snapshot_and_a_goodbye(drive, script):
+def test_a_late_watcher_gets_a_snapshot_and_a_goodbye(drive, stepped, script):
     with stepped(script("2t press south", "3t press north")) as daemon:
         drive(daemon.address, "step 10", role="watch").finish()
         driver = drive(

@@ -6,20 +6,19 @@ import msgpack
 import pytest
 
 from inputd_client import Client
-from tests.support.daemon import serve
 
 KEY = bytes(range(32)).hex()
 OTHER_KEY = bytes(range(1, 33)).hex()
 
 
-@pytest.fixture(scope="module")
-def keyless():
+@pytest.fixture
+def keyless(serve):
     with serve() as daemon:
         yield daemon.address
 
 
-@pytest.fixture(scope="module")
-def keyed():
+@pytest.fixture
+def keyed(serve):
     with serve(env={"INPUTD_KEY": KEY}) as daemon:
         yield daemon.address
 

@@ -1,12 +1,12 @@
 """Seeded configs and input that use every kind of action, packed closely enough to collide."""
 
-import json
 from collections import defaultdict
 
 from inputd.config import parse_config
 from inputd.events import GameLost, Reading, Unplug
 from inputd_protocol import commands
 from inputd_protocol.ticks import tick_time_ns
+from tests.support.toml import inline
 
 TICKS = 250
 ACTIONS = ("a", "b", "c", "d", "e")
@@ -21,10 +21,10 @@ PADS = ("one", "two")
 
 def random_config(rng, gestures=True):
     """With `gestures` false there are no chords and no sequences."""
-    rows = [f"contexts = {_toml(CONTEXTS)}", f'chord_window = "{rng.randrange(4)}t"']
+    rows = [f"contexts = {inline(CONTEXTS)}", f'chord_window = "{rng.randrange(4)}t"']
     rows += [f'flags.{f} = {{ default = true, linger = "{rng.randrange(6)}t" }}' for f in FLAGS]
     rows += ['axes.move = { bind = "dpad", context = "foot" }']
-    rows += [f"actions.{name} = {_toml(_action(rng, name, gestures))}" for name in ACTIONS]
+    rows += [f"actions.{name} = {inline(_action(rng, name, gestures))}" for name in ACTIONS]
     return parse_config("\n".join(rows), "random.toml")
 
 
@@ -65,14 +65,6 @@ def _action(rng, name, gestures):
         **({"sequence": rng.choice(SEQUENCES), "sequence_window": time(20)} if gestures else {}),
     }
     return always | {key: value for key, value in sometimes.items() if rng.random() < 0.35}
-
-
-def _toml(value):
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_toml(each)}" for key, each in value.items()) + " }"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    return json.dumps(value)
 
 
 def random_input(rng):
