@@ -25,10 +25,10 @@ test-image: .venv/has-test
 	$(PYTEST) -s tests/docker/check_image.py
 
 test-boot: .venv/has-test
-	tests/service/make-root
+	tests/tools/service/make-root
 	tests/rig/precompile $(BIN)/python
 	WITH_UINPUT_GUEST=1 WITH_UINPUT_TIMEOUT=3600 \
-		tests/rig/with-uinput $(PYTEST) -xsv tests/service/check_boot.py
+		tests/rig/with-uinput $(PYTEST) -xsv tests/tools/service/check_boot.py
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .
@@ -38,19 +38,19 @@ lint: .venv/has-test .venv/has-lint
 
 # As in: make bench BENCH="loss idle --json"
 bench: .venv/has-test .venv/has-bench
-	@$(BIN)/python -m tests.benchmarks.speed $(BENCH)
+	@$(BIN)/python -m benchmarks.speed $(BENCH)
 
 bench-bounce: .venv/has-bench
-	$(BIN)/python -m tests.benchmarks.bounce --data ../shared/data --plot docs/images/bounce.png
+	$(BIN)/python -m benchmarks.bounce --data ../shared/data --plot docs/images/bounce.png
 
 fuzz: .venv/has-fuzz
-	$(BIN)/python -m tests.fuzz
+	$(BIN)/python -m benchmarks.fuzz
 
 storm: .venv/has-test
-	$(BIN)/python -m tests.network.storm
+	$(BIN)/python -m benchmarks.storm
 
 soak: .venv/has-test
-	$(BIN)/python -m tests.network.soak
+	$(BIN)/python -m benchmarks.soak
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -7,7 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from inputd.engine import Verdict
+    from inputd.core.engine import Verdict
     from inputd.errors import InputError, RunError
     from inputd.local import Local
 
@@ -15,7 +15,7 @@ __all__ = ["InputError", "Local", "RunError", "Verdict"]
 __version__ = "0.1.0"
 
 # Imported on first use: every command, and every pytest run, passes through this file.
-_HOMES = {"InputError": "errors", "Local": "local", "RunError": "errors", "Verdict": "engine"}
+_HOMES = {"InputError": "errors", "Local": "local", "RunError": "errors", "Verdict": "core.engine"}
 
 
 def __getattr__(name: str) -> Any:

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from msgspec.structs import replace
 
-from inputd.clocks import RealTime
-from inputd.config import Config, parse_config
-from inputd.engine import Guard, Verdict
-from inputd.events import Order, PadEvent
-from inputd.files import load_config
-from inputd.rebinds import Rebinds, check_command
-from inputd.runner import Runner
-from inputd.sources.input_file import open_input
-from inputd.sources.live import SourceName, open_source
+from inputd.core.clocks import RealTime
+from inputd.core.config import Config, parse_config
+from inputd.core.engine import Guard, Verdict
+from inputd.core.events import Order, PadEvent
+from inputd.core.rebinds import Rebinds, check_command
+from inputd.core.runner import Runner
+from inputd.io.files import load_config
+from inputd.io.sources.input_file import open_input
+from inputd.io.sources.live import SourceName, open_source
 from inputd_protocol.commands import Command
 from inputd_protocol.game_input import GameInput
 from inputd_protocol.lines import Line
@@ -134,7 +134,7 @@ class _GameEvents:
     """The game's own pygame events, read like a source."""
 
     def __init__(self, config: Config) -> None:
-        from inputd.sources.pygame_events import PygameEvents
+        from inputd.io.sources.pygame.events import PygameEvents
 
         self.events: list[Event] = []
         self._translator = PygameEvents(config)

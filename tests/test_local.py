@@ -129,7 +129,7 @@ def test_mistakes_of_the_game_raise_with_their_cause(scripted):
 def test_local_needs_no_socket_and_no_event_loop():
     code = "import sys, inputd; inputd.Local(source='none').poll(); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "inputd.pipeline" in loaded
+    assert "inputd.core.pipeline" in loaded
     assert {"asyncio", "socket", "pygame", "rich"}.isdisjoint(loaded)
 
 

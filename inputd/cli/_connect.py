@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from inputd.errors import InputError, RunError
-from inputd.files import TextFile, find_config, load_config
+from inputd.io.files import TextFile, find_config, load_config
 from inputd_protocol.address import DEFAULT_ADDRESS, format_address, parse_address
 from inputd_protocol.keys import parse_key
 

@@ -11,16 +11,16 @@ from pathlib import Path
 
 import click
 
-from inputd.config import Config
+from inputd.core.config import Config
+from inputd.core.pads.codes import EV_KEY
+from inputd.core.pads.device import Device
+from inputd.core.pads.interview import Interview
+from inputd.core.pads.kinds import Kind
+from inputd.core.pads.mappings import layout_for
 from inputd.errors import RunError, printable
-from inputd.pads.codes import EV_KEY
-from inputd.pads.device import Device
-from inputd.pads.interview import Interview
-from inputd.pads.kinds import Kind
-from inputd.pads.mappings import layout_for
-from inputd.sources.evdev import scan
-from inputd.sources.evdev_node import OpenNode
-from inputd.sources.mappings import load_mappings, save_line
+from inputd.io.sources.evdev.node import OpenNode
+from inputd.io.sources.evdev.survey import scan
+from inputd.io.sources.mappings import load_mappings, save_line
 
 _PROMPT_WIDTH = 42
 

@@ -6,4 +6,4 @@ SCHEMA_NAME = "inputd.schema.json"
 
 
 def schema_text() -> str:
-    return files("inputd.config").joinpath(SCHEMA_NAME).read_text(encoding="utf-8")
+    return files("inputd.core.config").joinpath(SCHEMA_NAME).read_text(encoding="utf-8")

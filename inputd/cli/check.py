@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from inputd.cli._schema import schema_text
-from inputd.config.hints import hints
-from inputd.config.summary import summary
+from inputd.core.config.hints import hints
+from inputd.core.config.summary import summary
 from inputd.errors import printable
-from inputd.files import find_config, load_config
+from inputd.io.files import find_config, load_config
 
 
 @click.command()

@@ -14,15 +14,15 @@ from msgspec.structs import replace
 from inputd.cli import _logs
 from inputd.cli._connect import as_run_errors, read_key
 from inputd.cli._options import ANY_SOURCE
-from inputd.config import Config, builtin_config
-from inputd.display import has_screen, show
+from inputd.core.config import Config, builtin_config
+from inputd.core.events import Event, Plug
 from inputd.errors import RunError
-from inputd.events import Event, Plug
+from inputd.io.sources.live import SourceName
+from inputd.io.sources.script.parse import parse_script
 from inputd.server import lifecycle
 from inputd.server.settings import Settings
 from inputd.server.udp import UdpSocket
-from inputd.sources.live import SourceName
-from inputd.sources.script import parse_script
+from inputd.tools.display import has_screen, show
 from inputd_client import Client
 from inputd_protocol.address import DEFAULT_ADDRESS, parse_address
 from inputd_protocol.keys import parse_key

@@ -10,21 +10,21 @@ import click
 from msgspec import Struct, to_builtins
 from msgspec.structs import replace
 
-from inputd.config import Config
+from inputd.core.config import Config
+from inputd.core.events import Plug
+from inputd.core.pads.device import Device
+from inputd.core.pads.kinds import Kind, kind_of
+from inputd.core.pads.layout import UNMAPPED
+from inputd.core.pads.mappings import Mappings
+from inputd.core.pads.numbering import numbering_of
+from inputd.core.pads.sdl_lines import guid_of
+from inputd.core.pads.seating import Seating
+from inputd.core.pads.translator import translator_for
+from inputd.core.pads.usage import identity_of, why_unused
 from inputd.errors import RunError, printable
-from inputd.events import Plug
-from inputd.files import TextFile, load_config
-from inputd.pads.device import Device
-from inputd.pads.kinds import Kind, kind_of
-from inputd.pads.layout import UNMAPPED
-from inputd.pads.mappings import Mappings
-from inputd.pads.numbering import numbering_of
-from inputd.pads.sdl_lines import guid_of
-from inputd.pads.seating import Seating
-from inputd.pads.translator import translator_for
-from inputd.pads.usage import identity_of, why_unused
-from inputd.sources.evemu import parse_evemu
-from inputd.sources.mappings import load_mappings
+from inputd.io.files import TextFile, load_config
+from inputd.io.sources.mappings import load_mappings
+from inputd.io.sources.recording.pad import parse_evemu
 
 _HOW_TO_MAP = "none. Bind its raw controls, or run `inputd devices --map`"
 
@@ -89,7 +89,7 @@ def _in_file(path: Path, config: Config) -> _Found:
 
 
 def _live(config: Config) -> list[_Found]:
-    from inputd.sources.evdev import scan
+    from inputd.io.sources.evdev.survey import scan
 
     return [_Found(str(n.path), n.device or Device(n.path.name), n.unused) for n in scan(config)]
 

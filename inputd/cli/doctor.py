@@ -9,11 +9,11 @@ import click
 
 from inputd.cli._connect import read_key
 from inputd.cli._options import ANY_SOURCE
-from inputd.config import Config, builtin_config
-from inputd.doctor.finding import Finding
-from inputd.doctor.port import check_port
+from inputd.core.config import Config, builtin_config
 from inputd.errors import InputError, printable
-from inputd.files import find_config, load_config
+from inputd.io.files import find_config, load_config
+from inputd.tools.doctor.finding import Finding
+from inputd.tools.doctor.port import check_port
 from inputd_protocol.address import DEFAULT_ADDRESS, parse_address
 
 _COLOURS = {"ok": "green", "note": "yellow", "fault": "red"}
@@ -90,12 +90,12 @@ def _check_pads(config: Config, source: object) -> Iterator[Finding]:
     if source == "none":
         yield Finding("ok", 'the source is "none", so no pad is needed')
     elif source == "pygame" or (source == "auto" and sys.platform != "linux"):
-        from inputd.doctor.pygame import check_pygame
+        from inputd.tools.doctor.pygame import check_pygame
 
         yield from check_pygame(config)
     elif sys.platform == "linux":
-        from inputd.doctor.evdev import check_evdev
-        from inputd.doctor.machine import this_machine
+        from inputd.tools.doctor.evdev import check_evdev
+        from inputd.tools.doctor.machine import this_machine
 
         yield from check_evdev(config, this_machine())
     else:

@@ -15,16 +15,16 @@ from msgspec.structs import replace
 from inputd.cli import _logs
 from inputd.cli._connect import as_run_errors, find_daemon, key_file_option
 from inputd.cli._options import REAL_SOURCE
-from inputd.config import Config
+from inputd.core.config import Config
+from inputd.core.events import Event, Order, Plug
+from inputd.core.times import parse_delay_ns
 from inputd.errors import InputError
-from inputd.events import Event, Order, Plug
-from inputd.feeding.feeder import Feeder
-from inputd.feeding.forward import Forwarder
-from inputd.feeding.typed import play_lines
-from inputd.files import STANDARD_INPUT, TextFile, load_config
-from inputd.sources.input_file import open_input
-from inputd.sources.live import SourceName, open_source
-from inputd.times import parse_delay_ns
+from inputd.io.files import STANDARD_INPUT, TextFile, load_config
+from inputd.io.sources.input_file import open_input
+from inputd.io.sources.live import SourceName, open_source
+from inputd.tools.feeder.feeder import Feeder
+from inputd.tools.feeder.forward import Forwarder
+from inputd.tools.feeder.typed import play_lines
 from inputd_client.tool import Tool
 from inputd_protocol.table import MAX_PLAYERS
 from inputd_protocol.ticks import MILLISECOND_NS

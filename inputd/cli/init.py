@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from inputd.cli._schema import SCHEMA_NAME, schema_text
-from inputd.config.builtin import BUILTIN_TEXT
+from inputd.core.config.builtin import BUILTIN_TEXT
 from inputd.errors import InputError, RunError, printable
-from inputd.files import CONFIG_NAME
+from inputd.io.files import CONFIG_NAME
 
 
 @click.command(short_help="Write a commented starter config.")

@@ -7,13 +7,13 @@ from pathlib import Path
 import click
 
 from inputd.cli._options import REAL_SOURCE
-from inputd.config import Config
+from inputd.core.config import Config
 from inputd.errors import InputError, RunError, quote
-from inputd.files import load_config
-from inputd.measure import Meter, advise
-from inputd.sources.input_file import open_input
-from inputd.sources.live import SourceName, open_source, wait_and_read
-from inputd.sources.source import Source
+from inputd.io.files import load_config
+from inputd.io.sources.input_file import open_input
+from inputd.io.sources.live import SourceName, open_source, wait_and_read
+from inputd.io.sources.source import Source
+from inputd.tools.measure import Meter, advise
 
 _PAD_WAIT_S = 3.0
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from inputd.display.output import Printer, print_rows
+from inputd.core.runner import Runner, replay
 from inputd.errors import InputError, RunError, printable
-from inputd.files import load_config
-from inputd.runner import Runner, replay
-from inputd.sources.input_file import InputFile, open_input
+from inputd.io.files import load_config
+from inputd.io.sources.input_file import InputFile, open_input
+from inputd.tools.display.output import Printer, print_rows
 from inputd_protocol.ticks import SECOND_NS
 
 _SLOWEST, _FASTEST = 0.001, 1_000_000
@@ -70,7 +70,7 @@ def _print_run(played: InputFile, as_json: bool, speed: float | None) -> None:
 
 
 def _print_diff(before: InputFile, after: InputFile, as_json: bool) -> None:
-    from inputd.display import diff
+    from inputd.tools.display import diff
 
     # At two tick rates, the same trigger falls up to one tick of the slower apart.
     slack_ns = SECOND_NS // min(before.config.tick_hz, after.config.tick_hz) - 1
@@ -92,7 +92,7 @@ def _check_destination(page: Path, *inputs: Path | None) -> None:
 
 
 def _write_timeline(played: InputFile, title: str, page: Path) -> None:
-    from inputd.display.timeline import draw
+    from inputd.tools.display.timeline import draw
 
     html = draw(played, title)
     try:

@@ -11,10 +11,10 @@ from click.core import ParameterSource
 from inputd.cli import _logs
 from inputd.cli._connect import read_key
 from inputd.cli._options import ANY_SOURCE
-from inputd.config import Config
+from inputd.core.config import Config
+from inputd.core.events import Event
 from inputd.errors import InputError
-from inputd.events import Event
-from inputd.files import find_config, load_config
+from inputd.io.files import find_config, load_config
 from inputd.server import lifecycle
 from inputd.server.impairment import Impairment, parse_impairment
 from inputd.server.settings import Settings
@@ -99,7 +99,7 @@ def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
     playback: Iterable[Event] = ()
     played_seats: frozenset[int] = frozenset()
     if play is not None:
-        from inputd.sources.input_file import open_input
+        from inputd.io.sources.input_file import open_input
 
         # As in `replay`, a journal runs under its own config unless another was named.
         is_named = ctx.get_parameter_source("config") is not ParameterSource.DEFAULT

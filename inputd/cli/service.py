@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
-from inputd.config.builtin import BUILTIN_TEXT
+from inputd.core.config.builtin import BUILTIN_TEXT
 from inputd.errors import InputError, RunError, printable
-from inputd.files import load_config
-from inputd.service import managed, reach
-from inputd.service.scopes import Scope, SystemScope, UserScope
+from inputd.io.files import load_config
+from inputd.tools.service import managed, reach
+from inputd.tools.service.scopes import Scope, SystemScope, UserScope
 
 _scope_option = click.option(
     "--system/--user",

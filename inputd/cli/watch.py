@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from inputd.cli._connect import as_run_errors, find_daemon, key_file_option
-from inputd.display import print_lines, show
+from inputd.tools.display import print_lines, show
 from inputd_client import Client
 from inputd_protocol.table import MAX_PLAYERS
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct, convert, to_builtins
 
-from inputd.clocks import Clock
+from inputd.core.clocks import Clock
 from inputd.errors import no_such
 from inputd.server.feeds import FeedParams, Feeds
 from inputd.server.status import take_status

@@ -5,9 +5,9 @@ import logging
 from collections.abc import Callable
 from pathlib import Path
 
-from inputd.config import Config
+from inputd.core.config import Config
 from inputd.errors import InputError
-from inputd.files import load_config
+from inputd.io.files import load_config
 
 log = logging.getLogger(__name__)
 

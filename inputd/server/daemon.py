@@ -3,19 +3,19 @@
 import logging
 from collections.abc import Sequence
 
-from inputd.clocks import Clock, RealTime, Stepped
-from inputd.config import Config
-from inputd.config.hints import hints
+from inputd.core.clocks import Clock, RealTime, Stepped
+from inputd.core.config import Config
+from inputd.core.config.hints import hints
+from inputd.core.events import GameLost, Order
+from inputd.core.rebinds import Rebinds, check_command
+from inputd.core.runner import Runner
 from inputd.errors import quote
-from inputd.events import GameLost, Order
-from inputd.rebinds import Rebinds, check_command
-from inputd.runner import Runner
+from inputd.io.sources.source import Source
 from inputd.server.calls import Calls
 from inputd.server.drops import DropLog
 from inputd.server.feeds import MOST_WAITING_EVENTS, Feeds
 from inputd.server.link import Link
 from inputd.server.settings import Settings
-from inputd.sources.source import Source
 from inputd_protocol.daemon import Called, Commanded, DaemonEnd, Joined, Left, PlayerLost
 from inputd_protocol.daemon.events import ClientInfo, Event
 from inputd_protocol.lines import Line, PadChange

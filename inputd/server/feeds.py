@@ -9,12 +9,12 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inputd.clocks import Clock
-from inputd.controls import parse_control
+from inputd.core.clocks import Clock
+from inputd.core.controls import parse_control
+from inputd.core.events import Fed, GameLost, Order, Plug, Report, Unplug
+from inputd.core.pads.states import PadStates
+from inputd.core.rebinds import check_command
 from inputd.errors import quote
-from inputd.events import Fed, GameLost, Order, Plug, Report, Unplug
-from inputd.pads.states import PadStates
-from inputd.rebinds import check_command
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.ticks import SECOND_NS, last_tick_due
 
@@ -148,7 +148,7 @@ class Feeds:
 
 
 def _read(record: str, any_seat: bool) -> Fed:
-    from inputd.journal.records import read_line
+    from inputd.io.journal.records import read_line
 
     event = read_line(record)
     if not isinstance(event, Fed):

@@ -9,8 +9,8 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
+from inputd.core.times import parse_delay_ns
 from inputd.errors import no_such, quote
-from inputd.times import parse_delay_ns
 
 MOST_IN_FLIGHT = 20_000  # further datagrams are lost, as in a router with a full queue
 

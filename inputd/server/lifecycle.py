@@ -9,9 +9,10 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 
-from inputd.config import Config
+from inputd.core.config import Config
+from inputd.core.runner import Runner
 from inputd.errors import InputError
-from inputd.runner import Runner
+from inputd.io.sources.live import open_source
 from inputd.server import systemd
 from inputd.server.alarm import best_alarm
 from inputd.server.config_watch import ConfigWatch
@@ -20,7 +21,6 @@ from inputd.server.head_start import HeadStart
 from inputd.server.link import ImpairedLink, Link
 from inputd.server.settings import Settings
 from inputd.server.udp import UdpSocket
-from inputd.sources.live import open_source
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +83,7 @@ def _log_start(settings: Settings) -> None:
 def _runner(settings: Settings, stack: ExitStack) -> Runner:
     record = None
     if settings.record is not None:
-        from inputd.journal import Recorder
+        from inputd.io.journal import Recorder
 
         record = stack.enter_context(closing(Recorder(settings.record, settings.overwrite))).write
     runner = Runner(

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from inputd.config import Config
-from inputd.events import Event
+from inputd.core.config import Config
+from inputd.core.events import Event
+from inputd.io.sources.live import SourceName
 from inputd.server.impairment import Impairment
-from inputd.sources.live import SourceName
 
 
 class Settings(Struct, frozen=True, kw_only=True):

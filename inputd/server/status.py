@@ -5,7 +5,7 @@ from collections.abc import Container
 from msgspec import Struct
 
 from inputd import __version__
-from inputd.clocks import Clock, RealTime
+from inputd.core.clocks import Clock, RealTime
 from inputd_protocol.daemon import ClientInfo, DaemonEnd
 
 # A reply has a bound. Counts are always whole.

@@ -8,12 +8,12 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from inputd.display.words import to_text
 from inputd.errors import no_such
-from inputd.feeding.feeder import Feeder
-from inputd.feeding.typed import LiveScript, read_lines
-from inputd.sources.script_steps import StepReader
+from inputd.io.sources.script.steps import StepReader
 from inputd.testing.process import DaemonProcess
+from inputd.tools.display.words import to_text
+from inputd.tools.feeder.feeder import Feeder
+from inputd.tools.feeder.typed import LiveScript, read_lines
 from inputd_client import Client, Edge, EdgeKind
 from inputd_client.tool import Tool
 from inputd_protocol.ticks import SECOND_NS, tick_time_ns

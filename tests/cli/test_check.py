@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from inputd.cli import main
 
-EVERY_KEY = Path(__file__).parents[1] / "config" / "every_key.toml"
+EVERY_KEY = Path(__file__).parents[1] / "core" / "config" / "every_key.toml"
 
 
 @pytest.fixture(autouse=True)

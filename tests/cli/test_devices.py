@@ -9,8 +9,8 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from inputd.cli import main
-from inputd.pads.interview import QUESTIONS
-from inputd.sources.mappings import saved_lines_path
+from inputd.core.pads.interview import QUESTIONS
+from inputd.io.sources.mappings import saved_lines_path
 from tests.support.devices import FLIGHT_STICK, KEYBOARD, XBOX, XBOX_GUID, describe, device
 
 
@@ -113,8 +113,8 @@ def mapper():
 
 @pytest.mark.kernel
 def test_map_saves_a_line_that_the_live_pad_then_goes_by(mapper):
-    from inputd.config import builtin_config
-    from inputd.sources.live import open_source, wait_and_read
+    from inputd.core.config import builtin_config
+    from inputd.io.sources.live import open_source, wait_and_read
 
     pad, run = mapper
     pad.tap(290)

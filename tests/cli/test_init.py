@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from inputd.cli import main
-from inputd.config import builtin_config
+from inputd.core.config import builtin_config
 
 CONFIG = Path("inputd.toml")
 

@@ -6,12 +6,12 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from inputd.cli import main, measure
-from inputd.config import parse_config
-from inputd.config.devices import Stick, Sticks
-from inputd.events import Identity, Plug, Reconfigure, Report, Shutdown
-from inputd.journal import Recorder
-from inputd.runner import replay
-from inputd.sources.input_file import open_input
+from inputd.core.config import parse_config
+from inputd.core.config.devices import Stick, Sticks
+from inputd.core.events import Identity, Plug, Reconfigure, Report, Shutdown
+from inputd.core.runner import replay
+from inputd.io.journal import Recorder
+from inputd.io.sources.input_file import open_input
 from inputd_protocol.json_lines import to_json
 
 

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from inputd.cli import main
-from inputd.config import builtin_config
+from inputd.core.config import builtin_config
 from inputd_client import Client
 from inputd_protocol.json_lines import to_json
 from tests.support.daemon import INPUTD, PATIENCE_S, Seen, inputd, serve, wait_until

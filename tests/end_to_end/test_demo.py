@@ -3,8 +3,8 @@ import subprocess
 from itertools import islice
 
 from inputd.cli.demo import _rounds
-from inputd.config import builtin_config
-from inputd.runner import replay
+from inputd.core.config import builtin_config
+from inputd.core.runner import replay
 from inputd_protocol.lines import Edge
 from tests.support.daemon import INPUTD
 

@@ -176,7 +176,7 @@ def test_tools_find_the_daemon_and_its_key_in_the_config(write):
 
 def test_every_option_has_a_variable_and_a_key_in_the_config():
     from inputd.cli.serve import command
-    from inputd.config.parse import SERVE_KEYS
+    from inputd.core.config.parse import SERVE_KEYS
 
     variables = {option.name: option.envvar for option in command.params}
     assert variables == {name: f"INPUTD_{name.upper()}" for name in ["config", *SERVE_KEYS]}

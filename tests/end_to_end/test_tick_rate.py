@@ -3,9 +3,9 @@ import time
 
 import pytest
 
-from inputd.config import builtin_config
+from benchmarks.speed.rig import wakeups
+from inputd.core.config import builtin_config
 from inputd_client import Client, Edge
-from tests.benchmarks.speed.rig import wakeups
 from tests.support.daemon import Seen, serve
 from tests.support.journals import mashing
 from tests.support.play import play

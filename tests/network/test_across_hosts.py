@@ -7,14 +7,14 @@ from itertools import count
 
 import pytest
 
-from inputd.events import Order
-from inputd.sources.input_file import open_input
+from inputd.core.events import Order
+from inputd.io.sources.input_file import open_input
 from inputd_client import AsyncClient, ConnectError, Gap
 from inputd_protocol.address import format_address, parse_address
 from inputd_protocol.commands import Flag
 from inputd_protocol.keys import generate_key
-from tests.network.metronome import Game, commands_in, metronome
 from tests.support.daemon import INPUTD, PATIENCE_S, wait_until
+from tests.support.metronome import Game, commands_in, metronome
 from tests.support.netns import lan
 
 pytestmark = pytest.mark.system
@@ -182,7 +182,7 @@ def test_a_restarted_daemon_is_declared_and_gets_the_flags_but_no_old_command(
 
 DYING_GAME = """
 import os, sys
-from tests.network.metronome import Game
+from tests.support.metronome import Game
 
 game = Game(*sys.argv[1:])
 game.play(edges=60)

@@ -8,10 +8,10 @@ import pytest
 from inputd_client.tool import Tool
 from inputd_protocol.keys import generate_key
 from inputd_protocol.wire.limits import MAX_DATAGRAM_BYTES
-from tests.network.memory import WEIGHABLE, weigh
-from tests.network.metronome import Game, metronome
-from tests.network.strangers import join_and_vanish, junk, socket_to
 from tests.support.daemon import PATIENCE_S
+from tests.support.memory import WEIGHABLE, weigh
+from tests.support.metronome import Game, metronome
+from tests.support.strangers import join_and_vanish, junk, socket_to
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="memory is read from /proc")
 

@@ -2,11 +2,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from inputd.clocks import RealTime
-from inputd.config import parse_config
-from inputd.events import Identity, Order, Plug, Report, Shutdown
-from inputd.journal.records import write_line
-from inputd.runner import Runner
+from inputd.core.clocks import RealTime
+from inputd.core.config import parse_config
+from inputd.core.events import Identity, Order, Plug, Report, Shutdown
+from inputd.core.runner import Runner
+from inputd.io.journal.records import write_line
 from inputd.server.feeds import FeedParams, Feeds
 from inputd_protocol.commands import Flag
 from inputd_protocol.lines import Edge

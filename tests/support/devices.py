@@ -2,11 +2,11 @@
 
 import json
 
-from inputd.pads.codes import EV_ABS, EV_KEY
-from inputd.pads.device import AxisRange, Device
-from inputd.pads.mappings import Mappings
-from inputd.pads.sdl_lines import parse_line
-from inputd.pads.translator import translator_for
+from inputd.core.pads.codes import EV_ABS, EV_KEY
+from inputd.core.pads.device import AxisRange, Device
+from inputd.core.pads.mappings import Mappings
+from inputd.core.pads.sdl_lines import parse_line
+from inputd.core.pads.translator import translator_for
 
 USB, BLUETOOTH = 3, 5
 WIDE = AxisRange(-32768, 32767, 0)

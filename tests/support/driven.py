@@ -1,8 +1,8 @@
 """A player stepped by hand, for what a script cannot say."""
 
-from inputd.config import parse_config
-from inputd.engine import Player
-from inputd.events import Reading
+from inputd.core.config import parse_config
+from inputd.core.engine import Player
+from inputd.core.events import Reading
 from inputd_protocol.lines import Edge
 
 

@@ -4,15 +4,15 @@ import math
 import random
 from pathlib import Path
 
-from inputd.config import builtin_config, parse_config
-from inputd.events import Barrier, Identity, Plug, Reconfigure, Report, Shutdown
-from inputd.journal import Recorder
-from inputd.journal.records import HEADER, write_line
-from inputd.runner import Runner
-from inputd.sources.script import parse_script
+from inputd.core.config import builtin_config, parse_config
+from inputd.core.events import Barrier, Identity, Plug, Reconfigure, Report, Shutdown
+from inputd.core.runner import Runner
+from inputd.io.journal import Recorder
+from inputd.io.journal.records import HEADER, write_line
+from inputd.io.sources.script.parse import parse_script
 from inputd_protocol.ticks import tick_time_ns
 
-SAMPLES = Path(__file__).parents[1] / "journal" / "samples"
+SAMPLES = Path(__file__).parents[1] / "io" / "journal" / "samples"
 SAMPLE = SAMPLES / "version-1.journal"
 FACE_BUTTONS = ("south", "east", "west", "north")
 

@@ -1,8 +1,8 @@
 """Runs a script under a config, as `inputd replay` does."""
 
-from inputd.config import parse_config
-from inputd.runner import replay
-from inputd.sources.script import parse_script
+from inputd.core.config import parse_config
+from inputd.core.runner import replay
+from inputd.io.sources.script.parse import parse_script
 
 
 def play(config_text, script_text):

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from inputd.config import parse_config
-from inputd.events import GameLost, Reading, Unplug
+from inputd.core.config import parse_config
+from inputd.core.events import GameLost, Reading, Unplug
 from inputd_protocol import commands
 from inputd_protocol.ticks import tick_time_ns
 from tests.support.toml import inline

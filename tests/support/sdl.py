@@ -4,7 +4,7 @@ import ctypes
 
 import pygame
 
-from inputd.sources.pygame_sdl import library
+from inputd.io.sources.pygame.sdl import library
 
 # SDL gives a virtual game controller these numbers.
 SOUTH, EAST, WEST, NORTH = range(4)

@@ -2,8 +2,8 @@
 
 import time
 
-from inputd.events import Report
-from inputd.sources.live import wait_and_read
+from inputd.core.events import Report
+from inputd.io.sources.live import wait_and_read
 
 PATIENCE_S = 60
 

@@ -6,9 +6,9 @@ A motion is a function from milliseconds to a point. It starts at 0 ms, and is s
 import math
 from collections import deque
 
-from inputd.config.devices import Sticks
-from inputd.events import Identity, Plug, Report
-from inputd.filters import PadFilter
+from inputd.core.config.devices import Sticks
+from inputd.core.events import Identity, Plug, Report
+from inputd.core.filters import PadFilter
 from inputd_protocol.ticks import SECOND_NS
 
 MS = 1_000_000

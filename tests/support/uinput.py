@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from inputd.pads.device import AxisRange, Device
+from inputd.core.pads.device import AxisRange, Device
 
 EV_SYN, EV_KEY, EV_REL, EV_ABS = range(4)
 SYN_REPORT = (EV_SYN, 0, 0)

@@ -1,0 +1,260 @@
+"""Targets for both ends of the protocol, attacked on connections that are past the handshake.
+
+An input is a series of msgpack values, each a move: a verb and what it takes.
+"""
+
+import tempfile
+from pathlib import Path
+
+import msgpack
+
+from benchmarks.fuzz.files import CONFIG, SCRIPT, journal_seeds
+from benchmarks.fuzz.mutate import read_moves, write_moves
+from inputd.core.runner import Runner, replay
+from inputd.io.journal.reader import MAX_SILENCE_DAYS
+from inputd.io.journal.records import HEADER, write_line
+from inputd.io.sources.input_file import open_input
+from inputd.io.sources.script.parse import parse_script
+from inputd.server.daemon import Daemon
+from inputd.server.link import Link
+from inputd.server.settings import Settings
+from inputd.tools.display.words import to_text
+from inputd_protocol.address import Address
+from inputd_protocol.client import ClientEnd
+from inputd_protocol.game_input import GameInput
+from inputd_protocol.json_lines import to_json
+from inputd_protocol.lines import Edge, Gap
+from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS
+from inputd_protocol.wire import datagrams
+from inputd_protocol.wire.datagrams import Kind, Role
+from inputd_protocol.wire.messages import LENGTH_BYTES, frame
+from inputd_protocol.wire.packing import pack
+from tests.support.lines import Shapes
+
+MOST_MOVES = 40
+_LONGEST_WAIT_MS = 700  # enough for a silence
+
+
+class Wires(Link):
+    """The real daemon and three clients, joined in memory and in made-up time."""
+
+    def __init__(self, stepped):
+        self.now_ns = 1000 * MILLISECOND_NS
+        self.journal = [HEADER]
+        self.inbox = []
+        runner = Runner(CONFIG, record=lambda event: self.journal.append(write_line(event)))
+        settings = Settings(config=CONFIG, listen=("", 0), allow_feed=True, stepped=stepped)
+        self.daemon = Daemon(settings, runner, self, None)
+        roles = {"game": (Role.OWN, 1), "tool": (Role.TOOL, None), "watcher": (Role.WATCH, None)}
+        self.ends = {name: ClientEnd(self.now_ns, *role) for name, role in roles.items()}
+        while not all(end.connections for end in self.ends.values()):
+            self.exchange()
+
+    def receive(self, now_ns):
+        batch, self.inbox = self.inbox, []
+        return batch
+
+    def send(self, batch, now_ns):
+        for datagram, address in batch:
+            assert len(datagram) <= 1200
+            self.ends[address.remote[0]].receive(now_ns, datagram)
+
+    def post(self, name, datagram):
+        self.inbox.append((datagram, Address((name, 1))))
+
+    def exchange(self, ms=1):
+        self.now_ns += ms * MILLISECOND_NS
+        for name, end in self.ends.items():
+            for datagram in end.flush(self.now_ns):
+                self.post(name, datagram)
+        self.daemon.turn(self.now_ns)
+        self.daemon.deadline_ns(self.daemon.tick_deadline_ns())
+
+    def wait(self, ms):
+        for _ in range(min(ms, _LONGEST_WAIT_MS) // 50 + 1):
+            self.exchange(50)
+
+
+def daemon(data):
+    """Whatever a game and a tool send, a watcher is served, and the journal replays what it saw."""
+    moves = read_moves(data)[:MOST_MOVES]
+    wires = Wires(stepped="stepped" in moves)
+    for move in moves:
+        _attack_daemon(wires, move)
+        wires.exchange()
+    wires.daemon.stop(wires.now_ns)
+    wires.wait(100)
+    watcher = wires.ends["watcher"]
+    lines = watcher.take_lines(wires.now_ns)
+    assert "bad message" not in watcher.dropped
+    assert not any(isinstance(line, Gap) for line in lines)
+    if watcher.clock.game_ns(wires.now_ns) >= MAX_SILENCE_DAYS * 86_400 * SECOND_NS:
+        return  # a stepped clock may leap past that stated limit of a journal
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "journal").write_bytes(b"".join(wires.journal))
+        file = open_input(Path(folder, "journal"), None)
+        assert _edges(replay(file.config, file.events)) == _edges(lines)
+
+
+def _attack_daemon(wires, move):
+    match move:
+        case ["wait", int(ms)]:
+            wires.wait(ms)
+        case ["raw", bytes(datagram)]:
+            wires.post("game", datagram)
+        case ["datagram", int(kind), int(counter), body]:
+            wires.post("game", _datagram(wires.ends["game"], kind, counter, body))
+        case ["join", dict(fields)]:
+            _join(wires, fields)
+        case ["request", "game" | "tool" as name, request]:
+            _request(wires.ends[name], request)
+
+
+def _join(wires, fields):
+    """With a good cookie, from the game's address."""
+    address, connection = Address(("game", 1)), len(wires.journal) + wires.now_ns
+    cookie = wires.daemon._end._gate._cookie(wires.now_ns.to_bytes(8), connection, address)
+    wires.post("game", datagrams.write(Kind.JOIN, connection, 0, {"cookie": cookie} | fields, None))
+
+
+def _request(end, request):
+    if end._link:
+        end._link.sender.backlog += _framed(request)
+
+
+def client(data):
+    """Whatever a daemon sends, a game's polls return, and give edges in their three shapes."""
+    wires = Wires(stepped=False)
+    end = wires.ends["game"]
+    game = _Game(wires)
+    for move in read_moves(data)[:MOST_MOVES]:
+        match move:
+            case ["wait", int(ms)]:
+                wires.wait(ms)
+            case ["raw", bytes(datagram)]:
+                end.receive(wires.now_ns, datagram)
+            case ["datagram", int(kind), int(counter), body]:
+                end.receive(wires.now_ns, _datagram(end, kind, counter, body))
+            case ["message", message]:
+                if peer := wires.daemon._end._roster.owners.get(1):
+                    wires.daemon._end._outgoing.write(peer, _framed(message))
+            case ["silence"]:
+                wires.now_ns += 4000 * MILLISECOND_NS
+        wires.exchange()
+        game.play_a_frame()
+
+
+class _Game(GameInput):
+    def __init__(self, wires):
+        super().__init__(CONFIG.table)
+        self._wires = wires
+        self._end = wires.ends["game"]
+        self.on_line(Shapes().check)
+        self.on_line(lambda line: (to_json(line), to_text(line, self.table)))
+        self.on("attack", charge=id, update=id)
+
+    def play_a_frame(self):
+        self.poll()
+        self._end.next_deadline_ns()
+        self.charge("attack"), self.strength("attack"), self.view.cooldown_left(1, "dodge")
+        self.finish("attack")
+        self.axis("move")
+
+    def _receive(self):
+        return self._end.take_lines(self._wires.now_ns), self._end.tick(self._wires.now_ns)
+
+    def _send(self, player, command):
+        self._end.command(command)
+
+
+def _datagram(end, kind, counter, body):
+    """For the end's connection, or for its attempt at one."""
+    connection = (end._attempt or end._link).connection
+    envelope = datagrams.MAGIC + bytes((datagrams.VERSION, kind % 256))
+    envelope += connection.to_bytes(8) + (counter % 2**64).to_bytes(8)
+    return datagrams.seal(envelope + _packed(body), None)
+
+
+def _framed(value):
+    packed = _packed(value)[:0xFFFF]
+    return len(packed).to_bytes(LENGTH_BYTES) + packed
+
+
+def _packed(value):
+    """Bytes stand for themselves, so that the decoders also meet broken msgpack."""
+    return value if isinstance(value, bytes) else msgpack.packb(value)
+
+
+def _edges(lines):
+    return [line for line in lines if isinstance(line, Edge) and not line.synthetic]
+
+
+def daemon_seeds():
+    up = {"offset": 0, "ack": 10, "echo": 1, "data": _framed({"type": "clear"})}
+    moves = [
+        ["datagram", Kind.UP, 50, up],
+        ["datagram", Kind.UP, 51, msgpack.packb(up)],
+        ["datagram", Kind.HELLO, 0, {"padding": bytes(128)}],
+        ["join", {"role": "own", "player": 2, "resume": 7}],
+        ["join", {"role": "watch", "player": 1}],
+        ["request", "game", msgpack.packb({"type": "pause", "ticks": 3})],
+        ["wait", 600],
+        ["datagram", Kind.LEAVE, 500, {}],
+        ["raw", ClientEnd(0, Role.OWN, 1, None, bytes).flush(0)[0]],
+    ]
+    return [write_moves([move]) for move in moves] + [write_moves(moves)]
+
+
+def calls_seeds():
+    records = journal_seeds()[0].decode().splitlines()[2:-2]
+    fed = [record for record in records if '"barrier"' not in record]
+    requests = [
+        {"type": "call", "method": "status", "id": 1},
+        {"type": "call", "method": "seat", "params": {"from_seat": 1, "to_seat": 2}, "id": 2},
+        {"type": "step", "tick": 30},
+        {"type": "flag", "name": "grounded", "on": False, "at_tick": 5},
+        {"type": "finish", "action": "attack", "id": 1},
+        {"type": "pause", "ticks": 4},
+        {"type": "rebind", "action": "jump", "bind": ["north", "lb+south"]},
+        {"type": "listen", "action": "jump"},
+        {"type": "context", "name": "menu"},
+        {"type": "capture", "on": True},
+    ]
+    press = _feed(fed[:2], any_seat=True)
+    whole = [_feed(fed, until_ns=10**9), ["request", "game", requests[2]], ["wait", 500]]
+    seeds = [[press, ["wait", 20], ["request", "game", each], ["wait", 20]] for each in requests]
+    seeds += [[press, _feed([record]), ["wait", 300]] for record in fed[2:]]
+    return [write_moves(moves) for moves in (*seeds, whole, ["stepped", *whole])]
+
+
+def _feed(records, **params):
+    call = {"type": "call", "method": "feed", "params": {"records": records, **params}}
+    return ["request", "tool", call]
+
+
+def client_seeds():
+    lines = replay(CONFIG, parse_script(SCRIPT, "fuzz.txt", CONFIG))
+    messages = [msgpack.unpackb(frame(line)[LENGTH_BYTES:]) for line in lines]
+    table = msgpack.unpackb(pack(CONFIG.table))
+    messages += [
+        {"type": "table", "tick": 1, "time_ns": 0, "table": table},
+        {"type": "welcome", "epoch": 1, "stepped": False, "tick": 5, "table": table, "player": 1},
+        {"type": "stepped", "tick": 5},
+        {"type": "reply", "id": 1, "result": {}},
+        {"type": "refused", "text": "no"},
+        {"type": "goodbye"},
+    ]
+    down = {"offset": 0, "ack": 0, "round_trip_ns": 5, "stamp": 1, "time_ns": 1, "running": True}
+    moves = [["message", message] for message in messages]
+    handshake = [
+        ["silence"],
+        ["datagram", Kind.CHALLENGE, 0, {"cookie": b"cookie"}],
+        ["datagram", Kind.REFUSAL, 0, {"reason": "full"}],
+    ]
+    seeds = [[*moves[1:3], move, ["wait", 0]] for move in moves]
+    seeds += [
+        moves[:12],
+        handshake,
+        [*moves[1:3], ["datagram", Kind.DOWN, 90, down | {"data": b""}]],
+    ]
+    return [write_moves(each) for each in seeds]

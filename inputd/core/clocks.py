@@ -1,0 +1,181 @@
+"""When ticks run: on wall time, or when games ask for them. The time is always handed in."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+
+from msgspec.structs import replace
+
+from inputd.core.events import PadEvent, Report, Unplug
+from inputd.core.runner import Runner
+from inputd.core.schedule import Schedule
+from inputd_protocol.lines import Line
+from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
+
+_LATENESS_SAMPLES = 1000
+_MOST_TICKS_AT_ONCE = 64  # so that a long step does not keep the daemon from its socket
+
+
+class Clock(ABC):
+    """Runs those ticks on which something can happen, and puts real pads into game time."""
+
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self.started = False
+
+    @property
+    def is_running(self) -> bool:
+        """Whether game time passes by itself."""
+        return False
+
+    def start(self, now_ns: int) -> None:
+        """Let tick 0 run."""
+        self.started = True
+
+    @abstractmethod
+    def submit(self, event: PadEvent) -> None:
+        """Take an event of a real pad, stamped in monotonic time."""
+
+    @abstractmethod
+    def advance(self, now_ns: int) -> list[Line]:
+        """Run the ticks that may run by now."""
+
+    @abstractmethod
+    def deadline_ns(self) -> int | None:
+        """When `advance` is next needed, if nothing else comes in."""
+
+    @abstractmethod
+    def game_time_ns(self, now_ns: int) -> int:
+        """True just after `advance`. It is -1 until tick 0."""
+
+    def tick(self, now_ns: int) -> int:
+        """The last tick that is over, whether or not anything happened on it."""
+        return last_tick_due(self.game_time_ns(now_ns), self.runner.tick_hz)
+
+    def stamp_ns(self, now_ns: int) -> int:
+        """The game time for something that happens now, which the next tick takes."""
+        return self.game_time_ns(now_ns) + 1
+
+    def _time_ns(self, tick: int) -> int:
+        return tick_time_ns(tick, self.runner.tick_hz)
+
+
+class RealTime(Clock):
+    """Tick `n` is due `n / tick_hz` after the start, plus whatever time stalls have dropped.
+
+           last tick                                             now
+    wall   ----|............ dropped ............|---|---|---|---|
+                 presses in here are stale        <-max_catch_up->
+    game   ----|---|---|---|---|
+    """
+
+    def __init__(self, runner: Runner) -> None:
+        super().__init__(runner)
+        self.dropped_ns = 0
+        self.lateness_ns: deque[int] = deque(maxlen=_LATENESS_SAMPLES)  # of the latest ticks run
+        self._period_ns = self._time_ns(1)
+        self._origin_ns = 0
+        self._fresh_from_ns = 0  # in game time; what is stamped earlier is stale
+        # Whether an event fell into a stall is known only when its tick runs.
+        self._held = Schedule[PadEvent]()
+        self._latest_ns: dict[str, int] = {}
+
+    @property
+    def is_running(self) -> bool:
+        return self.started
+
+    def start(self, now_ns: int) -> None:
+        super().start(now_ns)
+        self._origin_ns = now_ns
+
+    def submit(self, event: PadEvent) -> None:
+        # The kernel stamps reports and the source stamps plugs; neither may overtake the other.
+        latest_ns = self._latest_ns.get(event.pad, event.time_ns)
+        if event.time_ns < latest_ns:
+            event = replace(event, time_ns=latest_ns)
+        self._latest_ns[event.pad] = event.time_ns
+        self._held.add(event)
+
+    def advance(self, now_ns: int) -> list[Line]:
+        lines: list[Line] = []
+        while (tick := self._next_tick()) is not None and (due_ns := self._due_ns(tick)) <= now_ns:
+            self.lateness_ns.append(late_ns := now_ns - due_ns)
+            is_in_time = late_ns < self._period_ns
+            dropped_ns = 0 if is_in_time else self._drop_stall(tick, now_ns)
+            for event in self._held.take(due_ns + dropped_ns):
+                self._release(event)
+            lines += self.runner.run(tick, dropped_ns)
+            if is_in_time:
+                break  # no other can be due, and these lines should not wait for the search
+        return lines
+
+    def deadline_ns(self) -> int | None:
+        tick = self._next_tick()
+        return None if tick is None else self._due_ns(tick)
+
+    def game_time_ns(self, now_ns: int) -> int:
+        return now_ns - self._origin_ns if self.started else -1
+
+    def _next_tick(self) -> int | None:
+        if not self.started:
+            return None
+        held_ns = self._held.first_ns()
+        return self.runner.next_tick(None if held_ns is None else held_ns - self._origin_ns)
+
+    def _due_ns(self, tick: int) -> int:
+        return self._origin_ns + self._time_ns(tick)
+
+    def _drop_stall(self, tick: int, now_ns: int) -> int:
+        """Move the origin by whole ticks, until `tick` is no later than `max_catch_up`."""
+        allowed_ns = max(self.runner.pipeline.config.max_catch_up_ns, self._period_ns + 1)
+        excess_ns = now_ns - self._due_ns(tick) - allowed_ns
+        if excess_ns <= 0:
+            return 0
+        dropped_ns = self._time_ns(tick_taking(excess_ns, self.runner.tick_hz))
+        self._origin_ns += dropped_ns
+        self.dropped_ns += dropped_ns
+        self._fresh_from_ns = max(self._time_ns(tick - 1) + 1, 0)
+        return dropped_ns
+
+    def _release(self, event: PadEvent) -> None:
+        if isinstance(event, Unplug) and self._latest_ns.get(event.pad) == event.time_ns:
+            del self._latest_ns[event.pad]
+        time_ns = event.time_ns - self._origin_ns
+        if time_ns < self._fresh_from_ns and isinstance(event, Report):
+            event = replace(event, stale=True)
+        self.runner.live.add(replace(event, time_ns=max(time_ns, self._fresh_from_ns)))
+
+
+class Stepped(Clock):
+    """Game time stands still, but for the ticks that it is allowed."""
+
+    def __init__(self, runner: Runner) -> None:
+        super().__init__(runner)
+        self.allowed_tick = -1
+        self._tick = -1
+
+    def submit(self, event: PadEvent) -> None:
+        self.runner.live.add(replace(event, time_ns=self._time_ns(self._tick + 1)))
+
+    def advance(self, now_ns: int) -> list[Line]:
+        lines: list[Line] = []
+        for _ in range(_MOST_TICKS_AT_ONCE if self._may_run() else 0):
+            tick = self.runner.next_tick()
+            if tick is None or tick > self.allowed_tick:
+                self._tick = self.allowed_tick
+                break
+            lines += self.runner.run(tick)
+            self._tick = max(self._tick, tick)
+        return lines
+
+    def deadline_ns(self) -> int | None:
+        return 0 if self._may_run() else None
+
+    def game_time_ns(self, now_ns: int) -> int:
+        return max(self._time_ns(self._tick), -1)
+
+    def stamp_ns(self, now_ns: int) -> int:
+        # Tick 0 runs unasked, so a game cannot know whether it spoke before or after it.
+        return max(super().stamp_ns(now_ns), 1)
+
+    def _may_run(self) -> bool:
+        return self.started and self._tick < self.allowed_tick and not self.runner.pipeline.closed

@@ -1,0 +1,12 @@
+"""The action rules of docs/rules.md. Start reading at `Player.step`.
+
+    readings -> bindings -> gestures -> strokes -> activations -> edges
+
+A name ending in `_tick` is a tick's number. One ending in `_at` is a moment of the player's own
+time, which counts ticks too but stands still during a pause.
+"""
+
+from inputd.core.engine.guards import Guard, Verdict
+from inputd.core.engine.player import Player
+
+__all__ = ["Guard", "Player", "Verdict"]

@@ -1,0 +1,159 @@
+"""One action of one player: its slot, its activation, and the edges between their states.
+
+press -> waiting --begin--> charging --trigger--> active --end or interrupt--> idle
+            |                   |
+          missed              cancel
+"""
+
+from collections.abc import Iterator, Mapping
+
+from inputd.core.config.model import ActionSpec
+from inputd.core.engine.clock import Clock
+from inputd.core.engine.gestures import Gesture
+from inputd.core.engine.output import Output
+from inputd.core.engine.strokes import Activation, Stroke
+from inputd_protocol.lines import AxisValue, EdgeKind
+
+
+class Action:
+    def __init__(
+        self, spec: ActionSpec, busy: "dict[str, Action]", clock: Clock, output: Output
+    ) -> None:
+        self.name = spec.name
+        self.spec = spec
+        self.rank = 0  # its place in the visiting order
+        self.held: Stroke | None = None  # the stroke whose input is down, whatever became of it
+        self.waiting: Stroke | None = None
+        self.activation: Activation | None = None
+        self.repeat_at: int | None = None
+        self.stopped_at: int | None = None  # its last end or interrupt
+        self.may_be_followed = False
+        self._busy = busy  # shared by the player's actions; each keeps its own entry
+        self._clock = clock
+        self._output = output
+
+    def press(self, gesture: Gesture) -> bool:
+        """One of its bindings goes down. Gives whether that puts a new stroke in the slot."""
+        if self.held is not None:
+            self.held.gestures.append(gesture)
+            return False
+        now = self._clock.now
+        self.held = Stroke(self.spec, gesture, self._clock.tick, now)
+        if gesture.stale:
+            self._output.missed(self.name, gesture.time_ns, "stale")
+            return False
+        if self.spec.trigger == "toggle" and self.activation is not None:
+            self.end("toggled")
+            return False
+        if self.spec.trigger == "repeat":
+            self.repeat_at = now + (self.spec.repeat_delay_ticks or 1)
+        self.miss("replaced")
+        self.waiting = self.held
+        return True
+
+    def release(self, gesture: Gesture) -> None:
+        if self.held is not None and gesture in self.held.gestures:
+            self.held.lift(gesture, self._clock.now)
+            if self.held.released_at is not None:
+                self.held = self.repeat_at = None
+
+    def repeat_if_due(self) -> None:
+        now = self._clock.now
+        if self.held and self.repeat_at is not None and self.repeat_at <= now and not self.waiting:
+            self.held = self.waiting = self.held.renew(now)
+            self.repeat_at = now + (self.spec.repeat_interval_ticks or 1)
+
+    def begin(self, stroke: Stroke, id: int, handover_ticks: int) -> None:
+        self.waiting = stroke.obstacle = None
+        self.activation = Activation(id, stroke, self._clock.now, handover_ticks)
+        self.may_be_followed = False
+        self._busy[self.name] = self
+        self._output.begin(self.name, id, stroke.origin.time_ns)
+
+    def trigger(self, activation: Activation, axes: Mapping[str, AxisValue]) -> None:
+        stroke, now = activation.stroke, self._clock.now
+        activation.triggered_at = now
+        self.may_be_followed = True
+        input_ns, charge = stroke.origin.time_ns, activation.charge(now)
+        self._output.trigger(self.name, activation.id, input_ns, charge, stroke.strength(), axes)
+
+    def end(self, reason: str | None = None) -> None:
+        """End it if it is active, and cancel it if it is charging."""
+        self._stop(EdgeKind.END, reason)
+
+    def abort(self, reason: str, by: str | None = None) -> None:
+        """Interrupt it if it is active, and cancel it if it is charging."""
+        self._stop(EdgeKind.INTERRUPT, reason, by)
+
+    def suspend(self, reason: str, by: str | None = None) -> None:
+        """Abort it. If it has `resume` and is still held, a new stroke waits to start it again."""
+        held, activation = self.held, self.activation
+        self.abort(reason, by)
+        if self.spec.resume and activation is not None and activation.stroke is held:
+            self.held = self.waiting = activation.stroke.renew(self._clock.now)
+
+    def miss(self, reason: str, by: str | None = None) -> None:
+        if self.waiting is not None:
+            self._output.missed(self.name, self.waiting.origin.time_ns, reason, by)
+            self.waiting = None
+
+    def lose(self, gesture: Gesture, by: str) -> None:
+        """Another action has consumed this gesture."""
+        activation, waiting = self.activation, self.waiting
+        if activation and activation.triggered_at is None and activation.stroke.origin is gesture:
+            self.abort("consumed", by)
+        if waiting is not None and waiting.origin is gesture:
+            self.miss("consumed", by)
+        if self.held is not None and self.held.origin is gesture:
+            self.repeat_at = None
+
+    def void(self, reason: str, pad: str | None = None) -> None:
+        """Void its strokes: all, or those that nothing but this pad is behind."""
+
+        def is_concerned(stroke: Stroke | None) -> bool:
+            return stroke is not None and (pad is None or all(g.uses(pad) for g in stroke.gestures))
+
+        activation = self.activation
+        if activation is not None and is_concerned(activation.stroke):
+            runs_on = activation.triggered_at is not None and self.spec.duration != "held"
+            if not runs_on:
+                self.abort(reason)
+        if is_concerned(self.waiting):
+            self.miss(reason)
+        if is_concerned(self.held):
+            self.held = self.repeat_at = None
+
+    def close(self, reason: str) -> None:
+        """Leave nothing open, whatever its duration."""
+        self.abort(reason)
+        self.void(reason)
+
+    def deadlines(self) -> Iterator[int]:
+        """The moments, past or to come, at which its own timers run out."""
+        now, waiting, activation = self._clock.now, self.waiting, self.activation
+        if waiting is not None:
+            yield self.cooled_at()
+            if waiting.dies_at is not None:
+                yield waiting.dies_at
+        if activation is not None:
+            if (stops_at := activation.stops_at(now)) is not None:
+                yield stops_at
+            if activation.triggered_at is None and (ready_at := activation.ready_at(now)):
+                yield ready_at
+
+    def cooled_at(self) -> int:
+        return 0 if self.stopped_at is None else self.stopped_at + self.spec.cooldown_ticks
+
+    def _stop(self, kind: EdgeKind, reason: str | None, by: str | None = None) -> None:
+        activation = self.activation
+        if activation is None:
+            return
+        if activation.triggered_at is None:
+            kind = EdgeKind.CANCEL
+        else:
+            self.stopped_at = self._clock.now
+        if kind is not EdgeKind.END:
+            self.may_be_followed = False
+        self.activation = None
+        del self._busy[self.name]
+        self._output.stop(self.name, activation.id, kind, reason, by)

@@ -1,0 +1,209 @@
+"""A player's actions together: which stop, which start, and at whose expense."""
+
+from bisect import insort
+from collections.abc import Iterable
+from itertools import count
+
+from inputd.core.config.model import Config
+from inputd.core.engine.action import Action
+from inputd.core.engine.axes import Axes
+from inputd.core.engine.clock import Clock
+from inputd.core.engine.flags import Flags
+from inputd.core.engine.gestures import Gesture
+from inputd.core.engine.guards import Guards
+from inputd.core.engine.obstacles import GUARD, REJECTED, Obstacles, by_rank
+from inputd.core.engine.output import Output
+from inputd.core.engine.strokes import Activation, Obstacle, Stroke
+
+
+class Actions:
+    def __init__(
+        self, config: Config, flags: Flags, guards: Guards, axes: Axes, clock: Clock, output: Output
+    ) -> None:
+        self.by_name: dict[str, Action] = {}  # in visiting order
+        # Those that wait, are busy or repeat, in visiting order. A tick looks at no others.
+        self.engaged: list[Action] = []
+        self._busy: dict[str, Action] = {}
+        self._ids = count(1)
+        self._changed_at: int | None = None  # when a start last changed what others may do
+        self._flags = flags
+        self._guards = guards
+        self._axes = axes
+        self._clock = clock
+        self._output = output
+        self.configure(config)
+
+    def configure(self, config: Config) -> None:
+        specs = {spec.name: spec for spec in config.actions}
+        for action in self.by_name.values():
+            if specs.get(action.name) != action.spec:
+                action.close("reloaded")
+        before, self.by_name = self.by_name, {}
+        for rank, (name, spec) in enumerate(specs.items()):
+            action = before.get(name) or Action(spec, self._busy, self._clock, self._output)
+            action.spec, action.rank = spec, rank
+            self.by_name[name] = action
+        self.engaged = _engaged(self.by_name.values())
+        self._any_consumes = any(spec.consume for spec in config.actions)
+        self._obstacles = Obstacles(
+            self.by_name, self._busy, config.rivals, self._flags, self._guards, self._clock
+        )
+
+    # Input
+
+    def press(self, gesture: Gesture) -> None:
+        groups = set()
+        for name in gesture.actions:
+            action = self.by_name[name]
+            if not action.press(gesture):
+                continue
+            if (group := action.spec.group) is not None and group not in groups:
+                groups.add(group)
+                self._replace_older(group)
+            if action not in self.engaged:
+                insort(self.engaged, action, key=by_rank)
+
+    def release(self, gesture: Gesture) -> None:
+        for name in gesture.actions:
+            if (action := self.by_name.get(name)) is not None:  # a reload may have removed it
+                action.release(gesture)
+
+    def repeat_held(self) -> None:
+        for action in self.engaged:
+            if action.repeat_at is not None:
+                action.repeat_if_due()
+
+    def void_pad(self, pad: str) -> None:
+        for action in self.by_name.values():
+            action.void("unplugged", pad)
+
+    def _replace_older(self, group: str) -> None:
+        for action in self.engaged:
+            stroke = action.waiting
+            if stroke and action.spec.group == group and stroke.yields_to_press(self._clock.tick):
+                action.miss("replaced")
+
+    # Stops
+
+    def stop_finished(self) -> None:
+        for action in self.engaged:
+            if action.activation is not None:
+                self._stop_if_over(action, action.activation)
+            if action.waiting is not None:
+                self._miss_if_dead(action, action.waiting)
+
+    def _stop_if_over(self, action: Action, activation: Activation) -> None:
+        now = self._clock.now
+        stops_at = activation.stops_at(now)
+        is_active = activation.triggered_at is not None
+        if stops_at is not None and stops_at <= now:
+            if is_active:
+                action.end()
+            else:
+                action.abort(activation.cancel_reason(now))
+        elif action.spec.resume and (is_active or now > activation.handed_over_at):
+            obstacle = self._obstacles.unmet_condition(action)
+            if obstacle is REJECTED:
+                action.abort(obstacle.reason)
+            elif obstacle is not None:
+                action.suspend(obstacle.reason)
+
+    def _miss_if_dead(self, action: Action, stroke: Stroke) -> None:
+        is_dead = stroke.dies_at is not None and stroke.dies_at <= self._clock.now
+        if is_dead or stroke.falls_short(charge=0):
+            untried = Obstacle("released" if stroke.may_begin() else "held")
+            action.miss(*stroke.obstacle or untried)
+
+    # Starts
+
+    def start_ready(self) -> None:
+        for action in self.engaged:
+            if action.waiting is not None and action.waiting.may_begin():
+                self._try_to_begin(action, action.waiting)
+            if action.activation is not None and action.activation.triggered_at is None:
+                self._try_to_trigger(action, action.activation)
+        self.engaged = _engaged(self.engaged)
+
+    def _try_to_begin(self, action: Action, stroke: Stroke) -> None:
+        stroke.obstacle = self._obstacles.first(action, stroke)
+        if stroke.obstacle is None:
+            self._begin(action, stroke)
+        elif stroke.obstacle is REJECTED:
+            action.miss(REJECTED.reason)
+
+    def _begin(self, action: Action, stroke: Stroke) -> None:
+        if action.spec.after:
+            for leader in self._obstacles.leaders(action):
+                leader.may_be_followed = False
+        victims = self._obstacles.victims(action)
+        for victim in victims:
+            victim.suspend("interrupted", by=action.name)
+        action.begin(stroke, next(self._ids), action.spec.handover_ticks if victims else 0)
+        self._changed_at = self._clock.now
+
+    def _try_to_trigger(self, action: Action, activation: Activation) -> None:
+        if not activation.is_ready(self._clock.now):
+            return
+        obstacle = activation.stroke.obstacle = self._obstacles.unmet_condition(action)
+        if obstacle is None:
+            self.trigger(action, activation)
+        elif obstacle is REJECTED:
+            action.abort(obstacle.reason)
+            self._changed_at = self._clock.now
+
+    def trigger(self, action: Action, activation: Activation) -> None:
+        spec = action.spec
+        action.trigger(activation, self._axes.values())
+        self._changed_at = self._clock.now
+        if spec.requires or spec.sets:
+            self._flags.note_trigger(spec.requires, spec.sets)
+        if self._any_consumes:
+            self._consume(activation.stroke.origin, action)
+
+    def _consume(self, gesture: Gesture, winner: Action) -> None:
+        for action in self.engaged:
+            if action is not winner and (winner.spec.consume or action.spec.consume):
+                action.lose(gesture, by=winner.name)
+
+    # Timers
+
+    def timer_at(self) -> int | None:
+        """The first moment at which a tick with no input could change anything."""
+        if not self.engaged:
+            return None
+        now = self._clock.now
+        moments = list(self._flags.lingers_until.values())
+        for action in self.engaged:
+            if self._needs_next_tick(action):
+                return now + 1
+            moments += action.deadlines()
+            if action.waiting is not None:
+                moments += self._obstacles.window_edges(action)
+            elif action.repeat_at is not None:
+                moments.append(max(action.repeat_at, now + 1))
+        to_come = [at for at in moments if at > now]
+        return min(to_come) if to_come else None
+
+    def is_settled(self) -> bool:
+        """Whether no timer is left, but for those of a repeat or guard, which may never end."""
+        if not any(each.repeat_at or each.name in self._guards.by_action for each in self.engaged):
+            return self.timer_at() is None
+        by_hand = (each for each in self.engaged if not (each.held and each.held.renewed))
+        return all(at <= self._clock.now for action in by_hand for at in action.deadlines())
+
+    def _needs_next_tick(self, action: Action) -> bool:
+        """Whether it may have been judged before a later start, or is for a guard to judge."""
+        now, waiting, activation = self._clock.now, action.waiting, action.activation
+        if waiting is not None and (self._changed_at == now or waiting.obstacle is GUARD):
+            return True
+        if activation is None:
+            return False
+        if action.spec.resume:
+            is_guarded = action.name in self._guards.by_action
+            return is_guarded or not self._flags.hold(action.spec.requires)
+        is_overdue = activation.triggered_at is None and activation.is_ready(now)
+        return is_overdue and self._flags.hold(action.spec.requires)
+
+
+def _engaged(actions: Iterable[Action]) -> list[Action]:
+    return [each for each in actions if each.waiting or each.activation or each.repeat_at]

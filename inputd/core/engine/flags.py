@@ -1,0 +1,50 @@
+"""What the game tells the engine about its world, and coyote time."""
+
+from collections.abc import Mapping
+
+from inputd.core.config.model import FlagSpec
+from inputd.core.engine.clock import Clock
+
+
+class Flags:
+    def __init__(self, specs: Mapping[str, FlagSpec], clock: Clock) -> None:
+        self._clock = clock
+        self._specs = specs
+        self.reset()
+
+    def reset(self) -> None:
+        self._on = {name: spec.default for name, spec in self._specs.items()}
+        self.lingers_until: dict[str, int] = {}
+        self._spent_at: dict[str, int] = {}
+
+    def configure(self, specs: Mapping[str, FlagSpec]) -> None:
+        self._specs = specs
+        self._on = {name: self._on.get(name, spec.default) for name, spec in specs.items()}
+        self.lingers_until = {name: at for name, at in self.lingers_until.items() if name in specs}
+
+    def is_on(self, name: str) -> bool:
+        return self._on.get(name, False) or self._clock.now < self.lingers_until.get(name, 0)
+
+    def hold(self, states: Mapping[str, bool]) -> bool:
+        return all(self.is_on(name) == on for name, on in states.items())
+
+    def set(self, name: str, on: bool) -> None:
+        """Take the game's word."""
+        if name not in self._on or self._on[name] == on:
+            return
+        self._on[name] = on
+        now, linger_ticks = self._clock.now, self._specs[name].linger_ticks
+        spent_at = self._spent_at.pop(name, None)
+        # A jump leaves the ground a moment after its trigger, and earns no coyote time by that.
+        if not on and (spent_at is None or now - spent_at > linger_ticks):
+            self.lingers_until[name] = now + linger_ticks
+
+    def note_trigger(self, requires: Mapping[str, bool], sets: Mapping[str, bool]) -> None:
+        """Spend the linger of the flags that a trigger needed, and set those that it sets."""
+        for name, on in requires.items():
+            if on:
+                self.lingers_until.pop(name, None)
+                self._spent_at[name] = self._clock.now
+        for name, on in sets.items():
+            self.set(name, on)
+            self.lingers_until.pop(name, None)

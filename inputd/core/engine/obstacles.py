@@ -1,0 +1,131 @@
+"""What keeps a waiting stroke from beginning."""
+
+from collections.abc import Iterator, Mapping
+from operator import attrgetter
+
+from inputd.core.engine.action import Action
+from inputd.core.engine.clock import Clock
+from inputd.core.engine.flags import Flags
+from inputd.core.engine.guards import Guards, Verdict
+from inputd.core.engine.strokes import Obstacle, Stroke
+
+BUSY = Obstacle("busy")
+COOLDOWN = Obstacle("cooldown")
+AFTER = Obstacle("after")
+REQUIRES = Obstacle("requires")
+GUARD = Obstacle("guard")
+REJECTED = Obstacle("rejected")
+
+_VERDICTS = {Verdict.ACCEPT: None, Verdict.RETRY: GUARD, Verdict.REJECT: REJECTED}
+
+by_rank = attrgetter("rank")
+
+
+class Obstacles:
+    """Judges, and changes nothing."""
+
+    def __init__(
+        self,
+        actions: Mapping[str, Action],
+        busy: Mapping[str, Action],
+        rivals: Mapping[str, frozenset[str]],
+        flags: Flags,
+        guards: Guards,
+        clock: Clock,
+    ) -> None:
+        self._actions = actions
+        self._busy = busy
+        self._rivals = rivals
+        self._flags = flags
+        self._guards = guards
+        self._clock = clock
+        self._followers = [action for action in actions.values() if action.spec.after]
+
+    def first(self, action: Action, stroke: Stroke) -> Obstacle | None:
+        if action.activation is not None:
+            return BUSY
+        if self._clock.now < action.cooled_at():
+            return COOLDOWN
+        for rival in self._busy_rivals(action):
+            if self._blocks(rival, stroke):
+                return Obstacle("blocked", rival.name)
+        if action.spec.after and not self.leaders(action):
+            return AFTER
+        if self._followers and not action.spec.after:
+            for follower in self._followers:
+                if self._claims_press(follower, action, stroke):
+                    return Obstacle("blocked", follower.name)
+        return self.unmet_condition(action)
+
+    def unmet_condition(self, action: Action) -> Obstacle | None:
+        if action.spec.requires and not self._flags.hold(action.spec.requires):
+            return REQUIRES
+        if action.name in self._guards.by_action:
+            return _VERDICTS[self._guards.ask(action.name)]
+        return None
+
+    def victims(self, action: Action) -> list[Action]:
+        """The busy actions that it interrupts by beginning."""
+        return [
+            each for each in self._busy_rivals(action) if action.name in each.spec.interrupted_by
+        ]
+
+    def leaders(self, action: Action) -> list[Action]:
+        """The actions of its `after` that it may follow now."""
+        named = (self._actions[name] for name in action.spec.after)
+        return [
+            leader
+            for leader in named
+            if leader.may_be_followed
+            and (leader.activation is not None or self._clock.now < _closes_at(leader, action))
+        ]
+
+    def window_edges(self, action: Action) -> Iterator[int]:
+        """The moments, past or to come, at which a cancel or combo window opens or shuts to it."""
+        for rival in self._busy_rivals(action):
+            assert rival.activation is not None
+            if (triggered_at := rival.activation.triggered_at) is not None:
+                for window in rival.spec.interrupted_by.get(action.name, ()):
+                    yield triggered_at + window.from_tick
+                    if window.until_tick is not None:
+                        yield triggered_at + window.until_tick
+        for name in action.spec.after:
+            yield _closes_at(self._actions[name], action)
+
+    def _busy_rivals(self, action: Action) -> list[Action]:
+        rivals = self._rivals[action.name]
+        if not rivals or rivals.isdisjoint(self._busy):
+            return []
+        return sorted([self._busy[name] for name in rivals.intersection(self._busy)], key=by_rank)
+
+    def _claims_press(self, follower: Action, action: Action, stroke: Stroke) -> bool:
+        """Whether this press is about to continue a combo, whatever the order of the file."""
+        twin = follower.waiting
+        return (
+            twin is not None
+            and twin.origin is stroke.origin
+            and twin.may_begin()
+            and follower.spec.consume
+            and follower.spec.priority == action.spec.priority
+            and follower.rank > action.rank
+            and self.first(follower, twin) is None
+        )
+
+    def _blocks(self, rival: Action, stroke: Stroke) -> bool:
+        activation, now = rival.activation, self._clock.now
+        assert activation is not None
+        windows = rival.spec.interrupted_by.get(stroke.spec.name, ())
+        may_interrupt = any(window.covers(activation.age(now)) for window in windows)
+        return (
+            rival.name in stroke.spec.blocked_by
+            or not may_interrupt
+            or activation.began_at == now
+            or activation.stroke.pressed_tick > stroke.pressed_tick
+            or stroke.renewed
+        )
+
+
+def _closes_at(leader: Action, follower: Action) -> int:
+    if leader.stopped_at is None:
+        return 0
+    return leader.stopped_at + (follower.spec.after_window_ticks or 1)

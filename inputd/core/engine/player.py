@@ -1,0 +1,197 @@
+"""One player's tick, and the commands of their game."""
+
+from collections.abc import Mapping, Sequence
+
+from inputd.core.config.model import FACING_FLAG, Config
+from inputd.core.engine.actions import Actions
+from inputd.core.engine.axes import Axes
+from inputd.core.engine.bindings import Bindings
+from inputd.core.engine.clock import Clock
+from inputd.core.engine.flags import Flags
+from inputd.core.engine.guards import Guard, Guards
+from inputd.core.engine.layout import Layout
+from inputd.core.engine.output import Output
+from inputd.core.engine.schedule import Schedule
+from inputd.core.events import GameLost, Reading, Unplug
+from inputd.core.times import LONGEST_HOURS
+from inputd_protocol.commands import (
+    Capture,
+    Clear,
+    Command,
+    Context,
+    Finish,
+    Flag,
+    Interrupt,
+    Listen,
+    Pause,
+    Rebind,
+    Trigger,
+)
+from inputd_protocol.lines import Line
+
+
+class Player:
+    """Step it on ticks with commands or input, and on `next_tick`. Other steps change nothing."""
+
+    def __init__(self, number: int, config: Config, guards: Mapping[str, Guard]) -> None:
+        self.number = number
+        self.next_tick: int | None = None
+        self._longest_ticks = LONGEST_HOURS * 3600 * config.tick_hz
+        self._captured = False
+        self._dropping_input = False  # while captured, and on the tick on which that ends
+
+        clock = self._clock = Clock()
+        output = self._output = Output(number, config.tick_hz, clock)
+        flags = self._flags = Flags(config.flags, clock)
+        axes = self._axes = Axes(output)
+        self._schedule = Schedule(self._longest_ticks)
+        self._actions = Actions(config, flags, Guards(guards, number, clock), axes, clock, output)
+        self._bindings = Bindings(config, self._actions, flags, clock)
+        self._layout = Layout(config, self._actions, self._bindings, axes, output)
+
+    def step(
+        self, tick: int, commands: Sequence[Command | GameLost], inputs: Sequence[Reading | Unplug]
+    ) -> list[Line]:
+        self._begin_tick(tick, inputs)
+        self._apply_commands(commands)
+        self._take_input(inputs)
+        if not self._clock.paused:
+            self._actions.stop_finished()
+            self._actions.start_ready()
+        self.next_tick = self._find_next_tick(self._actions.timer_at())
+        return self._output.drain()
+
+    def reconfigure(self, tick: int, config: Config) -> list[Line]:
+        """Go by a new config from this tick, whose step must follow. Its lines go by the old."""
+        self._clock.advance(tick)
+        self._bindings.flush()
+        self._actions.configure(config)
+        self._flags.configure(config.flags)
+        self._layout.configure(config)
+        return self._output.drain()
+
+    def shutdown(self, tick: int) -> list[Line]:
+        self._clock.advance(tick)
+        self._bindings.flush()
+        for action in self._actions.engaged:
+            action.close("shutdown")
+        self.next_tick = None
+        return self._output.drain()
+
+    @property
+    def settled(self) -> bool:
+        """Whether no timer is left, apart from those that could go on for ever."""
+        if self.next_tick is None:
+            return True
+        return self._find_next_tick(None) is None and self._actions.is_settled()
+
+    def _begin_tick(self, tick: int, inputs: Sequence[Reading | Unplug]) -> None:
+        self._clock.advance(tick)
+        if self._dropping_input and not self._captured:
+            self._drop_input(False)
+        # Ahead of the commands, since a trigger by the game carries this tick's axes too.
+        self._axes.take(inputs)
+
+    def _apply_commands(self, commands: Sequence[Command | GameLost]) -> None:
+        if commands or self._schedule.waiting:
+            for command in self._schedule.due(self._clock.tick, commands):
+                self._apply(command)
+
+    def _take_input(self, inputs: Sequence[Reading | Unplug]) -> None:
+        for event in inputs:
+            if isinstance(event, Unplug):
+                self._bindings.unplug(event.pad)
+                continue
+            reading = self._layout.overhear(event)
+            if not self._dropping_input:
+                self._bindings.take(reading)
+        if not self._clock.paused:
+            self._bindings.close_chord_windows()
+            self._actions.repeat_held()
+        self._axes.report()
+
+    def _find_next_tick(self, timer_at: int | None) -> int | None:
+        if self._dropping_input and not self._captured:
+            return self._clock.tick + 1
+        tick = self._clock.next_tick(_earlier(timer_at, self._bindings.timer_at()))
+        return _earlier(tick, self._schedule.waiting[0][0]) if self._schedule.waiting else tick
+
+    # Commands
+
+    def _apply(self, command: Command | GameLost) -> None:
+        match command:
+            case Flag(name, on):
+                self._set_flag(name, on)
+            case Trigger() | Finish() | Interrupt():
+                self._steer(command)
+            case Clear():
+                self._clear()
+            case Capture(on):
+                self._capture(on)
+            case Context(name):
+                self._layout.switch(name)
+            case Pause(ticks):
+                self._pause(ticks)
+            case Rebind(action, words):
+                self._layout.rebind(action, words)
+            case Listen(action):
+                self._layout.listen(action)
+            case GameLost():
+                self._forget_game()
+
+    def _set_flag(self, name: str, on: bool) -> None:
+        self._flags.set(name, on)
+        if name == FACING_FLAG:
+            self._bindings.note_charges()
+
+    def _steer(self, command: Trigger | Finish | Interrupt) -> None:
+        action = self._actions.by_name.get(command.action)
+        activation = action.activation if action else None
+        if action is None or activation is None or command.id not in (None, activation.id):
+            return
+        match command:
+            case Trigger() if activation.triggered_at is None:
+                self._actions.trigger(action, activation)
+            case Finish() if activation.triggered_at is not None:
+                action.end("game")
+            case Interrupt():
+                action.suspend("game")
+
+    def _clear(self) -> None:
+        self._bindings.flush()
+        for action in self._actions.engaged:
+            action.miss("cleared")
+
+    def _capture(self, on: bool) -> None:
+        self._captured = on
+        if on:
+            self._bindings.flush()
+            for action in self._actions.by_name.values():
+                action.void("captured")
+            self._bindings.forget()
+            self._drop_input(True)
+
+    def _drop_input(self, dropping: bool) -> None:
+        self._dropping_input = dropping
+        self._axes.mute(dropping)
+
+    def _pause(self, ticks: int) -> None:
+        if 0 < ticks <= self._longest_ticks or (ticks == 0 and self._clock.paused):
+            self._clock.pause(ticks)
+            self._output.paused(ticks)
+
+    def _forget_game(self) -> None:
+        for action in self._actions.engaged:
+            is_active = action.activation and action.activation.triggered_at is not None
+            if is_active and action.spec.duration == "open":
+                action.abort("abandoned")
+        self._schedule.waiting.clear()
+        self._flags.reset()
+        self._bindings.note_charges()
+        self._capture(False)
+        self._pause(0)
+        self._layout.reset()
+
+
+def _earlier(one: int | None, other: int | None) -> int | None:
+    return other if one is None else one if other is None else min(one, other)

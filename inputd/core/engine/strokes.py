@@ -1,0 +1,151 @@
+"""Strokes, activations, and what each kind of trigger makes of them.
+
+trigger         alive                                        ready
+press, toggle   for `buffer` from its press                  at once
+repeat          as press; the repeats while held             at once
+hold            while held                                   held, with a charge of `hold`
+release         while held, and for `buffer` from release    released with `min_charge`, or full
+tap             held up to `tap`, and `buffer` from release  at once, but it begins on release
+"""
+
+from typing import NamedTuple
+
+from inputd.core.config.model import ActionSpec
+from inputd.core.engine.gestures import Gesture
+
+
+class Obstacle(NamedTuple):
+    reason: str
+    by: str | None = None
+
+
+class Stroke:
+    """One press of an action's input, up to its release."""
+
+    __slots__ = (
+        *("_peak", "dies_at", "gestures", "made_at", "obstacle", "origin", "pressed_tick"),
+        *("released_at", "renewed", "spec"),
+    )
+
+    def __init__(
+        self, spec: ActionSpec, origin: Gesture, pressed_tick: int, now: int, renewed: bool = False
+    ) -> None:
+        self.spec = spec
+        self.origin = origin
+        self.gestures = [origin]  # those that hold it down; once released, the one that did last
+        self.pressed_tick = pressed_tick
+        self.renewed = renewed  # made by `repeat` or `resume`, and not by a new press
+        self.made_at = now
+        self.released_at: int | None = None
+        self.obstacle: Obstacle | None = None  # met on its last try
+        self.dies_at = self._dies_at()  # the first moment at which it is not alive, if known
+        self._peak = 0.0
+
+    def lift(self, gesture: Gesture, now: int) -> None:
+        """One of its gestures has gone up."""
+        if len(self.gestures) > 1:
+            self.gestures.remove(gesture)
+            self._peak = max(self._peak, gesture.peak())
+        else:
+            self.release(now)
+
+    def release(self, now: int) -> None:
+        self.released_at = now
+        self.dies_at = self._dies_at()
+
+    def renew(self, now: int) -> "Stroke":
+        """End this stroke, and give the one that goes on from the same press."""
+        successor = Stroke(self.spec, self.origin, self.pressed_tick, now, renewed=True)
+        successor.gestures, successor._peak = self.gestures.copy(), self._peak
+        self.release(now)
+        return successor
+
+    def strength(self) -> float:
+        return max(self._peak, *map(Gesture.peak, self.gestures))
+
+    def may_begin(self) -> bool:
+        return self.spec.trigger != "tap" or self.released_at is not None
+
+    def yields_to_press(self, tick: int) -> bool:
+        """Whether a press in its group replaces it: not if holding is what keeps it alive."""
+        is_kept = self.released_at is None and (self.dies_at is None or self.spec.trigger == "tap")
+        return self.pressed_tick < tick and not is_kept
+
+    def falls_short(self, charge: int) -> bool:
+        """Whether it has been released too soon for its `min_charge`."""
+        spec, released = self.spec, self.released_at is not None
+        return released and spec.trigger == "release" and charge < spec.min_charge_ticks
+
+    def _dies_at(self) -> int | None:
+        spec, released_at = self.spec, self.released_at
+        buffer_ticks = spec.buffer_ticks or 1
+        if spec.trigger == "tap" and released_at is None:
+            return self.made_at + spec.tap_ticks
+        if spec.trigger in ("release", "tap"):
+            return None if released_at is None else released_at + buffer_ticks
+        if self.renewed:
+            return released_at
+        if spec.trigger == "hold":
+            return None if released_at is None else max(released_at, self.made_at + 1)
+        if spec.resume:
+            return None if released_at is None else max(released_at, self.made_at + buffer_ticks)
+        return self.made_at + buffer_ticks
+
+
+class Activation:
+    """One run of an action: charging until `triggered_at` is set, and active from then on."""
+
+    __slots__ = ("began_at", "handed_over_at", "id", "stroke", "triggered_at")
+
+    def __init__(self, id: int, stroke: Stroke, now: int, handover_ticks: int) -> None:
+        self.id = id
+        self.stroke = stroke
+        self.began_at = now
+        self.handed_over_at = now + handover_ticks
+        self.triggered_at: int | None = None
+
+    def age(self, now: int) -> int:
+        """The ticks since its trigger: 0 while it is charging."""
+        return 0 if self.triggered_at is None else now - self.triggered_at
+
+    def charge(self, now: int) -> int:
+        released_at, limit = self.stroke.released_at, self.stroke.spec.max_charge_ticks
+        charge = max(0, (now if released_at is None else released_at) - self.began_at)
+        return charge if limit is None else min(charge, limit)
+
+    def is_ready(self, now: int) -> bool:
+        ready_at = self.ready_at(now)
+        return ready_at is not None and ready_at <= now
+
+    def ready_at(self, now: int) -> int | None:
+        """When it may trigger, if the player does nothing more."""
+        stroke, spec = self.stroke, self.stroke.spec
+        needed: int | None = 0
+        if spec.trigger == "hold":
+            needed = spec.hold_ticks if stroke.dies_at is None or now < stroke.dies_at else None
+        elif spec.trigger == "release" and stroke.released_at is None:
+            needed = spec.max_charge_ticks
+        elif stroke.falls_short(self.charge(now)):
+            needed = None
+        return None if needed is None else max(self.began_at + needed, self.handed_over_at)
+
+    def stops_at(self, now: int) -> int | None:
+        """When it ends or is cancelled by itself, if the player does nothing more."""
+        stroke, spec = self.stroke, self.stroke.spec
+        if self.triggered_at is None:
+            stops_at = (
+                stroke.released_at if stroke.falls_short(self.charge(now)) else stroke.dies_at
+            )
+            return None if stops_at is None else max(stops_at, self.handed_over_at + 1)
+        if isinstance(spec.duration, int):
+            return self.triggered_at + (spec.duration or 1)
+        if spec.duration == "open" or spec.trigger == "toggle" or stroke.released_at is None:
+            return None
+        return max(stroke.released_at, self.triggered_at + 1)
+
+    def cancel_reason(self, now: int) -> str:
+        """Why it ran out while charging."""
+        stroke = self.stroke
+        if stroke.spec.trigger == "hold" or stroke.falls_short(self.charge(now)):
+            return "released"
+        return "requires" if stroke.obstacle is None else stroke.obstacle.reason

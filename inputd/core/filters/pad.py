@@ -1,0 +1,114 @@
+"""One pad's reports in, readings out."""
+
+from collections.abc import Mapping, Sequence
+
+from inputd.core.config.devices import Sticks
+from inputd.core.controls import BUTTONS, KEYS, STICK_AXES, TRIGGERS, is_signed
+from inputd.core.events import Plug, Reading, Report
+from inputd.core.filters.stick import StickFilter
+from inputd.core.filters.thresholds import Thresholds
+
+_UNSIGNED = frozenset((*BUTTONS, *TRIGGERS, *KEYS))
+
+
+class PadFilter:
+    """Step it once on its plug's tick, on ticks with reports, and on the first from `next_ns`.
+
+    Readings come in order, and their times never run backwards.
+    """
+
+    def __init__(self, plug: Plug, sticks: Sticks) -> None:
+        self.next_ns: int | None = plug.time_ns
+        self._now_ns = plug.time_ns
+        self._sticks = (
+            StickFilter("left", sticks.left, plug),
+            StickFilter("right", sticks.right, plug),
+        )
+        self._thresholds = Thresholds(plug.pad)
+        self._readings: list[Reading] = []
+        found = _other_than_sticks(plug.values)
+        for stick in self._sticks:
+            found.update(stick.strengths())
+        self._read(found, stale=False, found=True)
+        self._reconfigured: list[StickFilter] = []
+
+    def configure(self, sticks: Sticks) -> None:
+        """Go by new settings from the next step. They can release a direction, but press none."""
+        for stick, settings in zip(self._sticks, (sticks.left, sticks.right), strict=True):
+            if settings != stick.settings:
+                stick.configure(self._now_ns, settings)
+                self._reconfigured.append(stick)
+                self.next_ns = self._now_ns
+
+    def step(self, tick_ns: int, reports: Sequence[Report]) -> list[Reading]:
+        if self._reconfigured:
+            self._show_new_settings(min(tick_ns, reports[0].time_ns) if reports else tick_ns)
+        # Sticks that neither move nor wait for a time cost a button nothing.
+        sticks_are_busy = self.next_ns is not None
+        for report in reports:
+            if sticks_are_busy:
+                self._expire(report.time_ns)
+            self._now_ns = max(self._now_ns, report.time_ns)
+            if _UNSIGNED.issuperset(report.values):
+                self._read(report.values, report.stale)
+            else:
+                self._read(self._filter(report), report.stale)
+                sticks_are_busy = True
+        if sticks_are_busy:
+            self._end_tick(tick_ns)
+        readings, self._readings = self._readings, []
+        return readings
+
+    def _show_new_settings(self, time_ns: int) -> None:
+        self._now_ns = max(self._now_ns, time_ns)
+        for stick in self._reconfigured:
+            self._read(stick.strengths(), stale=False, found=True)
+        self._reconfigured.clear()
+
+    def _filter(self, report: Report) -> dict[str, float]:
+        strengths = _other_than_sticks(report.values)
+        for stick in self._sticks:
+            if stick.take(self._now_ns, report.values, report.stale):
+                strengths.update(stick.strengths())
+        return strengths
+
+    def _expire(self, time_ns: int) -> None:
+        """A still pad sends nothing, so what was hidden is shown at the moment its wait ends."""
+        while (deadline_ns := self._deadline_ns()) is not None and deadline_ns <= time_ns:
+            self._now_ns = max(self._now_ns, deadline_ns)
+            for stick in self._sticks:
+                if stick.bounce.deadline_ns == deadline_ns:
+                    stick.bounce.expire()
+                    self._read(stick.strengths(), stick.stale)
+
+    def _end_tick(self, tick_ns: int) -> None:
+        self._expire(tick_ns)
+        self.next_ns = self._deadline_ns()
+        for stick in self._sticks:
+            shown = stick.bounce.shown
+            if stick.bounce.end_tick():
+                self.next_ns = tick_ns + 1
+            if stick.bounce.shown != shown:
+                self._now_ns = max(self._now_ns, tick_ns)
+                self._read(stick.strengths(), stick.stale)
+
+    def _deadline_ns(self) -> int | None:
+        left_ns, right_ns = self._sticks[0].bounce.deadline_ns, self._sticks[1].bounce.deadline_ns
+        if left_ns is None or right_ns is None:
+            return right_ns if left_ns is None else left_ns
+        return min(left_ns, right_ns)
+
+    def _read(self, strengths: Mapping[str, float], stale: bool, *, found: bool = False) -> None:
+        if reading := self._thresholds.read(self._now_ns, strengths, stale, found=found):
+            self._readings.append(reading)
+
+
+def _other_than_sticks(values: Mapping[str, float]) -> dict[str, float]:
+    """These values without the sticks', and with the negative half of each raw axis."""
+    strengths = {}
+    for control, value in values.items():
+        if control not in STICK_AXES:
+            strengths[control] = value
+            if is_signed(control):
+                strengths[f"{control}_negative"] = max(0.0, -value)
+    return strengths

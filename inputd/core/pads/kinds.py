@@ -1,0 +1,77 @@
+"""Tells pads from other devices by what they can do. A name says nothing, and ids are shared."""
+
+from enum import StrEnum
+
+from inputd.core.pads import codes
+from inputd.core.pads.device import Device
+from inputd.core.pads.quirks import quirk_for
+
+
+class Kind(StrEnum):
+    GAMEPAD = "gamepad"  # its controls have positions
+    JOYSTICK = "joystick"  # a wheel, flight stick, pedal or encoder: its controls have numbers
+    KEYBOARD = "keyboard"
+    OTHER = "other"
+
+
+_TYPING_KEYS = frozenset(range(1, 112))  # Escape to Delete; media and power keys come after
+_FIRST_ROWS = frozenset(range(1, 32))  # Escape to S, udev's mark of a whole keyboard
+_PAD_BUTTONS = frozenset(range(codes.BTN_JOYSTICK, codes.BTN_DIGI))
+_TOUCH_AND_PEN = frozenset(range(codes.BTN_DIGI, codes.BTN_DIGI + 16))
+_FACE = frozenset((codes.BTN_SOUTH, codes.BTN_EAST))
+_SPACE = frozenset((codes.ABS_X, codes.ABS_Y, codes.ABS_Z))
+_DRIVING_AXES = frozenset(range(codes.ABS_THROTTLE, codes.ABS_BRAKE + 1))
+_POINTER_OR_SENSOR = frozenset(
+    (
+        codes.INPUT_PROP_POINTER,
+        codes.INPUT_PROP_DIRECT,
+        codes.INPUT_PROP_BUTTONPAD,
+        codes.INPUT_PROP_POINTING_STICK,
+        codes.INPUT_PROP_ACCELEROMETER,
+    )
+)
+
+
+def kind_of(device: Device) -> Kind:
+    if not _is_pad(device):
+        return Kind.KEYBOARD if device.keys & _TYPING_KEYS else Kind.OTHER
+    if device.keys >= _FACE or codes.BTN_DPAD_UP in device.keys or quirk_for(device):
+        return Kind.GAMEPAD
+    return Kind.JOYSTICK
+
+
+def _is_pad(device: Device) -> bool:
+    if device.properties & _POINTER_OR_SENSOR or _is_touched(device):
+        return False
+    if not device.keys:
+        return _is_pedal(device)
+    if device.keys >= _FIRST_ROWS or codes.BTN_LEFT in device.keys:
+        return _is_pad_with_extras(device)
+    if device.keys >= _FACE or len(device.keys & _PAD_BUTTONS) >= 4:
+        return True
+    has_first_button = codes.BTN_JOYSTICK in device.keys or codes.BTN_SOUTH in device.keys
+    return has_first_button and not _DRIVING_AXES.union(_SPACE).isdisjoint(device.axes)
+
+
+def _is_touched(device: Device) -> bool:
+    # Old kernels let a long row of pad buttons run on into the codes of pens and fingers.
+    return bool(device.keys & _TOUCH_AND_PEN) and codes.BTN_DIGI - 1 not in device.keys
+
+
+def _is_pad_with_extras(device: Device) -> bool:
+    """Some Bluetooth pads also claim a keyboard or mouse. So do receivers, with dozens of axes."""
+    has_stick = codes.ABS_X in device.axes and codes.ABS_Y in device.axes
+    return device.keys >= _FACE and has_stick and max(device.axes) < codes.ABS_MT_SLOT
+
+
+def _is_pedal(device: Device) -> bool:
+    """Axes with no button are pedals or a handbrake, unless they could be a motion sensor.
+
+    Sensors that do not declare themselves have X, Y and Z, or are built in, or are a Wii Remote's.
+    """
+    axes = frozenset(device.axes)
+    if not axes or device.relative_axes or max(axes) > codes.ABS_HAT0Y:
+        return False
+    if axes & _DRIVING_AXES:
+        return True
+    return device.bus == codes.BUS_USB and not axes >= _SPACE and min(axes) <= codes.ABS_RZ

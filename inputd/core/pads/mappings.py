@@ -1,0 +1,88 @@
+"""Chooses a pad's layout: the user's lines, then an installed library's, then the conventions."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
+
+from inputd.core.controls import BUTTONS, STICK_AXES, TRIGGERS
+from inputd.core.pads import codes
+from inputd.core.pads.conventions import conventional_layout
+from inputd.core.pads.device import Device
+from inputd.core.pads.layout import Layout, Route
+from inputd.core.pads.quirks import quirk_for
+from inputd.core.pads.sdl_lines import MappingLine, crc_of, guid_of, routes_of
+
+_VERSION = slice(24, 28)  # of a GUID in hex
+
+_Groups = Sequence[Sequence[str]]
+# A user may move buttons on purpose, but sticks and start move only when the driver changes.
+_LANDMARKS: _Groups = (STICK_AXES, ("start",))
+# Capabilities do not always tell west from north, so there a library may know better.
+_EITHER_WAY = ("west", "north")
+_EVERY_CONTROL: _Groups = (
+    _EITHER_WAY,
+    *((name,) for name in (*BUTTONS, *TRIGGERS, *STICK_AXES) if name not in _EITHER_WAY),
+)
+
+
+class Mappings(Struct, frozen=True):
+    """Of two lines that suit a pad equally, the later is taken, as in SDL."""
+
+    user: Sequence[MappingLine] = ()
+    library: Callable[[], Sequence[MappingLine]] = tuple  # slow, so called only when needed
+
+
+def layout_for(device: Device, mappings: Mappings) -> Layout:
+    conventional = conventional_layout(device)
+    known = conventional.routes if _is_well_known(device) else ()
+    for line in _candidates(mappings.user, device):
+        routes = routes_of(line, device)
+        if routes and (line.guid == guid_of(device) or _fits(line, routes, known, _LANDMARKS)):
+            return Layout(line.origin, routes)
+    for line in _candidates(mappings.library(), device):
+        routes = routes_of(line, device)
+        if _fits(line, routes, known, _EVERY_CONTROL) and _controls(routes) >= _controls(known):
+            return Layout(line.origin, routes)
+    return conventional
+
+
+def _candidates(lines: Sequence[MappingLine], device: Device) -> Iterator[MappingLine]:
+    """The lines for this very version of the pad, then those for its other versions."""
+    guid, crc = guid_of(device), crc_of(device)
+    named = [line for wanted in (crc, 0) for line in reversed(lines) if line.crc == wanted]
+    yield from (line for line in named if line.guid == guid)
+    if device.vendor:
+        model = _without_version(guid)
+        yield from (ln for ln in named if ln.guid != guid and _without_version(ln.guid) == model)
+
+
+def _without_version(guid: str) -> str:
+    return guid[: _VERSION.start] + guid[_VERSION.stop :]
+
+
+def _is_well_known(device: Device) -> bool:
+    """Whether a quirk has its ids, or it is a whole pad whose driver named the buttons."""
+    if quirk := quirk_for(device):
+        return quirk.vendor is not None
+    is_whole = device.keys >= {codes.BTN_SOUTH, codes.BTN_START} and codes.ABS_X in device.axes
+    return is_whole and codes.BTN_C not in device.keys
+
+
+def _fits(
+    line: MappingLine, routes: Sequence[Route], known: Sequence[Route], groups: _Groups
+) -> bool:
+    """Whether the device has all that the line names, and each group is where it is known to be.
+
+    A pad has other layouts under other drivers, and a line may be for one of those.
+    """
+    return len(routes) == len(line.elements) and all(
+        _inputs(routes, group) <= _inputs(known, group) for group in groups if _inputs(known, group)
+    )
+
+
+def _inputs(routes: Sequence[Route], controls: Sequence[str]) -> set[tuple[int, int]]:
+    return {(route.input.type, route.input.code) for route in routes if route.control in controls}
+
+
+def _controls(routes: Sequence[Route]) -> set[str]:
+    return {route.control for route in routes}

@@ -1,0 +1,198 @@
+"""Events in, lines out: the filters and the engine of every player, one tick at a time.
+
+Pushed events wait, in time order, until a barrier runs the tick that takes them. A tick on which
+nothing can happen is skipped, which changes no line.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from operator import attrgetter, itemgetter
+
+from inputd.core.config import Config, parse_config
+from inputd.core.config.devices import Sticks, rule_for
+from inputd.core.engine import Guard, Player
+from inputd.core.events import (
+    Barrier,
+    Event,
+    GameLost,
+    Identity,
+    Order,
+    Plug,
+    Reading,
+    Reconfigure,
+    Report,
+    Shutdown,
+    Unplug,
+)
+from inputd.core.filters import PadFilter
+from inputd.core.schedule import Schedule
+from inputd.errors import InputError
+from inputd_protocol.commands import Command
+from inputd_protocol.lines import Line, PadChange, TableChange
+from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
+
+
+class _Pad:
+    def __init__(self, plug: Plug, config: Config) -> None:
+        assert plug.player is not None, "a pad is seated before it enters the pipeline"
+        self.player = plug.player
+        self.identity = plug.identity
+        self.filter = PadFilter(plug, self.sticks(config))
+
+    def sticks(self, config: Config) -> Sticks:
+        rule = rule_for(self.identity, config.pads)
+        return config.sticks if rule is None or rule.sticks is None else rule.sticks
+
+
+class _Tick:
+    """What one tick has gathered so far."""
+
+    def __init__(self, number: int, tick_hz: int) -> None:
+        self.number = number
+        self.time_ns = tick_time_ns(number, tick_hz)
+        self.reports: defaultdict[str, list[Report]] = defaultdict(list)
+        self.commands: defaultdict[int, list[Command | GameLost]] = defaultdict(list)
+        self.inputs: defaultdict[int, list[Reading | Unplug]] = defaultdict(list)
+        self.lines: list[Line] = []
+
+
+class Pipeline:
+    def __init__(self, config: Config, guards: Mapping[str, Guard] | None = None) -> None:
+        self.config = config
+        self.tick = -1  # the last one that is over
+        self.closed = False
+        self._guards = {} if guards is None else guards
+        self._waiting = Schedule[Event]()
+        self._pads: dict[str, _Pad] = {}
+        self._players: dict[int, Player] = {}
+        self._timer_tick: int | None = None
+
+    def push(self, event: Event) -> list[Line]:
+        """Take one event. Only a barrier gives lines."""
+        if isinstance(event, Barrier):
+            return self._run_until(last_tick_due(event.time_ns, self.config.tick_hz))
+        self._waiting.add(event)
+        return []
+
+    def next_tick(self, input_ns: int | None = None) -> int | None:
+        """The first tick on which something can happen, given that input is to come at a time."""
+        if self.closed:
+            return None
+        input_ns = self._waiting.first_ns(input_ns)
+        if input_ns is None:
+            return self._timer_tick
+        tick = max(tick_taking(input_ns, self.config.tick_hz), self.tick + 1)
+        return tick if self._timer_tick is None else min(tick, self._timer_tick)
+
+    @property
+    def settled(self) -> bool:
+        """Whether nothing waits and no timer is left, but for those that would never run out."""
+        return (
+            not self._waiting
+            and all(pad.filter.next_ns is None for pad in self._pads.values())
+            and all(player.settled for player in self._players.values())
+        )
+
+    def pads(self) -> list[tuple[int, Identity]]:
+        """Each pad with its player, in order of seat."""
+        return sorted(
+            ((pad.player, pad.identity) for pad in self._pads.values()), key=itemgetter(0)
+        )
+
+    def _run_until(self, last: int) -> list[Line]:
+        lines: list[Line] = []
+        while self.tick < last and (number := self.next_tick()) is not None and number <= last:
+            lines += self._run(_Tick(number, self.config.tick_hz))
+        self.tick = max(self.tick, last)
+        return lines
+
+    def _run(self, tick: _Tick) -> list[Line]:
+        for event in self._waiting.take(tick.time_ns):
+            self._take(event, tick)
+        self._filter_pads(tick)
+        self._step_players(tick)
+        self.tick = tick.number
+        self._timer_tick = self._first_timer_tick()
+        return tick.lines
+
+    def _take(self, event: Event, tick: _Tick) -> None:
+        match event:
+            case Report():
+                tick.reports[event.pad].append(event)
+            case Plug():
+                self._plug(event, tick)
+            case Unplug():
+                self._unplug(event, tick)
+            case Order():
+                self._admit(event.player)
+                tick.commands[event.player].append(event.command)
+            case GameLost():
+                tick.commands[event.player].append(event)
+            case Reconfigure():
+                self._reconfigure(event.text, tick)
+            case Shutdown():
+                self.closed = True
+
+    def _admit(self, number: int) -> None:
+        if number not in self._players:
+            self._players[number] = Player(number, self.config, self._guards)
+            self._players = dict(sorted(self._players.items()))
+
+    def _plug(self, event: Plug, tick: _Tick) -> None:
+        self._unplug(Unplug(event.time_ns, event.pad), tick)
+        pad = self._pads[event.pad] = _Pad(event, self.config)
+        self._admit(pad.player)
+        tick.reports[event.pad] = []  # its filter has yet to tell how the pad was found
+        tick.lines.append(PadChange(tick.number, tick.time_ns, pad.player, pad.identity.name, True))
+
+    def _unplug(self, event: Unplug, tick: _Tick) -> None:
+        pad = self._pads.pop(event.pad, None)
+        if pad is None:
+            return
+        readings = pad.filter.step(tick.time_ns, tick.reports.pop(event.pad, ()))
+        # A timer of the filter may have run out later in this tick, when the pad was gone.
+        tick.inputs[pad.player] += (each for each in readings if each.time_ns <= event.time_ns)
+        tick.inputs[pad.player].append(event)
+        tick.lines.append(
+            PadChange(tick.number, tick.time_ns, pad.player, pad.identity.name, False)
+        )
+
+    def _reconfigure(self, text: str, tick: _Tick) -> None:
+        if text == self.config.text:
+            return
+        origin = f"the config of tick {tick.number}"
+        config = parse_config(text, origin)
+        if config.tick_hz != self.config.tick_hz:
+            raise InputError(origin, "tick_hz cannot change during a run")
+        self.config = config
+        for pad in self._pads.values():
+            pad.filter.configure(pad.sticks(config))
+        for player in self._players.values():
+            tick.lines += player.reconfigure(tick.number, config)
+            tick.commands.setdefault(player.number, [])
+        tick.lines.append(TableChange(tick.number, tick.time_ns, config.table))
+
+    def _filter_pads(self, tick: _Tick) -> None:
+        for name, pad in self._pads.items():
+            reports, next_ns = tick.reports.get(name), pad.filter.next_ns
+            due = reports is not None or (next_ns is not None and next_ns <= tick.time_ns)
+            if due and (readings := pad.filter.step(tick.time_ns, reports or ())):
+                tick.inputs[pad.player] += readings
+
+    def _step_players(self, tick: _Tick) -> None:
+        for number, player in self._players.items():
+            commands, inputs = tick.commands.get(number), tick.inputs.get(number)
+            timer_due = player.next_tick is not None and player.next_tick <= tick.number
+            if commands is not None or inputs or timer_due:
+                if inputs and len(inputs) > 1:
+                    inputs.sort(key=attrgetter("time_ns"))
+                tick.lines += player.step(tick.number, commands or (), inputs or ())
+            if self.closed:
+                tick.lines += player.shutdown(tick.number)
+
+    def _first_timer_tick(self) -> int | None:
+        ticks = [each.next_tick for each in self._players.values() if each.next_tick is not None]
+        for pad in self._pads.values():
+            if pad.filter.next_ns is not None:
+                ticks.append(tick_taking(pad.filter.next_ns, self.config.tick_hz))
+        return max(min(ticks), self.tick + 1) if ticks else None

@@ -1,5 +1,0 @@
-"""From what a pad reports to what the player meant: centre, bounce, deadzone, thresholds."""
-
-from inputd.filters.pad import PadFilter
-
-__all__ = ["PadFilter"]

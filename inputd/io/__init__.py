@@ -1,0 +1,1 @@
+"""Where events come from and are kept: sources, the journal, and users' files."""

@@ -1,0 +1,69 @@
+"""Makes a journal's commands mean under another config what they meant under its own."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeGuard
+
+from msgspec.structs import replace
+
+from inputd.core.config import Config
+from inputd.core.events import Barrier, Event, GameLost, Order
+from inputd.core.pipeline import Pipeline
+from inputd_protocol.commands import Finish, Interrupt, Pause, Trigger
+from inputd_protocol.ticks import last_tick_due, tick_taking
+from inputd_protocol.view import View
+
+
+def without_ids(events: Iterable[Event], own: Config) -> Iterator[Event]:
+    """Another config numbers the activations differently, so commands must not name them.
+
+    The journal's own run is followed alongside. A command that met its activation there goes, on
+    that same tick, to whichever is open. One that came too late is left out.
+    """
+    pipeline, view = Pipeline(own), View(own.table)
+    held: list[Order] = []  # for a tick to come
+    for event in events:
+        if isinstance(event, Barrier) and held:
+            tick = last_tick_due(event.time_ns, own.tick_hz)
+            for order in [each for each in held if _at_tick(each) <= tick]:
+                held.remove(order)
+                yield from _if_still_open(order, event.time_ns, view)
+        elif isinstance(event, GameLost):
+            held = [order for order in held if order.player != event.player]
+        if not names_an_activation(event):
+            yield event
+        elif _at_tick(event) > tick_taking(event.time_ns, own.tick_hz):
+            held.append(event)
+        else:
+            yield from _if_still_open(event, event.time_ns, view)
+        for line in pipeline.push(event):
+            view.apply(line)
+
+
+def names_an_activation(event: Event) -> TypeGuard[Order]:
+    return isinstance(event, Order) and getattr(event.command, "id", None) is not None
+
+
+def _at_tick(order: Order) -> int:
+    return order.command.at_tick or 0
+
+
+def _if_still_open(order: Order, time_ns: int, view: View) -> Iterator[Order]:
+    command = order.command
+    assert isinstance(command, Trigger | Finish | Interrupt)
+    activation = view.player(order.player).open.get(command.action)
+    if activation is not None and activation.begin.id == command.id:
+        yield Order(time_ns, order.player, replace(command, id=None, at_tick=None))
+
+
+def at_tick_rate(events: Iterable[Event], own_hz: int, tick_hz: int) -> Iterator[Event]:
+    """Convert the ticks that commands count in, rounding up."""
+    for event in events:
+        if not isinstance(event, Order):
+            yield event
+            continue
+        command = event.command
+        if command.at_tick is not None:
+            command = replace(command, at_tick=-(-command.at_tick * tick_hz // own_hz))
+        if isinstance(command, Pause):
+            command = replace(command, ticks=-(-command.ticks * tick_hz // own_hz))
+        yield replace(event, command=command)

@@ -1,0 +1,180 @@
+"""The journal's format: a header, then one JSON object a line.
+
+Journals outlive releases, so every name that they hold is spelled here and nowhere else. A new
+field needs a default. Whatever an older reader could not safely ignore needs a new version.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct, json
+
+from inputd.core import events
+from inputd.errors import no_such
+from inputd_protocol import commands
+from inputd_protocol.table import MAX_PLAYERS
+
+VERSION = 1
+
+_Player = Annotated[int, Meta(ge=1, le=MAX_PLAYERS)]
+_Values = Mapping[str, Annotated[float, Meta(ge=-1, le=1)]]
+
+
+class Header(Struct, frozen=True):
+    journal: Literal["inputd"]
+    version: Annotated[int, Meta(ge=1)]
+
+
+class _Record(Struct, frozen=True, omit_defaults=True, tag_field="type"):
+    ns: int
+
+
+class _Config(_Record, frozen=True, tag="config"):
+    text: str
+
+
+class _Plug(_Record, frozen=True, tag="plug"):
+    pad: str
+    player: _Player
+    name: str
+    serial: str = ""
+    port: str = ""
+    keyboard: bool = False
+    values: _Values = {}
+
+
+class _Report(_Record, frozen=True, tag="report"):
+    pad: str
+    values: _Values
+    stale: bool = False
+
+
+class _Unplug(_Record, frozen=True, tag="unplug"):
+    pad: str
+
+
+class _GameLost(_Record, frozen=True, tag="game_lost"):
+    player: _Player
+
+
+class _Barrier(_Record, frozen=True, tag="barrier"):
+    dropped_ns: int = 0
+
+
+class _Shutdown(_Record, frozen=True, tag="shutdown"):
+    pass
+
+
+class _Command(_Record, frozen=True, tag="command"):
+    player: _Player
+    verb: str
+    name: str | None = None  # of the flag, action or context
+    on: bool | None = None
+    id: int | None = None
+    ticks: int | None = None
+    bind: tuple[str, ...] | None = None
+    at_tick: int | None = None
+
+
+# Each verb, its command, and which of the command's attributes each field of the record holds.
+_VERBS: dict[str, tuple[type[commands.Command], dict[str, str]]] = {
+    "flag": (commands.Flag, {"name": "name", "on": "on"}),
+    "trigger": (commands.Trigger, {"name": "action", "id": "id"}),
+    "finish": (commands.Finish, {"name": "action", "id": "id"}),
+    "interrupt": (commands.Interrupt, {"name": "action", "id": "id"}),
+    "clear": (commands.Clear, {}),
+    "capture": (commands.Capture, {"on": "on"}),
+    "context": (commands.Context, {"name": "name"}),
+    "pause": (commands.Pause, {"ticks": "ticks"}),
+    "rebind": (commands.Rebind, {"name": "action", "bind": "bind"}),
+    "listen": (commands.Listen, {"name": "action"}),
+}
+_VERB_OF = {kind: verb for verb, (kind, _) in _VERBS.items()}
+
+_AnyRecord = _Report | _Barrier | _Command | _Plug | _Unplug | _GameLost | _Config | _Shutdown
+_encode = json.Encoder().encode
+_decode = json.Decoder[_AnyRecord](_AnyRecord).decode
+
+HEADER = _encode(Header("inputd", VERSION)) + b"\n"
+
+
+def write_line(event: events.Event) -> bytes:
+    return _encode(_to_record(event)) + b"\n"
+
+
+def read_line(line: str) -> events.Event:
+    """Raises ValueError with the cause."""
+    match record := _decoded(line):
+        case _Report():
+            return events.Report(record.ns, record.pad, record.values, record.stale)
+        case _Barrier():
+            return events.Barrier(record.ns, record.dropped_ns)
+        case _Command():
+            return events.Order(record.ns, record.player, _to_command(record))
+        case _Plug():
+            identity = events.Identity(record.name, record.serial, record.port, record.keyboard)
+            return events.Plug(record.ns, record.pad, identity, record.player, record.values)
+        case _Unplug():
+            return events.Unplug(record.ns, record.pad)
+        case _GameLost():
+            return events.GameLost(record.ns, record.player)
+        case _Config():
+            return events.Reconfigure(record.ns, record.text)
+        case _Shutdown():
+            return events.Shutdown(record.ns)
+
+
+def _decoded(line: str) -> _AnyRecord:
+    try:
+        return _decode(line)
+    except RecursionError:  # in a field that is unknown, and would be skipped
+        raise ValueError("it is nested too deeply") from None
+
+
+def _to_record(event: events.Event) -> _AnyRecord:
+    match event:
+        case events.Report():
+            return _Report(event.time_ns, event.pad, event.values, event.stale)
+        case events.Barrier():
+            return _Barrier(event.time_ns, event.dropped_ns)
+        case events.Order():
+            return _from_order(event)
+        case events.Plug():
+            return _from_plug(event)
+        case events.Unplug():
+            return _Unplug(event.time_ns, event.pad)
+        case events.GameLost():
+            return _GameLost(event.time_ns, event.player)
+        case events.Reconfigure():
+            return _Config(event.time_ns, event.text)
+        case events.Shutdown():
+            return _Shutdown(event.time_ns)
+
+
+def _from_plug(plug: events.Plug) -> _Plug:
+    assert plug.player is not None, "a pad is seated before it enters the pipeline"
+    identity = plug.identity
+    # A device may call itself anything, and JSON holds only valid Unicode.
+    name, serial, port = (
+        text.encode(errors="replace").decode()
+        for text in (identity.name, identity.serial, identity.port)
+    )
+    values = dict(plug.values)
+    return _Plug(plug.time_ns, plug.pad, plug.player, name, serial, port, identity.keyboard, values)
+
+
+def _from_order(order: events.Order) -> _Command:
+    verb = _VERB_OF[type(order.command)]
+    fields = {field: getattr(order.command, name) for field, name in _VERBS[verb][1].items()}
+    return _Command(order.time_ns, order.player, verb, at_tick=order.command.at_tick, **fields)
+
+
+def _to_command(record: _Command) -> commands.Command:
+    if record.verb not in _VERBS:
+        raise ValueError(no_such("command", record.verb, _VERBS))
+    kind, names = _VERBS[record.verb]
+    given = {name: getattr(record, field) for field, name in names.items()}
+    try:
+        return kind(at_tick=record.at_tick, **{k: v for k, v in given.items() if v is not None})
+    except TypeError:
+        raise ValueError(f"the command {record.verb} takes {' and '.join(names)}") from None

@@ -1,0 +1,119 @@
+"""Turns the events of one open node into whole reports of named controls."""
+
+import time
+from collections.abc import Iterable, Sequence
+
+from inputd.core.events import Identity, Plug, Report, Unplug
+from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_SYN, SYN_DROPPED, SYN_REPORT
+from inputd.core.pads.mappings import Mappings
+from inputd.core.pads.translator import Translator, translator_for
+from inputd.io.sources.evdev.node import OpenNode, RawEvent, RawState
+from inputd_protocol.ticks import SECOND_NS
+
+_MADE_BY_THE_KERNEL = 1  # the value of a SYN_REPORT that no driver sent
+
+
+class EvdevPad:
+    """Before an unplug or a suspend the kernel releases every key, which would fire a charged
+    attack. That report is withheld, and `was_let_go` says to treat the pad as unplugged.
+    """
+
+    def __init__(self, name: str, node: OpenNode, mappings: Mappings, bound: frozenset[str]):
+        self.name = name
+        self.node = node
+        self._mappings = mappings
+        self.was_let_go = False
+        self.reports_read = 0  # those that changed no control too
+        self._latest_ns = 0
+        self._raw: RawState = {(EV_KEY, code): 1 for code in node.keys_found_down}
+        self._translator = self._new_translator(bound)
+        self._values = self._translator.flush()
+
+    def plug(self, identity: Identity) -> Plug:
+        self._latest_ns = time.monotonic_ns()
+        return Plug(self._latest_ns, self.name, identity, values=dict(self._values))
+
+    def unplug(self) -> Unplug:
+        return Unplug(max(self._latest_ns, time.monotonic_ns()), self.name)
+
+    def read(self) -> list[Report]:
+        """Raises OSError when the device has gone or fails."""
+        events = self.node.read()
+        if not any(event[3] == SYN_DROPPED and event[2] == EV_SYN for event in events):
+            return self._reports(events)
+        # Read at once and applied last: the events that outlived the overflow are older than it.
+        state, state_ns = self.node.read_state(), time.monotonic_ns()
+        reports = self._reports(_without_torn_reports(events))
+        if self.was_let_go:
+            return reports
+        for (kind, code), value in state.items():
+            if value != self._raw_value(kind, code):
+                self._feed(kind, code, value)
+        return reports + self._report(state_ns, self._translator.flush())
+
+    def rebind(self, bound: frozenset[str]) -> list[Report]:
+        """Release what is no longer let through. What is newly bound needs a fresh press."""
+        self._translator = self._new_translator(bound)
+        held = self._translator.flush()
+        gone = {name: 0.0 for name, value in self._values.items() if value and name not in held}
+        return self._report(time.monotonic_ns(), gone)
+
+    def _reports(self, events: Sequence[RawEvent]) -> list[Report]:
+        reports: list[Report] = []
+        start = 0
+        for end, (seconds, microseconds, kind, code, value) in enumerate(events, 1):
+            if kind in (EV_ABS, EV_KEY):
+                self._feed(kind, code, value)
+            elif kind == EV_SYN and code == SYN_REPORT:
+                by_kernel = value == _MADE_BY_THE_KERNEL
+                # The kernel cuts a report of many events into parts, which share their stamp.
+                if by_kernel and end < len(events) and events[end][:2] == (seconds, microseconds):
+                    continue
+                self.reports_read += 1
+                changes = self._translator.flush()
+                if by_kernel and changes and self._only_releases_all(events[start:end]):
+                    self.was_let_go = True
+                    break
+                reports += self._report(seconds * SECOND_NS + microseconds * 1000, changes)
+                start = end
+        return reports
+
+    def _only_releases_all(self, report: Iterable[RawEvent]) -> bool:
+        """A HID device's own releases come with scan codes, and the kernel's with nothing."""
+        is_bare = all(kind in (EV_KEY, EV_SYN) for _, _, kind, _, _ in report)
+        return is_bare and not any(down for (kind, _), down in self._raw.items() if kind == EV_KEY)
+
+    def _report(self, time_ns: int, values: dict[str, float]) -> list[Report]:
+        if not values:
+            return []
+        self._values.update(values)
+        self._latest_ns = max(self._latest_ns, time_ns)
+        return [Report(self._latest_ns, self.name, values)]
+
+    def _feed(self, kind: int, code: int, value: int) -> None:
+        self._raw[kind, code] = min(value, 1) if kind == EV_KEY else value  # 2 is auto-repeat
+        self._translator.feed(kind, code, value)
+
+    def _raw_value(self, kind: int, code: int) -> int | None:
+        at_open = self.node.device.axes[code].value if kind == EV_ABS else 0
+        return self._raw.get((kind, code), at_open)
+
+    def _new_translator(self, bound: frozenset[str]) -> Translator:
+        translator = translator_for(self.node.device, self._mappings, bound)
+        for (kind, code), value in self._raw.items():
+            translator.feed(kind, code, value)
+        return translator
+
+
+def _without_torn_reports(events: Iterable[RawEvent]) -> list[RawEvent]:
+    """Leave out the reports in which the kernel marked a loss."""
+    whole: list[RawEvent] = []
+    report: list[RawEvent] = []
+    torn = False
+    for event in events:
+        report.append(event)
+        torn = torn or event[2:4] == (EV_SYN, SYN_DROPPED)
+        if event[2:4] == (EV_SYN, SYN_REPORT):
+            whole += [] if torn else report
+            report, torn = [], False
+    return whole

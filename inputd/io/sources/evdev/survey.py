@@ -1,0 +1,118 @@
+"""What is under /dev/input, and which of it the config wants."""
+
+import errno
+import re
+from contextlib import closing, suppress
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from inputd.core.config import Config
+from inputd.core.events import Identity
+from inputd.core.pads.device import Device
+from inputd.core.pads.kinds import Kind, kind_of
+from inputd.core.pads.usage import identity_of, why_unused
+from inputd.io.sources.evdev import sysfs
+from inputd.io.sources.evdev.node import OpenNode
+from inputd.io.sources.steam import DOUBLES_A_REAL_PAD, is_steam_virtual
+
+INPUT_FOLDER = Path("/dev/input")
+
+_EVENT_NODE = re.compile(r"event([0-9]+)")
+
+
+class Node(Struct, frozen=True):
+    path: Path
+    device: Device | None = None  # None when it can be neither looked up nor opened
+    kind: Kind | None = None
+    unused: str | None = None  # why not, or None for one that is used
+    error: int | None = None  # the errno, when opening it failed
+
+    @property
+    def identity(self) -> Identity:
+        return identity_of(self.device or Device(self.path.name))
+
+    @property
+    def is_steam_virtual(self) -> bool:
+        return self.device is not None and is_steam_virtual(self.device.vendor, self.device.product)
+
+    @property
+    def is_real_gamepad(self) -> bool:
+        return self.kind is Kind.GAMEPAD and not self.is_steam_virtual
+
+    def failed(self, error: OSError) -> "Node":
+        code = error.errno or errno.EIO
+        return replace(self, unused=f"cannot be read: {error.strerror or error}", error=code)
+
+
+class Survey:
+    """Remembers each node's description, so that a look which finds nothing new is cheap."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._known: dict[tuple[object, ...], Node] = {}
+
+    def nodes(self, config: Config) -> list[Node]:
+        known, self._known = self._known, {}
+        nodes = []
+        for path in _event_nodes(self._folder):
+            with suppress(OSError):  # gone since the listing
+                key = _fingerprint(path)
+                node = known.get(key) or _look_up(path)
+                if node.error is None:
+                    self._known[key] = node
+                nodes.append(_judge(node, config))
+        return nodes
+
+
+def scan(config: Config, folder: Path = INPUT_FOLDER) -> list[Node]:
+    """Every node, as a source with this config would treat it. Opens only those it would use."""
+    nodes = [node if node.unused else _try_to_open(node) for node in Survey(folder).nodes(config)]
+    doubled = any(node.is_real_gamepad and not node.unused for node in nodes)
+    return [
+        replace(node, unused=DOUBLES_A_REAL_PAD)
+        if doubled and node.is_steam_virtual and not node.unused
+        else node
+        for node in nodes
+    ]
+
+
+def _event_nodes(folder: Path) -> list[Path]:
+    try:
+        paths = [path for path in folder.iterdir() if _EVENT_NODE.fullmatch(path.name)]
+    except OSError:
+        return []
+    return sorted(paths, key=lambda path: int(path.name.removeprefix("event")))
+
+
+def _fingerprint(path: Path) -> tuple[object, ...]:
+    """Changes with the device behind a node, even where a container's nodes are never remade."""
+    status = path.stat()
+    try:
+        target = sysfs.folder_of(path).readlink()
+    except OSError:
+        target = None
+    return path, status.st_ino, status.st_ctime_ns, target
+
+
+def _look_up(path: Path) -> Node:
+    try:
+        device = sysfs.describe(sysfs.folder_of(path))
+    except OSError:
+        return _try_to_open(Node(path))
+    return Node(path, device, kind_of(device))
+
+
+def _try_to_open(node: Node) -> Node:
+    try:
+        with closing(OpenNode(node.path)) as opened:
+            return Node(node.path, opened.device, kind_of(opened.device))
+    except OSError as error:
+        return node.failed(error)
+
+
+def _judge(node: Node, config: Config) -> Node:
+    if node.kind is None:
+        return node
+    return replace(node, unused=why_unused(node.kind, node.identity, config.pads))

@@ -1,0 +1,97 @@
+"""An input file is a script, an evemu recording or a journal, told apart by its content."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from inputd.core.config import Config
+from inputd.core.events import Event, Order, PadEvent, Plug, Reconfigure, Shutdown
+from inputd.errors import InputError
+from inputd.io.files import MIB, TextFile, load_config
+from inputd.io.journal import Journal, looks_like_journal
+from inputd.io.journal.adapt import at_tick_rate, without_ids
+from inputd.io.sources.recording.pad import looks_like_evemu, read_evemu
+from inputd.io.sources.script.parse import parse_script
+
+MAX_BYTES = 64 * MIB  # of a script or an evemu recording, which are held whole
+
+
+class InputFile(ABC):
+    config: Config  # the one to run it under
+    players: frozenset[int]
+
+    @cached_property
+    def events(self) -> Iterator[Event]:
+        """In game time and in order, with every pad seated."""
+        return self.read()
+
+    def beside_live_pads(self, *, may_shut_down: bool) -> Iterator[Event]:
+        """The events, with names for their pads that no live pad has, as it may in a journal."""
+        for event in self.events:
+            if isinstance(event, PadEvent):
+                yield replace(event, pad=f"played:{event.pad}")
+            elif may_shut_down or not isinstance(event, Shutdown):
+                yield event
+
+    @abstractmethod
+    def read(self, *, retimed: bool = False) -> Iterator[Event]:
+        """The events from the start. If `retimed`, they suit other timings than the config's."""
+
+    @abstractmethod
+    def under(self, config: Config) -> "InputFile":
+        """The same file from its start, as `open_input` gives it with that config."""
+
+
+def open_input(path: Path, config: Config | None) -> InputFile:
+    """The whole file is checked first, so that a mistake is known before any of it is played.
+
+    With no config given, a journal runs under its own, and any other file under the one found.
+    """
+    file = TextFile(path)
+    if looks_like_journal(file.peek()):
+        return _Streamed(Journal(file), config)
+    if path.suffix.lower() == ".toml":
+        raise InputError(file.origin, "is named like a config. Give a config with -c")
+    return _Held(file, config or load_config(None))
+
+
+class _Held(InputFile):
+    def __init__(self, file: TextFile, config: Config) -> None:
+        self._file = file
+        self._all: Sequence[Event]
+        if looks_like_evemu(file.peek()):
+            self._all = list(read_evemu(file.lines(MAX_BYTES), file.origin, config))
+        else:
+            self._all = parse_script(file.text(MAX_BYTES), file.origin, config)
+        seats = {event.player for event in self._all if isinstance(event, Plug | Order)}
+        self.config = config
+        self.players = frozenset(filter(None, seats))
+
+    def under(self, config: Config) -> InputFile:
+        return _Held(self._file, config)
+
+    def read(self, *, retimed: bool = False) -> Iterator[Event]:
+        return iter(self._all)
+
+
+class _Streamed(InputFile):
+    def __init__(self, journal: Journal, other_config: Config | None) -> None:
+        self._journal = journal
+        self._is_own_config = other_config is None
+        self.config = other_config or journal.config
+        self.players = frozenset(journal.players)
+
+    def under(self, config: Config) -> InputFile:
+        return _Streamed(self._journal, config)
+
+    def read(self, *, retimed: bool = False) -> Iterator[Event]:
+        events, own = self._journal.events(), self._journal.config
+        if self._journal.names_activations and (retimed or not self._is_own_config):
+            events = without_ids(events, own)
+        if self._is_own_config:
+            return events
+        events = (event for event in events if not isinstance(event, Reconfigure))
+        return at_tick_rate(events, own.tick_hz, self.config.tick_hz)

@@ -1,0 +1,1 @@
+"""Pads from SDL, as pygame brings it: `source` runs its event loop, and `events` needs none."""

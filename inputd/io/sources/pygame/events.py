@@ -1,0 +1,186 @@
+"""Turns pygame's events into pad events, whoever runs the event loop. Changes no SDL setting."""
+
+import logging
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from inputd.core.config import Config
+from inputd.core.config.devices import rule_for
+from inputd.core.controls import KEYS
+from inputd.core.events import Identity, PadEvent, Plug, Report, Unplug
+from inputd.core.pads.keys import SCANCODE_CONTROLS
+from inputd.errors import printable
+from inputd.io.sources.pygame import sdl
+from inputd.io.sources.pygame.pad import SdlPad
+from inputd.io.sources.pygame.sdl import Joystick, Listing
+from inputd.io.sources.steam import is_steam_virtual
+
+if TYPE_CHECKING:
+    from pygame.event import Event
+
+log = logging.getLogger(__name__)
+
+# SDL's numbers, which pygame keeps. Importing it for them would print its banner.
+_KEY_DOWN, _KEY_UP = 0x300, 0x301
+_RAW_AXIS, _RAW_HAT, _RAW_DOWN, _RAW_UP, _ADDED, _REMOVED = 0x600, *range(0x602, 0x607)
+_AXIS, _DOWN, _UP = range(0x650, 0x653)
+_PAD_INPUT = frozenset((_RAW_AXIS, _RAW_HAT, _RAW_DOWN, _RAW_UP, _AXIS, _DOWN, _UP))
+
+_KEYBOARD_PAD = "sdl:keyboard"
+_KEYBOARD = Identity("Keyboard", keyboard=True)
+
+
+class PygameEvents:
+    """With `keyboard`, bound keys count too, for player 1 unless a rule says otherwise."""
+
+    def __init__(self, config: Config, keyboard: bool = True) -> None:
+        sdl.start()
+        self._config = config
+        self._reads_keys = keyboard
+        self._pads: dict[int, SdlPad] = {}  # by instance id
+        self._keys_down: set[int] | None = None  # scancodes; None while no keyboard is plugged
+        self._new_config: Config | None = config
+        self._events: list[PadEvent] = []
+        self._now_ns = 0
+
+    @property
+    def has_pads(self) -> bool:
+        return bool(self._pads)
+
+    def translate(self, events: Iterable["Event"], now_ns: int) -> list[PadEvent]:
+        """Take events of any type. The first call also gives the pads already plugged in."""
+        self._now_ns = now_ns
+        if self._new_config is not None:
+            self._apply(self._new_config)
+            self._new_config = None
+        for event in events:
+            if event.type in _PAD_INPUT:
+                if pad := self._pads.get(getattr(event, "instance_id", -1)):
+                    self._report(pad.name, _changes(pad, event))
+            elif event.type in (_KEY_DOWN, _KEY_UP):
+                self._take_key(getattr(event, "scancode", 0), event.type == _KEY_DOWN)
+            elif event.type in (_ADDED, _REMOVED):
+                if event.type == _REMOVED and event.instance_id in self._pads:
+                    self._take_back_releases(self._pads[event.instance_id].name)
+                    self._unplug(event.instance_id)
+                self._plug_new_pads()
+        translated, self._events = self._events, []
+        return translated
+
+    def configure(self, config: Config) -> None:
+        """Takes effect at the next `translate`."""
+        self._new_config = config
+
+    def close(self) -> None:
+        for instance_id in list(self._pads):
+            self._unplug(instance_id)
+        sdl.stop()
+
+    def _apply(self, config: Config) -> None:
+        keys_before = self._key_controls()
+        self._config = config
+        self._report(_KEYBOARD_PAD, dict.fromkeys(sorted(keys_before - config.controls), 0.0))
+        self._plug_or_unplug_keyboard()
+        for instance_id, pad in list(self._pads.items()):
+            if self._is_ignored(pad.joystick.identity):
+                self._unplug(instance_id)
+            else:
+                self._report(pad.name, pad.rebind(config.controls))
+        self._plug_new_pads()
+
+    def _plug_new_pads(self) -> None:
+        for listing in sorted(sdl.listings(), key=_is_steam_virtual):
+            if listing.instance_id not in self._pads and not self._is_doubled(listing):
+                self._plug(listing)
+
+    def _plug(self, listing: Listing) -> None:
+        try:
+            joystick = Joystick(listing)
+        except OSError as error:
+            log.warning("SDL cannot open a pad: %s", printable(str(error)))
+            return
+        if self._is_ignored(joystick.identity):
+            joystick.close()
+            return
+        pad = self._pads[listing.instance_id] = SdlPad(joystick, self._config.controls)
+        for instance_id, other in list(self._pads.items()):
+            if self._is_doubled(other.joystick.listing):
+                self._unplug(instance_id)  # before the Plug, which so inherits its seat
+        self._events.append(Plug(self._now_ns, pad.name, joystick.identity, values=pad.values()))
+
+    def _unplug(self, instance_id: int) -> None:
+        pad = self._pads.pop(instance_id)
+        pad.joystick.close()
+        self._events.append(Unplug(self._now_ns, pad.name))
+
+    def _take_back_releases(self, pad: str) -> None:
+        """SDL returns every control to rest as a pad leaves, which would fire a charged attack."""
+        taken: set[str] = set()
+        for index, event in reversed(list(enumerate(self._events))):
+            if isinstance(event, Report) and event.pad == pad:
+                kept = {name: value for name, value in event.values.items() if name in taken}
+                taken.update(event.values)
+                self._events[index : index + 1] = [Report(event.time_ns, pad, kept)] if kept else []
+
+    def _is_doubled(self, listing: Listing) -> bool:
+        others = (pad.joystick.listing for pad in self._pads.values())
+        return _is_steam_virtual(listing) and any(
+            other.is_gamepad and not _is_steam_virtual(other) for other in others
+        )
+
+    def _is_ignored(self, identity: Identity) -> bool:
+        rule = rule_for(identity, self._config.pads)
+        return rule is not None and rule.ignore
+
+    def _plug_or_unplug_keyboard(self) -> None:
+        binds_keys = not self._config.controls.isdisjoint(KEYS)
+        wanted = self._reads_keys and binds_keys and not self._is_ignored(_KEYBOARD)
+        if wanted and self._keys_down is None:
+            self._keys_down = set()
+            player = None if rule_for(_KEYBOARD, self._config.pads) else 1
+            self._events.append(Plug(self._now_ns, _KEYBOARD_PAD, _KEYBOARD, player))
+        elif not wanted and self._keys_down is not None:
+            self._keys_down = None
+            self._events.append(Unplug(self._now_ns, _KEYBOARD_PAD))
+
+    def _take_key(self, scancode: int, down: bool) -> None:
+        controls = SCANCODE_CONTROLS.get(scancode, ())
+        if self._keys_down is None or (down and self._config.controls.isdisjoint(controls)):
+            return
+        before = self._key_controls()
+        (self._keys_down.add if down else self._keys_down.discard)(scancode)
+        changed = before ^ self._key_controls()
+        self._report(_KEYBOARD_PAD, dict.fromkeys(sorted(changed), float(down)))
+
+    def _key_controls(self) -> frozenset[str]:
+        down = (name for code in self._keys_down or () for name in SCANCODE_CONTROLS[code])
+        return self._config.controls.intersection(down)
+
+    def _report(self, pad: str, values: dict[str, float]) -> None:
+        """SDL splits a report into an event for each control. Join them up again."""
+        if not values:
+            return
+        last = self._events[-1] if self._events else None
+        if isinstance(last, Report) and last.pad == pad and values.keys().isdisjoint(last.values):
+            self._events[-1] = Report(self._now_ns, pad, {**last.values, **values})
+        else:
+            self._events.append(Report(self._now_ns, pad, values))
+
+
+def _is_steam_virtual(listing: Listing) -> bool:
+    return is_steam_virtual(listing.vendor, listing.product)
+
+
+def _changes(pad: SdlPad, event: "Event") -> dict[str, float]:
+    if event.type == _AXIS:
+        return pad.axis(event.axis, event.value)
+    if event.type in (_DOWN, _UP):
+        return pad.button(event.button, event.type == _DOWN)
+    if event.type == _RAW_AXIS:
+        return pad.raw_axis(event.axis, max(-32768, min(32767, round(event.value * 32768))))
+    if event.type == _RAW_HAT:
+        right, up = event.value
+        return pad.raw_hat(
+            event.hat, (up > 0) | (right > 0) << 1 | (up < 0) << 2 | (right < 0) << 3
+        )
+    return pad.raw_button(event.button, event.type == _RAW_DOWN)

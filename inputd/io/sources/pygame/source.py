@@ -1,0 +1,111 @@
+"""Pads through a headless SDL, for a process that has no other use for pygame."""
+
+import logging
+import os
+import time
+from collections.abc import Mapping
+
+from inputd.core.config import Config
+from inputd.core.events import PadEvent
+from inputd.errors import RunError
+from inputd.io.sources.mappings import saved_lines_path
+from inputd.io.sources.pygame.events import PygameEvents
+from inputd.io.sources.pygame.sdl import add_mapping_lines, listings, require_pygame
+from inputd_protocol.ticks import SECOND_NS
+
+log = logging.getLogger(__name__)
+
+# SDL has no descriptor to wait on and no timestamps, so this is also how exact a stamp is.
+POLL_NS = SECOND_NS // 1000
+IDLE_POLL_NS = SECOND_NS // 4
+
+_HEADLESS = {
+    "PYGAME_HIDE_SUPPORT_PROMPT": "1",
+    "SDL_VIDEODRIVER": "dummy",
+    "SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS": "1",
+    "SDL_NO_SIGNAL_HANDLERS": "1",  # or SDL swallows SIGTERM
+    "SDL_GAMECONTROLLER_USE_BUTTON_LABELS": "0",  # or a Nintendo pad's "a" is its east button
+}
+_UNLESS_SET = {
+    "SDL_JOYSTICK_DISABLE_UDEV": "1",  # a container has no udev, and inotify works everywhere
+    "SDL_GAMECONTROLLER_ALLOW_STEAM_VIRTUAL_GAMEPAD": "1",
+}
+
+
+class PygameSource:
+    def __init__(self, config: Config) -> None:
+        settings = {name: os.environ.get(name, value) for name, value in _UNLESS_SET.items()}
+        self._environment_before = _set_environment(settings | _HEADLESS)
+        try:
+            _start_sdl()
+            self._translator = PygameEvents(config, keyboard=False)
+        except RunError:
+            _set_environment(self._environment_before)
+            raise
+        add_mapping_lines(saved_lines_path())  # SDL reads the user's variables itself
+        self._next_read_ns = 0
+        _warn_of_what_needs_evdev(config)
+        if not any(listings()):
+            log.info("no pad yet: waiting for one")
+
+    def fileno(self) -> None:
+        return None
+
+    def next_read_ns(self) -> int:
+        return self._next_read_ns
+
+    def read(self) -> list[PadEvent]:
+        import pygame
+
+        arrived = pygame.event.get()
+        now_ns = time.monotonic_ns()
+        events = self._translator.translate(arrived, now_ns)
+        self._next_read_ns = now_ns + (POLL_NS if self._translator.has_pads else IDLE_POLL_NS)
+        return events
+
+    def configure(self, config: Config) -> None:
+        self._translator.configure(config)
+        self._next_read_ns = 0
+        _warn_of_what_needs_evdev(config)
+
+    def close(self) -> None:
+        import pygame
+
+        self._translator.close()
+        pygame.quit()
+        _set_environment(self._environment_before)
+
+
+def _set_environment(settings: Mapping[str, str | None]) -> dict[str, str | None]:
+    """Returns the settings that undo these."""
+    before = {name: os.environ.get(name) for name in settings}
+    for name, value in settings.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
+    return before
+
+
+def _start_sdl() -> None:
+    require_pygame()
+    import pygame
+
+    if pygame.display.get_init():
+        raise RunError(
+            "pygame is already running in this program, and its events can have only one reader. "
+            "Hand them to inputd.Local"
+        )
+    try:
+        pygame.display.init()  # pygame gives no events without it
+        pygame.joystick.init()
+    except pygame.error as error:
+        pygame.quit()
+        raise RunError(f"pygame could not start: {error}") from None
+
+
+def _warn_of_what_needs_evdev(config: Config) -> None:
+    if any(rule.keyboard and not rule.ignore for rule in config.pads):
+        log.warning("the pygame source has no window, so it reads no keyboard")
+    if any(rule.grab for rule in config.pads):
+        log.warning("the pygame source cannot grab a pad")

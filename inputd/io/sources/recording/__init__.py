@@ -1,0 +1,1 @@
+"""A device's raw events, as other tools write them down."""

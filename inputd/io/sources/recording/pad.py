@@ -1,0 +1,93 @@
+"""An evemu recording as a pad, mapped just as the live device would be."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice, tee
+
+from inputd.core.config import Config
+from inputd.core.config.devices import rule_for
+from inputd.core.controls import is_signed
+from inputd.core.events import PadEvent, Plug, Report
+from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_SYN, SYN_DROPPED, SYN_REPORT
+from inputd.core.pads.device import Device
+from inputd.core.pads.kinds import Kind, kind_of
+from inputd.core.pads.numbering import numbering_of
+from inputd.core.pads.translator import Translator, translator_for
+from inputd.core.pads.usage import identity_of
+from inputd.errors import InputError, quote
+from inputd.io.sources.mappings import load_mappings
+from inputd.io.sources.recording.evemu import KernelEvent, looks_like_evemu, parse_evemu
+
+__all__ = ["looks_like_evemu", "parse_evemu", "read_evemu"]
+
+_PAD = "evemu:1"
+_LOOK_AHEAD_EVENTS = 50_000
+
+_Switch = tuple[int, int]  # the type and code of a button, or of one axis of a hat
+
+
+def read_evemu(lines: Iterable[str], origin: str, config: Config) -> Iterator[PadEvent]:
+    device, events = parse_evemu(lines, origin)
+    if kind_of(device) is Kind.OTHER:
+        raise InputError(
+            origin,
+            f"{quote(device.name)} is not a pad or a keyboard. "
+            "`inputd devices` shows which device to record",
+        )
+    identity = identity_of(device)
+    rule = rule_for(identity, config.pads)
+    translator = translator_for(device, load_mappings(), config.controls)
+    yield Plug(0, _PAD, identity, (rule and rule.seat) or 1, translator.flush())
+    yield from _reports(_with_lost_releases(events, _switches(device)), translator)
+
+
+def _reports(events: Iterable[KernelEvent], translator: Translator) -> Iterator[Report]:
+    torn = False
+    for time_ns, type, code, value in events:
+        if type != EV_SYN:
+            translator.feed(type, code, value)
+        elif code == SYN_DROPPED:
+            torn = True
+        elif code == SYN_REPORT:
+            values = translator.flush()
+            if torn:
+                # What is left of a report may let go and move a stick, but it presses nothing.
+                values = {name: v for name, v in values.items() if v == 0 or is_signed(name)}
+                torn = False
+            if values:
+                yield Report(time_ns, _PAD, values)
+
+
+def _switches(device: Device) -> frozenset[_Switch]:
+    hats = ((EV_ABS, x + offset) for x in numbering_of(device).hats for offset in (0, 1))
+    return frozenset((*hats, *((EV_KEY, code) for code in device.keys)))
+
+
+def _with_lost_releases(
+    events: Iterator[KernelEvent], switches: frozenset[_Switch]
+) -> Iterator[KernelEvent]:
+    """A live pad is asked for its state after SYN_DROPPED. A recording tells by what follows."""
+    down: set[_Switch] = set()
+    while (event := next(events, None)) is not None:
+        yield event
+        switch = event.type, event.code
+        if switch == (EV_SYN, SYN_DROPPED) and down:
+            events, ahead = tee(events)
+            for type, code in sorted(down - _still_down(down, ahead)):
+                yield KernelEvent(event.time_ns, type, code, 0)
+            del ahead  # or it would keep every later event in memory
+            down.clear()
+        elif event.value == 0:
+            down.discard(switch)
+        elif switch in switches:
+            down.add(switch)
+
+
+def _still_down(down: set[_Switch], ahead: Iterator[KernelEvent]) -> set[_Switch]:
+    """Those whose next event is not a new press."""
+    next_values: dict[_Switch, int] = {}
+    for event in islice(ahead, _LOOK_AHEAD_EVENTS):
+        if (event.type, event.code) in down:
+            next_values.setdefault((event.type, event.code), event.value)
+            if len(next_values) == len(down):
+                break
+    return {switch for switch, value in next_values.items() if abs(value) != 1}

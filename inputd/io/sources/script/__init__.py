@@ -1,0 +1,1 @@
+"""Pads and a game's commands, written as text."""

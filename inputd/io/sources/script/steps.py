@@ -1,0 +1,237 @@
+"""One line of a script, `TIME [pN] VERB ...`, read as the steps that it stands for."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from inputd.core.controls import PAIRS, STICK_DIRECTIONS, is_signed, parse_control
+from inputd.core.times import LONGEST_HOURS, parse_seconds
+from inputd.errors import InputError, no_such, quote
+from inputd.io.sources.script.commands import COMMANDS, read_command
+from inputd_protocol.commands import Command
+from inputd_protocol.table import MAX_PLAYERS, Table
+from inputd_protocol.ticks import SECOND_NS
+
+TAP_LENGTH = "50ms"
+
+_PER_TICK: int = 10**23  # room for the 20 decimals that a time in ms may have
+_VERBS = ("press", "release", "tap", "set", "unplug", *COMMANDS)
+_LINE = re.compile(r"(\+?)\s*([0-9.]+\s+(?:ms|s|t|f)\b|\S*)\s*(.*)", re.IGNORECASE)
+_QUOTED = re.compile(r'("(?:[^"\\]|\\.)*+"?)')  # matching an open quote too keeps a scan linear
+_BEFORE_COMMENT = re.compile(rf'(?:{_QUOTED.pattern}|[^#"]+)*+')
+_SPACED_UNIT = re.compile(r"(?<![^\s+])([.0-9]++)\s+(ms|s|t|f)(?!\S)", re.IGNORECASE)
+_SPACED_PLUS = re.compile(r" ?\+ ")
+_PLAIN_TIME = re.compile(r"([0-9]{1,15})(?:\.([0-9]{1,15}))?(ms|s|t)")
+_PLAYER = re.compile(r"p([0-9]{1,9})", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", re.IGNORECASE)
+
+
+class Move(Struct, frozen=True):
+    """Controls take these strengths, in one report."""
+
+    values: Mapping[str, float]
+
+
+class LetGo(Struct, frozen=True):
+    """Controls are released."""
+
+    values: Mapping[str, float]  # all 0
+    halves: Mapping[str, float]  # for an axis that is released only from one side, that side
+    ends_tap: bool
+
+
+class Pull(Struct, frozen=True):
+    """The pad is unplugged."""
+
+
+Deed = Move | LetGo | Pull | Command
+
+
+class Step(Struct, frozen=True, gc=False):
+    time_ns: int
+    player: int
+    deed: Deed
+
+
+class _Phrase(Struct, frozen=True):
+    """A line but for its time."""
+
+    player: int
+    deed: Deed
+    ending: LetGo | None = None  # a tap's
+    length: int = 0
+    at: str | None = None  # a command's
+
+
+class StepReader:
+    """Reads a script's lines one at a time, in the order in which they were written.
+
+    Times are whole numbers of a unit so fine that any written time is exact in it.
+    """
+
+    def __init__(self, origin: str, table: Table) -> None:
+        self._origin = origin
+        self._table = table
+        self._per_second = _PER_TICK * table.tick_hz
+        self._per_ns = self._per_second // SECOND_NS
+        self._per_unit = {"s": self._per_second, "ms": self._per_second // 1000, "t": _PER_TICK}
+        self._longest = LONGEST_HOURS * 3600 * self._per_second
+        self._line_number = 0
+        self._time = 0
+        # Scripts say the same few things over and over.
+        self._phrase = lru_cache(maxsize=4096)(self._read_phrase)
+
+    def read(self, line: str) -> list[Step]:
+        """The next line's steps: none for a comment, two for a tap. A bad line moves no time."""
+        self._line_number += 1
+        text = _without_comment(line).strip()
+        try:
+            return self._read_steps(text) if text else []
+        except ValueError as error:
+            raise InputError(f"{self._origin}:{self._line_number}", str(error)) from None
+
+    def _read_steps(self, text: str) -> list[Step]:
+        plus, time_text, rest = _LINE.match(text).groups()  # type: ignore[union-attr]
+        time = self._length(time_text) + (self._time if plus else 0)
+        phrase = self._phrase(rest)
+        if time > self._longest:
+            raise ValueError(f"the time is past the limit of {LONGEST_HOURS} hours")
+        deed = phrase.deed
+        if phrase.at is not None:
+            at = self._length(phrase.at.removeprefix("+")) + (time if "+" in phrase.at else 0)
+            deed = replace(deed, at_tick=-(-at // _PER_TICK))
+        self._time = time
+        steps = [Step(time // self._per_ns, phrase.player, deed)]
+        if phrase.ending is not None:
+            steps.append(Step((time + phrase.length) // self._per_ns, phrase.player, phrase.ending))
+        return steps
+
+    def _length(self, text: str) -> int:
+        if text == "0":
+            return 0
+        # Fractions would take most of the time that a line costs, so plain times do without.
+        if plain := _PLAIN_TIME.fullmatch(text):
+            whole, decimals, unit = plain.groups("")
+            length: int = int(whole + decimals) * self._per_unit[unit] // 10 ** len(decimals)
+            if length <= self._longest:
+                return length
+        return int(parse_seconds(text, self._table.tick_hz) * self._per_second)
+
+    def _read_phrase(self, text: str) -> _Phrase:
+        words = _words(text)
+        player = _take_player(words)
+        if not words:
+            raise ValueError("the time needs a verb after it, as in: 100ms press south")
+        verb, *rest = words
+        if verb.lower() in ("press", "release", "tap"):
+            self._refuse_actions(rest)
+        match verb.lower():
+            case "press":
+                return _Phrase(player, _press(rest))
+            case "release":
+                return _Phrase(player, _let_go(rest, ends_tap=False))
+            case "tap":
+                length = self._length(rest.pop() if _ends_in_time(rest) else TAP_LENGTH)
+                return _Phrase(player, _press(rest), _let_go(rest, ends_tap=True), length)
+            case "set":
+                return _Phrase(player, _set(rest))
+            case "unplug":
+                if rest:
+                    raise ValueError("unplug takes nothing after it. Name a player before it: p2")
+                return _Phrase(player, Pull())
+            case command if command in COMMANDS:
+                at = _take_at(rest)
+                return _Phrase(player, read_command(command, rest, self._table), at=at)
+        raise ValueError(no_such("verb", verb, _VERBS, listed=True))
+
+    def _refuse_actions(self, words: list[str]) -> None:
+        for name in (action.name for action in self._table.actions if action.name in words):
+            try:
+                parse_control(name)
+            except ValueError:
+                raise ValueError(f"{quote(name)} is an action. Name its control instead") from None
+
+
+def _without_comment(line: str) -> str:
+    before = _BEFORE_COMMENT.match(line) if '"' in line else None
+    return before[0] if before else line.partition("#")[0]
+
+
+def _words(text: str) -> list[str]:
+    """`150 ms` is one word, and so are `lb + south` and a name in quotes."""
+    words = []
+    for part in _QUOTED.split(text):
+        if part.startswith('"'):
+            words.append(part)
+        else:
+            joined = _SPACED_PLUS.sub("+", " ".join(part.split()))
+            words += _SPACED_UNIT.sub(r"\1\2", joined).split()
+    return words
+
+
+def _take_player(words: list[str]) -> int:
+    named = _PLAYER.fullmatch(words[0]) if words else None
+    if named is None:
+        return 1
+    if not 1 <= int(named[1]) <= MAX_PLAYERS:
+        raise ValueError(f"no player {quote(words[0])}. Players are p1 to p{MAX_PLAYERS}")
+    del words[0]
+    return int(named[1])
+
+
+def _take_at(words: list[str]) -> str | None:
+    if words and words[-1].lower().startswith("at+"):  # was "at + 5t"
+        return words.pop()[2:]
+    if len(words) < 2 or words[-2].lower() != "at" or not _ends_in_time(words):
+        return None
+    del words[-2]
+    return words.pop()
+
+
+def _ends_in_time(words: list[str]) -> bool:
+    return bool(words) and words[-1][0] in "0123456789.+-"
+
+
+def _press(words: list[str]) -> Move:
+    return Move({control: side or 1.0 for control, side in _sides(words).items()})
+
+
+def _let_go(words: list[str], *, ends_tap: bool) -> LetGo:
+    sides = _sides(words)
+    halves = {axis: side for axis, side in sides.items() if side}
+    return LetGo(dict.fromkeys(sides, 0.0), halves, ends_tap)
+
+
+def _sides(words: list[str]) -> dict[str, float]:
+    if not words:
+        raise ValueError("name a control, as in: press south")
+    return dict(_control(name) for word in words for name in word.split("+"))
+
+
+def _control(word: str) -> tuple[str, float]:
+    """The control that a pad would report, and the sign if the word names half of an axis."""
+    name = parse_control(word)
+    if name in PAIRS:
+        raise ValueError(f"{name} has several directions. Name one, such as {name}_up")
+    if name in STICK_DIRECTIONS:
+        axis, sign = STICK_DIRECTIONS[name]
+        return axis, float(sign)
+    if name.endswith("_negative"):
+        return name.removesuffix("_negative"), -1.0
+    return name, 0.0
+
+
+def _set(words: list[str]) -> Move:
+    if not words or len(words) % 2:
+        raise ValueError("set takes controls, each with a value, as in: set left_x 1 left_y 0")
+    values = {}
+    for word, number in zip(words[::2], words[1::2], strict=True):
+        control, side = _control(word)
+        lowest = -1 if is_signed(control) and not side else 0
+        if not _NUMBER.fullmatch(number) or not lowest <= float(number) <= 1:
+            raise ValueError(f"{word} takes a number from {lowest} to 1, not {quote(number)}")
+        values[control] = float(number) * (side or 1) + 0.0  # the sum turns -0.0 into 0.0
+    return Move(values)

@@ -1,6 +1,0 @@
-"""What a pad's unfiltered reports tell about it, and the settings that suit it. No I/O."""
-
-from inputd.measure.advice import advise
-from inputd.measure.pads import Meter
-
-__all__ = ["Meter", "advise"]

@@ -1,0 +1,104 @@
+"""Whether the evdev source can see and read each pad."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+
+from inputd.core.config import Config
+from inputd.core.config.devices import rule_for
+from inputd.core.controls import KEYS
+from inputd.core.pads.kinds import Kind, kind_of
+from inputd.core.pads.usage import identity_of, why_unused
+from inputd.errors import quote
+from inputd.io.sources.evdev import sysfs
+from inputd.io.sources.evdev.survey import INPUT_FOLDER, Node, scan
+from inputd.tools.doctor.access import PASS_PADS_THROUGH, fix_for_missing_nodes, fix_for_unreadable
+from inputd.tools.doctor.finding import Finding
+from inputd.tools.doctor.machine import Machine
+
+_KERNELS_LIST = Path("/sys/class/input")
+_PAD_KINDS = (Kind.GAMEPAD, Kind.JOYSTICK)
+
+
+def check_evdev(config: Config, machine: Machine, folder: Path = INPUT_FOLDER) -> Iterator[Finding]:
+    if find_spec("evdev") is None:
+        yield Finding("fault", "python-evdev is not installed", ("Run:", "  pip install evdev"))
+        return
+    try:
+        next(folder.iterdir(), None)
+    except PermissionError:
+        fix = "Run:", f"  sudo chmod a+rx {folder}"
+        yield Finding("fault", f"{folder} cannot be listed", fix)
+        return
+    except OSError:
+        yield Finding("fault", f"there is no {folder}", fix_for_missing_nodes(machine))
+        return
+    nodes = scan(config, folder)
+    findings = [
+        *_check_hot_plug(machine, folder),
+        *(finding for node in nodes for finding in _check_node(node, machine)),
+        *_check_pads_without_nodes(nodes, config, machine),
+    ]
+    yield from findings
+    if not findings:
+        advice = "Plug one in. If one is, `inputd devices` tells what each device is taken for"
+        yield Finding("note", "no pad is plugged in", (advice,))
+    yield from _check_rules(nodes, config)
+
+
+def _check_hot_plug(machine: Machine, folder: Path) -> Iterator[Finding]:
+    mounts = machine.mount_points
+    if machine.in_container and str(folder) not in mounts and mounts.get("/dev") != "devtmpfs":
+        text = f"{folder} is not mounted from the host, so a pad that is plugged in later is missed"
+        yield Finding("fault", text, PASS_PADS_THROUGH)
+
+
+def _check_node(node: Node, machine: Machine) -> Iterator[Finding]:
+    label = f"{quote(node.identity.name)} ({node.path})" if node.device else str(node.path)
+    if node.error is not None:
+        with suppress(FileNotFoundError):  # unplugged just now
+            fix = fix_for_unreadable(node, node.path.stat(), machine)
+            yield Finding("fault", f"{label} {node.unused}", fix)
+    elif node.unused is None:
+        yield Finding("ok", f"{label} is a {node.kind} and can be read")
+    elif node.kind in _PAD_KINDS:
+        yield Finding("note", f"{label} is not used: {node.unused}")
+
+
+def _check_pads_without_nodes(
+    nodes: Sequence[Node], config: Config, machine: Machine
+) -> Iterator[Finding]:
+    """A container sees all the host's devices in sysfs, whichever nodes it was given."""
+    present = set()
+    for node in nodes:
+        with suppress(OSError):
+            present.add(sysfs.folder_of(node.path).resolve())
+    for entry in sorted(_KERNELS_LIST.glob("event*")):
+        with suppress(OSError):
+            device = sysfs.describe(entry)
+            wanted = not why_unused(kind_of(device), identity_of(device), config.pads)
+            if wanted and entry.resolve() not in present:
+                text = f"{quote(device.name)} is plugged in, but has no node here"
+                fix = PASS_PADS_THROUGH if machine.in_container else _make_node(entry)
+                yield Finding("fault", text, fix)
+
+
+def _make_node(entry: Path) -> tuple[str, ...]:
+    major, minor = (entry / "dev").read_text().strip().split(":")
+    return "Run:", f"  sudo mknod -m 660 {INPUT_FOLDER / entry.name} c {major} {minor}"
+
+
+def _check_rules(nodes: Sequence[Node], config: Config) -> Iterator[Finding]:
+    inputs = (node for node in nodes if node.kind not in (None, Kind.OTHER))
+    applied = [rule_for(node.identity, config.pads) for node in inputs]
+    for rule in config.pads:
+        if rule not in applied and not rule.ignore:
+            fix = "`inputd devices` shows the name, serial and port of each"
+            yield Finding("note", f"pads.{rule.label} applies to no device here", (fix,))
+    if config.controls.intersection(KEYS) and not any(rule.keyboard for rule in config.pads):
+        yield Finding(
+            "note",
+            "keys are bound, but a keyboard is read only if the config names it",
+            ("Add to the config:", "  [pads.keyboard]", "  keyboard = true", "  seat = 1"),
+        )

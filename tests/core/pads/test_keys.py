@@ -1,0 +1,44 @@
+import pygame
+import pytest
+
+from inputd.core.controls import KEYS
+from inputd.core.pads.keys import KEY_CONTROLS, SCANCODE_CONTROLS
+
+# Where the headers' names differ from ours by more than case and underscores.
+KERNEL_NAMES = {
+    "escape": "esc",
+    "equals": "equal",
+    "period": "dot",
+    "left_bracket": "leftbrace",
+    "right_bracket": "rightbrace",
+    "numpad_period": "kpdot",
+    "numpad_multiply": "kpasterisk",
+    "numpad_divide": "kpslash",
+}
+
+
+@pytest.mark.parametrize("table", [KEY_CONTROLS, SCANCODE_CONTROLS], ids=["kernel", "sdl"])
+def test_every_key_of_the_manual_has_a_number(table):
+    assert {name for names in table.values() for name in names} == set(KEYS)
+
+
+def test_a_modifier_also_drives_the_control_for_either_side():
+    assert KEY_CONTROLS[29] == SCANCODE_CONTROLS[224] == ("key_left_ctrl", "key_ctrl")
+    assert KEY_CONTROLS[26] == ("key_left_bracket",)
+
+
+def test_kernel_codes_agree_with_the_kernels_header():
+    ecodes = pytest.importorskip("evdev.ecodes")
+    for code, (control, *_) in KEY_CONTROLS.items():
+        key = control.removeprefix("key_")
+        name = KERNEL_NAMES.get(key, key.replace("numpad", "kp").replace("_", ""))
+        assert ecodes.ecodes[f"KEY_{name.upper()}"] == code, control
+
+
+def test_scancodes_agree_with_pygames():
+    for code, (control, *_) in SCANCODE_CONTROLS.items():
+        key = control.removeprefix("key_")
+        if len(SCANCODE_CONTROLS[code]) == 2:
+            key = key[0] + key.partition("_")[2]
+        name = "return" if key == "enter" else key.replace("_", "").replace("numpad", "kp_")
+        assert getattr(pygame, f"KSCAN_{name.upper()}") == code, control

@@ -1,0 +1,296 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing
+
+import pygame
+import pytest
+
+from inputd.core.config import parse_config
+from inputd.core.events import Plug, Report, Unplug
+from inputd.errors import RunError
+from inputd.io.sources.live import open_source
+from inputd.io.sources.mappings import save_line
+from inputd.io.sources.pygame.events import PygameEvents
+from inputd.io.sources.pygame.sdl import library
+from inputd.io.sources.pygame.source import IDLE_POLL_NS, POLL_NS
+from tests.support import sdl
+from tests.support.sdl import VirtualPad
+from tests.support.sources import changes, kinds, next_event
+from tests.support.uinput import BTN_SOUTH, XBOX_PAD, VirtualDevice
+
+ONLY_VIRTUAL_PADS = '[pads.ours]\nname = "Virtual*"\n[pads.real]\nignore = true'
+
+
+def config(bind="south", rules=""):
+    return parse_config(f"[actions]\njump = {bind!r}\n{rules}\n{ONLY_VIRTUAL_PADS}", "test.toml")
+
+
+@pytest.fixture
+def source():
+    with closing(open_source("pygame", config())) as source:
+        yield source
+
+
+@pytest.fixture
+def pad(source):
+    pad = VirtualPad()
+    next_event(source, Plug)
+    return pad
+
+
+def run_python(code):
+    prelude = "from inputd.core.config import builtin_config\n"
+    prelude += "from inputd.io.sources.live import open_source\n"
+    environment = {name: value for name, value in os.environ.items() if "PYGAME" not in name}
+    command = [sys.executable, "-c", prelude + code]
+    return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=120)
+
+
+def test_every_button_of_a_gamepad_has_its_position(source, pad):
+    pressed = []
+    for number in range(15):
+        pad.press(number)
+        pressed += changes(source.read())[0]
+    assert " ".join(pressed) == (
+        "south east west north back guide start left_stick_click right_stick_click "
+        "left_shoulder right_shoulder dpad_up dpad_down dpad_left dpad_right"
+    )
+
+
+def test_sticks_and_triggers_reach_their_ends(source, pad):
+    for axis, raw in enumerate((-32768, 32767, 32767, -32768, 32767, 32767)):
+        pad.move(axis, raw)
+    sticks = {"left_x": -1, "left_y": 1, "right_x": 1, "right_y": -1}
+    assert changes(source.read()) == [{**sticks, "left_trigger": 1, "right_trigger": 1}]
+
+
+def test_two_taps_between_two_reads_are_both_kept(source, pad):
+    pad.tap(sdl.SOUTH)
+    pad.tap(sdl.SOUTH)
+    assert changes(source.read()) == [{"south": 1}, {"south": 0}] * 2
+
+
+def test_events_are_stamped_on_arrival(source, pad):
+    pad.press(sdl.SOUTH)
+    before_ns = time.monotonic_ns()
+    assert before_ns <= next_event(source, Report).time_ns <= time.monotonic_ns()
+
+
+def test_a_button_down_at_open_is_found_and_not_pressed(source):
+    pad = VirtualPad()
+    pad.press(sdl.EAST)
+    assert next_event(source, Plug).values == {"east": 1}
+
+
+def test_a_trigger_that_reads_half_way_rests_until_it_is_moved(source):
+    pad = VirtualPad()
+    pad.move(sdl.LEFT_TRIGGER, 0)
+    assert next_event(source, Plug).values == {}
+    pad.move(sdl.LEFT_TRIGGER, 32767)
+    pad.move(sdl.LEFT_TRIGGER, 0)
+    assert changes(source.read()) == [
+        {"left_trigger": 1},
+        {"left_trigger": pytest.approx(0.5, abs=0.001)},
+    ]
+
+
+def test_unplugging_mid_press_is_no_release(source, pad):
+    pad.press(sdl.SOUTH)
+    pad.move(sdl.RIGHT_TRIGGER, 32767)
+    source.read()
+    pad.tap(sdl.EAST)
+    pad.unplug()
+    events = source.read()
+    assert changes(events) == [{"east": 1}]
+    assert kinds(events)[-1] is Unplug
+
+
+def test_a_joystick_has_numbered_controls_and_a_dpad(source):
+    stick = VirtualPad(gamepad=False)
+    next_event(source, Plug)
+    stick.press(3)
+    stick.move(2, -32768)
+    stick.hat(sdl.HAT_UP | sdl.HAT_RIGHT)
+    assert changes(source.read()) == [{"button_3": 1, "axis_2": -1, "dpad_up": 1, "dpad_right": 1}]
+
+
+def test_a_gamepads_numbered_control_passes_only_while_it_is_bound(source, pad):
+    source.configure(config("button_1"))
+    pad.press(sdl.EAST)
+    assert changes(source.read()) == [{"east": 1, "button_1": 1}]
+    source.configure(config())
+    assert changes(source.read()) == [{"button_1": 0}]
+
+
+def test_a_reload_ignores_a_pad_and_another_takes_it_back(source, pad):
+    source.configure(config(rules="[pads.all]\nignore = true"))
+    pad.press(sdl.SOUTH)
+    next_event(source, Unplug)
+    source.configure(config())
+    assert next_event(source, Plug).values == {"south": 1}
+
+
+def test_steams_pad_is_used_only_while_no_real_one_is(source):
+    steams = VirtualPad("Virtual Steam pad", vendor=0x28DE, product=0x11FF)
+    next_event(source, Plug)
+    real = VirtualPad()
+    assert kinds(source.read()) == [Unplug, Plug]
+    steams.tap(sdl.SOUTH)
+    assert source.read() == []
+    real.unplug()
+    assert source.read()[-1].identity.name == "Virtual Steam pad"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="lines are saved on Linux only")
+def test_a_saved_mapping_line_makes_a_joystick_a_gamepad():
+    with closing(open_source("pygame", config())):
+        VirtualPad(gamepad=False)
+        guid = pygame.joystick.Joystick(pygame.joystick.get_count() - 1).get_guid()
+    save_line(f"{guid},Virtual mapped,a:b7,platform:Linux,")
+    with closing(open_source("pygame", config())) as source:
+        pad = VirtualPad(gamepad=False)
+        source.read()
+        pad.press(7)
+        assert changes(source.read()) == [{"south": 1}]
+
+
+def test_it_polls_fast_only_while_a_pad_is_attached(source):
+    def period_is(period_ns):
+        before_ns = time.monotonic_ns()
+        source.read()
+        return before_ns <= source.next_read_ns() - period_ns <= time.monotonic_ns()
+
+    assert period_is(IDLE_POLL_NS)
+    pad = VirtualPad()
+    assert period_is(POLL_NS)
+    pad.unplug()
+    assert period_is(IDLE_POLL_NS)
+
+
+@pytest.mark.kernel
+def test_a_kernel_pad_comes_and_goes_with_no_udev_and_no_window(source):
+    with VirtualDevice(XBOX_PAD) as pad:
+        source.configure(config(rules=f'[pads.this]\nport = "{pad.path}"'))
+        assert next_event(source, Plug).values == {}
+        pad.press(BTN_SOUTH)
+        assert next_event(source, Report).values == {"south": 1}
+    next_event(source, Unplug)
+
+
+def test_closing_leaves_the_environment_as_it_was():
+    before = dict(os.environ)
+    open_source("pygame", config()).close()
+    assert dict(os.environ) == before
+
+
+def test_it_prints_no_banner_and_leaves_sigterm_alone():
+    done = run_python(
+        "import signal\n"
+        "open_source('pygame', builtin_config()).read()\n"
+        "signal.raise_signal(signal.SIGTERM)"
+    )
+    assert (done.stdout, done.returncode) == ("", -signal.SIGTERM)
+
+
+def test_without_pygame_the_error_says_how_to_install_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pygame", None)
+    with pytest.raises(RunError, match="pip install pygame-ce"):
+        open_source("pygame", config())
+
+
+def test_auto_is_pygame_off_linux_where_evdev_is_refused(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    with closing(open_source("auto", config())) as source:
+        assert source.fileno() is None
+    with pytest.raises(RunError, match="needs Linux"):
+        open_source("evdev", config())
+
+
+class TestInAGamesOwnLoop:
+    @pytest.fixture(autouse=True)
+    def _game(self, monkeypatch):
+        monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+        monkeypatch.setenv("SDL_NO_SIGNAL_HANDLERS", "1")
+        pygame.display.init()
+        pygame.joystick.init()
+        with ExitStack() as self.stack:
+            yield
+        pygame.quit()
+
+    def start(self, settings):
+        return self.stack.enter_context(closing(PygameEvents(settings)))
+
+    @staticmethod
+    def keys(translator, *steps):
+        events = [
+            pygame.event.Event(pygame.KEYDOWN if code > 0 else pygame.KEYUP, scancode=abs(code))
+            for code in steps
+        ]
+        return translator.translate(events, 7)
+
+    def test_the_headless_source_refuses_to_take_the_games_events(self):
+        with pytest.raises(RunError, match="already running"):
+            open_source("pygame", config())
+        assert pygame.display.get_init()
+
+    def test_a_pad_whose_arrival_the_game_has_already_read_is_found(self):
+        pad = VirtualPad()
+        pygame.event.get()
+        translator = self.start(config())
+        assert kinds(translator.translate([], 1)) == [Plug]
+        pad.press(sdl.WEST)
+        (report,) = translator.translate(pygame.event.get(), 2)
+        assert (report.time_ns, report.values) == (2, {"west": 1})
+
+    def test_the_games_own_joystick_outlives_the_translator(self):
+        pad = VirtualPad()
+        games = pygame.joystick.Joystick(pygame.joystick.get_count() - 1)
+        environment = dict(os.environ)
+        with closing(PygameEvents(config())) as translator:
+            translator.translate(pygame.event.get(), 1)
+        pad.press(sdl.SOUTH)
+        assert games.get_button(sdl.SOUTH)
+        assert dict(os.environ) == environment
+
+    def test_it_can_be_closed_after_the_game_has_quit_pygame(self):
+        VirtualPad()
+        translator = PygameEvents(config())
+        translator.translate([], 1)
+        pygame.quit()
+        translator.close()
+        assert not library().SDL_WasInit(0x2200)  # joysticks and game controllers
+
+    def test_a_nintendo_pad_that_sdl_maps_by_its_labels_still_goes_by_position(self):
+        pad = VirtualPad()
+        guid = pygame.joystick.Joystick(pygame.joystick.get_count() - 1).get_guid()
+        line = f"{guid},Virtual labelled,a:b1,b:b0,hint:SDL_GAMECONTROLLER_USE_BUTTON_LABELS:=1,"
+        translator = self.start(config())
+        assert library().SDL_GameControllerAddMapping(line.encode()) >= 0
+        translator.translate(pygame.event.get(), 1)
+        pad.press(sdl.SOUTH)
+        assert changes(translator.translate(pygame.event.get(), 2)) == [{"south": 1}]
+
+    def test_only_bound_keys_pass_and_they_are_player_ones(self):
+        space, a = pygame.KSCAN_SPACE, pygame.KSCAN_A
+        plug, *reports = self.keys(self.start(config("key_space")), a, space, space, -a, -space)
+        assert (plug.player, plug.identity.keyboard) == (1, True)
+        assert changes(reports) == [{"key_space": 1}, {"key_space": 0}]
+
+    def test_ctrl_is_down_while_either_ctrl_is(self):
+        left, right = pygame.KSCAN_LCTRL, pygame.KSCAN_RCTRL
+        translator = self.start(config("key_ctrl"))
+        assert changes(self.keys(translator, left, right, -left)) == [{"key_ctrl": 1}]
+        assert changes(self.keys(translator, -right)) == [{"key_ctrl": 0}]
+
+    def test_a_key_that_a_reload_unbinds_is_released(self):
+        translator = self.start(config("key_a"))
+        self.keys(translator, pygame.KSCAN_A)
+        translator.configure(config("key_b"))
+        assert changes(self.keys(translator, -pygame.KSCAN_A)) == [{"key_a": 0}]
+
+    def test_a_rule_can_ignore_the_keyboard(self):
+        rules = "[pads.keys]\nkeyboard = true\nignore = true"
+        assert self.keys(self.start(config("key_a", rules)), pygame.KSCAN_A) == []
