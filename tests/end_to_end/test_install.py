@@ -38,8 +38,11 @@ def test_an_install_from_git_works_with_no_pygame_and_no_checkout(write):
     assert run("env/bin/python", "-c", GAME) == "begin trigger\n"
 
 
-def test_the_wheel_holds_just_the_three_packages():
+def test_the_wheel_holds_just_the_three_packages_and_the_licence():
     run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", ROOT)
     with zipfile.ZipFile(next(Path().glob("inputd-*.whl"))) as wheel:
         tops = {name.partition("/")[0] for name in wheel.namelist() if ".dist-info" not in name}
+        (info,) = (top for top in zipfile.Path(wheel).iterdir() if top.suffix == ".dist-info")
+        assert "License-Expression: MIT" in (info / "METADATA").read_text("utf-8").splitlines()
+        assert (info / "licenses/LICENSE").read_bytes() == (ROOT / "LICENSE").read_bytes()
     assert tops == {"inputd", "inputd_client", "inputd_protocol"}
