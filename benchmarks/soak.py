@@ -23,7 +23,7 @@ from tests.support.metronome import CONFIG, Game, commands_in, metronome
 from tests.support.strangers import join_and_vanish, junk, socket_to
 
 # Fewer blocks than there are reloads, and far fewer than there are visits.
-MOST_GROWTH = Memory(blocks=300, resident_kib=1024)
+MAX_GROWTH = Memory(blocks=300, resident_kib=1024)
 
 _MORE_CONFIG = """
 [axes]
@@ -142,7 +142,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         growth = soak(Path(folder), parser.parse_args().seconds)
     print(f"growth: {growth}")
-    return int(any(grown > most for grown, most in zip(growth, MOST_GROWTH, strict=True)))
+    return int(any(grown > most for grown, most in zip(growth, MAX_GROWTH, strict=True)))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, Self
 
 from msgspec.structs import replace
 
-from inputd.core.clocks import RealTime
+from inputd.core.clocks import RealClock
 from inputd.core.config import Config, parse_config
 from inputd.core.engine import Guard, Verdict
 from inputd.core.events import Order, PadEvent
@@ -56,7 +56,7 @@ class Local(GameInput):
         playback = file.beside_live_pads(may_shut_down=False) if file else ()
         self._runner = Runner(loaded, playback, guards=self._guards)
         self._runner.seating.reserve(file.players if file else ())
-        self._clock = RealTime(self._runner)
+        self._clock = RealClock(self._runner)
         self._rebinds = Rebinds(loaded)
         self._now_ns = now_ns
         self._polled_ns = 0

@@ -30,7 +30,7 @@ from tests.support import devices
 from tests.support.lines import Shapes
 from tests.support.random_play import random_config
 
-MOST_TICKS = 200  # of those on which something happens
+MAX_TICKS = 200  # of those on which something happens
 
 CONFIG = parse_config(
     """\
@@ -154,7 +154,7 @@ def text(data):
 
 def run(config, events):
     runner, shapes = Runner(config, events, close_when_done=True), Shapes()
-    for _ in range(MOST_TICKS):
+    for _ in range(MAX_TICKS):
         if (tick := runner.next_tick()) is None:
             return
         for line in runner.run(tick):

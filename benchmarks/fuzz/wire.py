@@ -15,8 +15,8 @@ from inputd.io.journal.reader import MAX_SILENCE_DAYS
 from inputd.io.journal.records import HEADER, write_line
 from inputd.io.sources.input_file import open_input
 from inputd.io.sources.script.parse import parse_script
-from inputd.server.daemon import Daemon
-from inputd.server.link import Link
+from inputd.server.daemon import Server
+from inputd.server.network import Network
 from inputd.server.settings import Settings
 from inputd.tools.display.words import to_text
 from inputd_protocol.address import Address
@@ -31,11 +31,11 @@ from inputd_protocol.wire.messages import LENGTH_BYTES, frame
 from inputd_protocol.wire.packing import pack
 from tests.support.lines import Shapes
 
-MOST_MOVES = 40
-_LONGEST_WAIT_MS = 700  # enough for a silence
+MAX_MOVES = 40
+_MAX_WAIT_MS = 700  # enough for a silence
 
 
-class Wires(Link):
+class Wires(Network):
     """The real daemon and three clients, joined in memory and in made-up time."""
 
     def __init__(self, stepped):
@@ -44,7 +44,7 @@ class Wires(Link):
         self.inbox = []
         runner = Runner(CONFIG, record=lambda event: self.journal.append(write_line(event)))
         settings = Settings(config=CONFIG, listen=("", 0), allow_feed=True, stepped=stepped)
-        self.daemon = Daemon(settings, runner, self, None)
+        self.daemon = Server(settings, runner, self, None)
         roles = {"game": (Role.OWN, 1), "tool": (Role.TOOL, None), "watcher": (Role.WATCH, None)}
         self.ends = {name: ClientEnd(self.now_ns, *role) for name, role in roles.items()}
         while not all(end.connections for end in self.ends.values()):
@@ -71,13 +71,13 @@ class Wires(Link):
         self.daemon.deadline_ns(self.daemon.tick_deadline_ns())
 
     def wait(self, ms):
-        for _ in range(min(ms, _LONGEST_WAIT_MS) // 50 + 1):
+        for _ in range(min(ms, _MAX_WAIT_MS) // 50 + 1):
             self.exchange(50)
 
 
 def daemon(data):
     """Whatever a game and a tool send, a watcher is served, and the journal replays what it saw."""
-    moves = read_moves(data)[:MOST_MOVES]
+    moves = read_moves(data)[:MAX_MOVES]
     wires = Wires(stepped="stepped" in moves)
     for move in moves:
         _attack_daemon(wires, move)
@@ -85,7 +85,7 @@ def daemon(data):
     wires.daemon.stop(wires.now_ns)
     wires.wait(100)
     watcher = wires.ends["watcher"]
-    lines = watcher.take_lines(wires.now_ns)
+    lines = watcher.pop_lines(wires.now_ns)
     assert "bad message" not in watcher.dropped
     assert not any(isinstance(line, Gap) for line in lines)
     if watcher.clock.game_ns(wires.now_ns) >= MAX_SILENCE_DAYS * 86_400 * SECOND_NS:
@@ -127,7 +127,7 @@ def client(data):
     wires = Wires(stepped=False)
     end = wires.ends["game"]
     game = _Game(wires)
-    for move in read_moves(data)[:MOST_MOVES]:
+    for move in read_moves(data)[:MAX_MOVES]:
         match move:
             case ["wait", int(ms)]:
                 wires.wait(ms)
@@ -161,7 +161,7 @@ class _Game(GameInput):
         self.axis("move")
 
     def _receive(self):
-        return self._end.take_lines(self._wires.now_ns), self._end.tick(self._wires.now_ns)
+        return self._end.pop_lines(self._wires.now_ns), self._end.tick(self._wires.now_ns)
 
     def _send(self, player, command):
         self._end.command(command)

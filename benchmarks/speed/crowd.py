@@ -91,7 +91,7 @@ class Crowd:
             end = self._members[udp]
             for datagram, arrived_ns in udp.drain():
                 end.receive(time.monotonic_ns(), datagram)
-                self._note(datagram, arrived_ns, end.take_lines(time.monotonic_ns()))
+                self._note(datagram, arrived_ns, end.pop_lines(time.monotonic_ns()))
             _send(udp, end.flush(time.monotonic_ns()))
 
     def _note(self, datagram, arrived_ns, lines):

@@ -15,7 +15,7 @@ from inputd.core.config import Config
 from inputd.core.pads.codes import EV_KEY
 from inputd.core.pads.device import Device
 from inputd.core.pads.interview import Interview
-from inputd.core.pads.kinds import Kind
+from inputd.core.pads.kinds import DeviceKind
 from inputd.core.pads.mappings import layout_for
 from inputd.errors import RunError, printable
 from inputd.io.sources.evdev.node import OpenNode
@@ -26,7 +26,7 @@ _PROMPT_WIDTH = 42
 
 
 def map_a_pad(config: Config) -> None:
-    paths = [n.path for n in scan(config) if not n.unused and n.kind is not Kind.KEYBOARD]
+    paths = [n.path for n in scan(config) if not n.unused and n.kind is not DeviceKind.KEYBOARD]
     if not paths:
         raise RunError("there is no pad to map. `inputd devices` shows what was found, and why")
     try:
@@ -59,9 +59,9 @@ def _interview(node: OpenNode) -> str | None:
         _ask(interview)
         while interview.question:
             if node.fileno() in select.select(watched, [], [])[0]:
-                _take_events(node, interview)
+                _read_events(node, interview)
             elif key := os.read(sys.stdin.fileno(), 1):
-                _take_key(key, interview)
+                _obey_key(key, interview)
             else:
                 watched.remove(sys.stdin.fileno())
     return interview.line()
@@ -80,7 +80,7 @@ def _keys_unechoed() -> Iterator[None]:
         termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, before)
 
 
-def _take_events(node: OpenNode, interview: Interview) -> None:
+def _read_events(node: OpenNode, interview: Interview) -> None:
     for *_, type, code, value in node.read():
         if answer := interview.feed(type, code, value):
             refusal = f" is {answer.taken_by} already" if answer.taken_by else ""
@@ -88,7 +88,7 @@ def _take_events(node: OpenNode, interview: Interview) -> None:
             _ask(interview)
 
 
-def _take_key(key: bytes, interview: Interview) -> None:
+def _obey_key(key: bytes, interview: Interview) -> None:
     if key in b"\r\n":
         interview.skip()
         click.echo("skipped")

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from inputd.core.config import Config
 from inputd.core.events import Plug
 from inputd.core.pads.device import Device
-from inputd.core.pads.kinds import Kind, kind_of
+from inputd.core.pads.kinds import DeviceKind, kind_of
 from inputd.core.pads.layout import UNMAPPED
 from inputd.core.pads.mappings import Mappings
 from inputd.core.pads.numbering import numbering_of
@@ -40,7 +40,7 @@ class _Entry(Struct, frozen=True, kw_only=True):
 
     path: str
     name: str
-    kind: Kind
+    kind: DeviceKind
     used: bool
     reason: str | None
     seat: int | None = None
@@ -118,7 +118,7 @@ def _entry(found: _Found, seat: int | None, mappings: Mappings) -> _Entry:
     if seat is None:
         return entry
     entry = replace(entry, seat=seat, mapping=translator_for(device, mappings, frozenset()).origin)
-    if entry.kind is Kind.KEYBOARD:
+    if entry.kind is DeviceKind.KEYBOARD:
         return entry
     numbering = numbering_of(device)
     return replace(entry, buttons=len(numbering.buttons), axes=len(numbering.axes))

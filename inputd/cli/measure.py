@@ -66,7 +66,7 @@ def command(file: Path | None, config_path: Path | None, source: SourceName, sec
 
 def _measure_file(meter: Meter, file: Path, config: Config | None) -> None:
     for event in open_input(file, config).events:
-        meter.take(event)
+        meter.note(event)
     meter.finish()
     if not meter.pads:
         raise InputError(str(file), "there is no pad in it to measure")
@@ -101,5 +101,5 @@ def _wait_for_pad(meter: Meter, source: Source) -> None:
 def _listen(meter: Meter, source: Source, end_s: float) -> bool:
     """Take the next events. Says whether there is time left."""
     for event in wait_and_read(source, max(0, end_s - time.monotonic())):
-        meter.take(event)
+        meter.note(event)
     return time.monotonic() < end_s

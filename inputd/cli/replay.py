@@ -13,7 +13,7 @@ from inputd.io.sources.input_file import InputFile, open_input
 from inputd.tools.display.output import Printer, print_rows
 from inputd_protocol.ticks import SECOND_NS
 
-_SLOWEST, _FASTEST = 0.001, 1_000_000
+_MIN_SPEED, _MAX_SPEED = 0.001, 1_000_000
 _PATH = click.Path(path_type=Path, readable=False)
 
 
@@ -41,8 +41,8 @@ def command(
     """
     if diff and config_path is None:
         raise click.UsageError("--diff needs a config to compare with. Add -c FILE")
-    if speed is not None and not _SLOWEST <= speed <= _FASTEST:
-        raise click.UsageError(f"--speed takes a number from {_SLOWEST} to {_FASTEST:,}")
+    if speed is not None and not _MIN_SPEED <= speed <= _MAX_SPEED:
+        raise click.UsageError(f"--speed takes a number from {_MIN_SPEED} to {_MAX_SPEED:,}")
     config = load_config(config_path) if config_path else None
     before = played = open_input(file, None if diff else config)
     if timeline:

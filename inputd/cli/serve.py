@@ -36,7 +36,7 @@ def _choice(*choices: str) -> dict[str, Any]:
     return {"type": click.Choice(choices, case_sensitive=False), "default": choices[0]}
 
 
-def _take_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> Config | None:
+def _load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> Config | None:
     """Its `[serve]` table gives the defaults of every other option."""
     path = ctx.meta["config_path"] = None if ctx.resilient_parsing else find_config(path)
     if path is None:
@@ -59,7 +59,7 @@ def _take_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> C
     type=_FILE,
     envvar="INPUTD_CONFIG",
     is_eager=True,
-    callback=_take_config,
+    callback=_load_config,
     help="The config. Else inputd.toml here or in the XDG config folder, else the built-in one.",
 )
 @_option("--listen", metavar="HOST:PORT", default=DEFAULT_ADDRESS, help="Port 0 picks a free one.")

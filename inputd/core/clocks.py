@@ -6,13 +6,13 @@ from collections import deque
 from msgspec.structs import replace
 
 from inputd.core.events import PadEvent, Report, Unplug
+from inputd.core.queue import EventQueue
 from inputd.core.runner import Runner
-from inputd.core.schedule import Schedule
 from inputd_protocol.lines import Line
 from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
 
 _LATENESS_SAMPLES = 1000
-_MOST_TICKS_AT_ONCE = 64  # so that a long step does not keep the daemon from its socket
+_MAX_TICKS_AT_ONCE = 64  # so that a long step does not keep the daemon from its socket
 
 
 class Clock(ABC):
@@ -59,7 +59,7 @@ class Clock(ABC):
         return tick_time_ns(tick, self.runner.tick_hz)
 
 
-class RealTime(Clock):
+class RealClock(Clock):
     """Tick `n` is due `n / tick_hz` after the start, plus whatever time stalls have dropped.
 
            last tick                                             now
@@ -76,7 +76,7 @@ class RealTime(Clock):
         self._origin_ns = 0
         self._fresh_from_ns = 0  # in game time; what is stamped earlier is stale
         # Whether an event fell into a stall is known only when its tick runs.
-        self._held = Schedule[PadEvent]()
+        self._held = EventQueue[PadEvent]()
         self._latest_ns: dict[str, int] = {}
 
     @property
@@ -101,7 +101,7 @@ class RealTime(Clock):
             self.lateness_ns.append(late_ns := now_ns - due_ns)
             is_in_time = late_ns < self._period_ns
             dropped_ns = 0 if is_in_time else self._drop_stall(tick, now_ns)
-            for event in self._held.take(due_ns + dropped_ns):
+            for event in self._held.pop_until(due_ns + dropped_ns):
                 self._release(event)
             lines += self.runner.run(tick, dropped_ns)
             if is_in_time:
@@ -145,7 +145,7 @@ class RealTime(Clock):
         self.runner.live.add(replace(event, time_ns=max(time_ns, self._fresh_from_ns)))
 
 
-class Stepped(Clock):
+class SteppedClock(Clock):
     """Game time stands still, but for the ticks that it is allowed."""
 
     def __init__(self, runner: Runner) -> None:
@@ -158,7 +158,7 @@ class Stepped(Clock):
 
     def advance(self, now_ns: int) -> list[Line]:
         lines: list[Line] = []
-        for _ in range(_MOST_TICKS_AT_ONCE if self._may_run() else 0):
+        for _ in range(_MAX_TICKS_AT_ONCE if self._may_run() else 0):
             tick = self.runner.next_tick()
             if tick is None or tick > self.allowed_tick:
                 self._tick = self.allowed_tick

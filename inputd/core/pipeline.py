@@ -25,7 +25,7 @@ from inputd.core.events import (
     Unplug,
 )
 from inputd.core.filters import PadFilter
-from inputd.core.schedule import Schedule
+from inputd.core.queue import EventQueue
 from inputd.errors import InputError
 from inputd_protocol.commands import Command
 from inputd_protocol.lines import Line, PadChange, TableChange
@@ -62,7 +62,7 @@ class Pipeline:
         self.tick = -1  # the last one that is over
         self.closed = False
         self._guards = {} if guards is None else guards
-        self._waiting = Schedule[Event]()
+        self._waiting = EventQueue[Event]()
         self._pads: dict[str, _Pad] = {}
         self._players: dict[int, Player] = {}
         self._timer_tick: int | None = None
@@ -107,15 +107,15 @@ class Pipeline:
         return lines
 
     def _run(self, tick: _Tick) -> list[Line]:
-        for event in self._waiting.take(tick.time_ns):
-            self._take(event, tick)
+        for event in self._waiting.pop_until(tick.time_ns):
+            self._apply(event, tick)
         self._filter_pads(tick)
         self._step_players(tick)
         self.tick = tick.number
         self._timer_tick = self._first_timer_tick()
         return tick.lines
 
-    def _take(self, event: Event, tick: _Tick) -> None:
+    def _apply(self, event: Event, tick: _Tick) -> None:
         match event:
             case Report():
                 tick.reports[event.pad].append(event)

@@ -7,7 +7,7 @@ from inputd.core.engine import Guard
 from inputd.core.events import Barrier, Event, PadEvent, Reconfigure, Shutdown
 from inputd.core.pads.seating import Seating
 from inputd.core.pipeline import Pipeline
-from inputd.core.schedule import Schedule
+from inputd.core.queue import EventQueue
 from inputd_protocol.lines import Line
 from inputd_protocol.ticks import tick_time_ns
 
@@ -31,8 +31,8 @@ class Runner:
         self.tick_hz = config.tick_hz
         self.pipeline = Pipeline(config, guards)
         self.seating = Seating(config)
-        self.live = Schedule[Event]()
-        self._seated = Schedule[Event]()  # live events that need no seat, or already have one
+        self.live = EventQueue[Event]()
+        self._seated = EventQueue[Event]()  # live events that need no seat, or already have one
         self._playback = iter(playback)
         self._upcoming = next(self._playback, None)
         self._close_when_done = close_when_done
@@ -53,8 +53,8 @@ class Runner:
         time_ns = tick_time_ns(tick, self.tick_hz)
         if self._done():
             self._push(Shutdown(time_ns))
-        self._push_all(self._seated.take(time_ns))
-        for event in self.live.take(time_ns):
+        self._push_all(self._seated.pop_until(time_ns))
+        for event in self.live.pop_until(time_ns):
             self._push_all(self.seating.route(event) if isinstance(event, PadEvent) else [event])
         lines: list[Line] = []
         while self._upcoming is not None and self._upcoming.time_ns <= time_ns:

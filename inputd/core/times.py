@@ -7,8 +7,8 @@ from fractions import Fraction
 from inputd.errors import quote
 from inputd_protocol.ticks import SECOND_NS
 
-LONGEST_HOURS = 24
-LONGEST_DELAY_S = 10
+MAX_TIME_HOURS = 24
+MAX_DELAY_S = 10
 
 _TIME = re.compile(r"([0-9]{1,20}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})\s*(ms|s|t|f)?", re.IGNORECASE)
 
@@ -22,8 +22,8 @@ def parse_seconds(text: str, tick_hz: int) -> Fraction:
     if not unit and number:
         raise ValueError(f"{match[1]} needs a unit: {match[1]}ms, {match[1]}s or {match[1]}t")
     seconds = number / {"ms": 1000, "t": tick_hz, "f": tick_hz}.get(unit, 1)
-    if seconds > LONGEST_HOURS * 3600:
-        raise ValueError(f"{quote(text)} is past the limit of {LONGEST_HOURS} hours")
+    if seconds > MAX_TIME_HOURS * 3600:
+        raise ValueError(f"{quote(text)} is past the limit of {MAX_TIME_HOURS} hours")
     return seconds
 
 
@@ -35,8 +35,8 @@ def parse_ticks(text: str, tick_hz: int) -> int:
 def parse_delay_ns(text: str, tick_hz: int) -> int:
     """Read a delay of the network, or one that makes up for it."""
     seconds = parse_seconds(text, tick_hz)
-    if seconds > LONGEST_DELAY_S:
-        raise ValueError(f"{quote(text)} is past the limit of {LONGEST_DELAY_S}s")
+    if seconds > MAX_DELAY_S:
+        raise ValueError(f"{quote(text)} is past the limit of {MAX_DELAY_S}s")
     return to_ns(seconds)
 
 

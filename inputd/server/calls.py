@@ -8,7 +8,7 @@ from msgspec import Struct, convert, to_builtins
 from inputd.core.clocks import Clock
 from inputd.errors import no_such
 from inputd.server.feeds import FeedParams, Feeds
-from inputd.server.status import take_status
+from inputd.server.status import gather_status
 from inputd_protocol.daemon import Called, DaemonEnd
 
 
@@ -39,7 +39,7 @@ class Calls:
             self._end.answer(called, to_builtins(result))
 
     def _status(self, called: Called, now_ns: int) -> Any:
-        return take_status(self._clock, self._end, self._feeds or (), called.client, now_ns)
+        return gather_status(self._clock, self._end, self._feeds or (), called.client, now_ns)
 
     def _seat(self, called: Called, now_ns: int) -> Any:
         params = convert(called.params, SeatParams)
@@ -56,4 +56,4 @@ class Calls:
     def _feed(self, called: Called, now_ns: int) -> Any:
         if self._feeds is None:
             raise ValueError("the daemon takes no fed input. Start it with `serve --allow-feed`")
-        return self._feeds.take(called.client.number, convert(called.params, FeedParams), now_ns)
+        return self._feeds.receive(called.client.number, convert(called.params, FeedParams), now_ns)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 
-from inputd.core.clocks import Clock, RealTime, Stepped
+from inputd.core.clocks import Clock, RealClock, SteppedClock
 from inputd.core.config import Config
 from inputd.core.config.hints import hints
 from inputd.core.events import GameLost, Order
@@ -13,28 +13,28 @@ from inputd.errors import quote
 from inputd.io.sources.source import Source
 from inputd.server.calls import Calls
 from inputd.server.drops import DropLog
-from inputd.server.feeds import MOST_WAITING_EVENTS, Feeds
-from inputd.server.link import Link
+from inputd.server.feeds import MAX_WAITING_EVENTS, Feeds
+from inputd.server.network import Network
 from inputd.server.settings import Settings
 from inputd_protocol.daemon import Called, Commanded, DaemonEnd, Joined, Left, PlayerLost
-from inputd_protocol.daemon.events import ClientInfo, Event
+from inputd_protocol.daemon.events import ClientEvent, ClientInfo
 from inputd_protocol.lines import Line, PadChange
 
 log = logging.getLogger(__name__)
 
-_MOST_UNSTEPPED = 10_000
+_MAX_UNSTEPPED = 10_000
 
 
-class Daemon:
+class Server:
     def __init__(
-        self, settings: Settings, runner: Runner, link: Link, source: Source | None
+        self, settings: Settings, runner: Runner, network: Network, source: Source | None
     ) -> None:
         self._wait_clients = settings.wait_clients
         self._runner = runner
-        self._link = link
+        self._network = network
         self._source = source
         self._rebinds = Rebinds(settings.config)
-        self._clock: Clock = Stepped(runner) if settings.stepped else RealTime(runner)
+        self._clock: Clock = SteppedClock(runner) if settings.stepped else RealClock(runner)
         self._end = DaemonEnd(settings.config.table, settings.key, settings.stepped)
         self._feeds = Feeds(self._clock, self._end)
         self._calls = Calls(self._clock, self._end, self._feeds if settings.allow_feed else None)
@@ -47,7 +47,7 @@ class Daemon:
     def reads_pads(self) -> bool:
         """Not while their events would pile up: before tick 0, or while nobody steps."""
         clock = self._clock
-        has_room = clock.is_running or (clock.started and len(self._runner.live) < _MOST_UNSTEPPED)
+        has_room = clock.is_running or (clock.started and len(self._runner.live) < _MAX_UNSTEPPED)
         return self._source is not None and has_room and not self._closing
 
     @property
@@ -58,11 +58,11 @@ class Daemon:
         """Ticks come first, so that their edges wait for nothing else."""
         if not self._closing:
             self._run_ticks(now_ns)
-        for datagram, address in self._link.receive(now_ns):
+        for datagram, address in self._network.receive(now_ns):
             self._end.receive(now_ns, datagram, address)
-        self._take_events(now_ns)
-        self._link.send(self._end.flush(now_ns), now_ns)
-        self._take_events(now_ns)  # a flush finds the clients that have timed out
+        self._handle_events(now_ns)
+        self._network.send(self._end.flush(now_ns), now_ns)
+        self._handle_events(now_ns)  # a flush finds the clients that have timed out
         self._feeds.unplug_silent(now_ns)
         self._drops.log_now_and_then(now_ns)
         self._let_ticks_run(now_ns)
@@ -73,7 +73,7 @@ class Daemon:
 
     def deadline_ns(self, for_tick_ns: int | None = None) -> int | None:
         """When the next turn is needed: for the tick at that time, or for something sooner."""
-        deadlines = [for_tick_ns, self._end.next_deadline_ns(), self._link.deadline_ns()]
+        deadlines = [for_tick_ns, self._end.next_deadline_ns(), self._network.deadline_ns()]
         if self._source is not None and self.reads_pads:
             deadlines.append(self._source.next_read_ns())
         return min([each for each in deadlines if each is not None], default=None)
@@ -103,7 +103,7 @@ class Daemon:
     def _publish(self, now_ns: int, tick: int, lines: Sequence[Line]) -> None:
         if lines or tick > self._published_tick:
             self._published_tick = tick
-            self._link.send(self._end.publish(now_ns, tick, lines), now_ns)
+            self._network.send(self._end.publish(now_ns, tick, lines), now_ns)
         for line in lines:
             if isinstance(line, PadChange):
                 verb = "has" if line.plugged else "has lost"
@@ -119,19 +119,19 @@ class Daemon:
         # A feeder that was promised tick 0 as its start gets to send its first events.
         if not self._clock.started and has_audience and not self._feeds.holds_start():
             self._clock.start(now_ns)
-        if isinstance(self._clock, Stepped):
+        if isinstance(self._clock, SteppedClock):
             asked_tick = self._feeds.hold_back(self._end.step_limit(now_ns))
             self._clock.allowed_tick = max(asked_tick, 0)
 
-    def _take_events(self, now_ns: int) -> None:
-        for event in self._end.take_events():
+    def _handle_events(self, now_ns: int) -> None:
+        for event in self._end.pop_events():
             if not self._closing:
-                self._take_event(event, now_ns)
+                self._handle_event(event, now_ns)
 
-    def _take_event(self, event: Event, now_ns: int) -> None:
+    def _handle_event(self, event: ClientEvent, now_ns: int) -> None:
         match event:
             case Commanded():
-                self._take_command(event, now_ns)
+                self._handle_command(event, now_ns)
             case Called():
                 self._calls.answer(event, now_ns)
             case PlayerLost():
@@ -142,12 +142,12 @@ class Daemon:
                 _log_client(event.client, f"left: {event.reason}")
                 self._feeds.close(event.client.number, now_ns)
 
-    def _take_command(self, commanded: Commanded, now_ns: int) -> None:
+    def _handle_command(self, commanded: Commanded, now_ns: int) -> None:
         player, command = commanded.client.player, commanded.command
         assert player is not None, "only an owner's commands get this far"
         try:
-            if len(self._runner.live) >= MOST_WAITING_EVENTS:
-                raise ValueError(f"{MOST_WAITING_EVENTS:,} commands already wait for a tick")
+            if len(self._runner.live) >= MAX_WAITING_EVENTS:
+                raise ValueError(f"{MAX_WAITING_EVENTS:,} commands already wait for a tick")
             check_command(command)
         except ValueError as error:
             self._end.refuse(commanded, str(error))

@@ -18,10 +18,10 @@ from inputd.errors import quote
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.ticks import SECOND_NS, last_tick_due
 
-MOST_FED_PADS = 128
-MOST_WAITING_EVENTS = 100_000  # fed input and commands, which pile up while no tick runs
-FURTHEST_AHEAD_NS = 60 * SECOND_NS
-LATEST_NS = SECOND_NS  # a press that comes later than this is stale
+MAX_FED_PADS = 128
+MAX_WAITING_EVENTS = 100_000  # fed input and commands, which pile up while no tick runs
+MAX_AHEAD_NS = 60 * SECOND_NS
+MAX_LATENESS_NS = SECOND_NS  # a press that comes later than this is stale
 SILENCE_NS = SECOND_NS
 _SLIP_RECOVERY = 10  # a feed that was put off runs a tenth faster until it is back on time
 
@@ -49,7 +49,7 @@ class _Feed:
         if self._is_unplugged:
             earliest_ns = max(earliest_ns, self._played_ns)
             self._plug_in_again(earliest_ns)
-        is_stale = self._clock.is_running and earliest_ns - event.time_ns > LATEST_NS
+        is_stale = self._clock.is_running and earliest_ns - event.time_ns > MAX_LATENESS_NS
         if is_stale and isinstance(event, Report):
             event = replace(event, stale=True)
         if self._clock.is_running and not is_stale:
@@ -98,7 +98,7 @@ class Feeds:
     def __contains__(self, client: object) -> bool:
         return client in self._feeds
 
-    def take(self, client: int, params: FeedParams, now_ns: int) -> dict[str, Any]:
+    def receive(self, client: int, params: FeedParams, now_ns: int) -> dict[str, Any]:
         """Takes all of the records or, raising ValueError with the cause, none."""
         events = [_read(record, params.any_seat) for record in params.records]
         self._check_limits(events, now_ns)
@@ -137,14 +137,14 @@ class Feeds:
         return tick
 
     def _check_limits(self, events: list[Fed], now_ns: int) -> None:
-        furthest_ns = self._clock.game_time_ns(now_ns) + FURTHEST_AHEAD_NS
+        furthest_ns = self._clock.game_time_ns(now_ns) + MAX_AHEAD_NS
         if any(event.time_ns > furthest_ns for event in events):
-            raise ValueError(f"input may be at most {FURTHEST_AHEAD_NS // SECOND_NS}s ahead")
-        if len(self._clock.runner.live) + len(events) > MOST_WAITING_EVENTS:
-            raise ValueError(f"{MOST_WAITING_EVENTS:,} events already wait for their ticks")
+            raise ValueError(f"input may be at most {MAX_AHEAD_NS // SECOND_NS}s ahead")
+        if len(self._clock.runner.live) + len(events) > MAX_WAITING_EVENTS:
+            raise ValueError(f"{MAX_WAITING_EVENTS:,} events already wait for their ticks")
         new_pads = sum(isinstance(event, Plug) for event in events)
-        if new_pads and new_pads + sum(len(f.pads) for f in self._feeds.values()) > MOST_FED_PADS:
-            raise ValueError(f"at most {MOST_FED_PADS} pads may be fed")
+        if new_pads and new_pads + sum(len(f.pads) for f in self._feeds.values()) > MAX_FED_PADS:
+            raise ValueError(f"at most {MAX_FED_PADS} pads may be fed")
 
 
 def _read(record: str, any_seat: bool) -> Fed:

@@ -12,7 +12,7 @@ from msgspec import Struct
 from inputd.core.times import parse_delay_ns
 from inputd.errors import no_such, quote
 
-MOST_IN_FLIGHT = 20_000  # further datagrams are lost, as in a router with a full queue
+MAX_IN_FLIGHT = 20_000  # further datagrams are lost, as in a router with a full queue
 
 Datagram = TypeVar("Datagram")
 
@@ -86,7 +86,7 @@ class BadLink(Generic[Datagram]):
         return self._in_flight[0][0] if self._in_flight else None
 
     def _copies(self) -> int:
-        if self._random.random() < self._impairment.loss or len(self._in_flight) >= MOST_IN_FLIGHT:
+        if self._random.random() < self._impairment.loss or len(self._in_flight) >= MAX_IN_FLIGHT:
             return 0
         return 2 if self._random.random() < self._impairment.duplicate else 1
 

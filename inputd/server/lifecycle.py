@@ -16,9 +16,9 @@ from inputd.io.sources.live import open_source
 from inputd.server import systemd
 from inputd.server.alarm import best_alarm
 from inputd.server.config_watch import ConfigWatch
-from inputd.server.daemon import Daemon
+from inputd.server.daemon import Server
 from inputd.server.head_start import HeadStart
-from inputd.server.link import ImpairedLink, Link
+from inputd.server.network import ImpairedNetwork, Network
 from inputd.server.settings import Settings
 from inputd.server.udp import UdpSocket
 
@@ -47,8 +47,8 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
         if source is not None:
             stack.callback(source.close)
         impairment = settings.impairment
-        link = Link(socket) if impairment is None else ImpairedLink(socket, impairment)
-        daemon = Daemon(settings, _runner(settings, stack), link, source)
+        network = Network(socket) if impairment is None else ImpairedNetwork(socket, impairment)
+        daemon = Server(settings, _runner(settings, stack), network, source)
         waker = _Waker(daemon, socket.fileno(), None if source is None else source.fileno())
         stack.callback(waker.close)
         _on_signal(("SIGTERM", "SIGINT"), waker.stop)
@@ -114,7 +114,7 @@ def _on_signal(names: tuple[str, ...], handle: Callable[[], None]) -> None:
 class _Waker:
     """Gives the daemon a turn whenever its socket, its pads or its deadline call for one."""
 
-    def __init__(self, daemon: Daemon, socket_fd: int, pads_fd: int | None) -> None:
+    def __init__(self, daemon: Server, socket_fd: int, pads_fd: int | None) -> None:
         self._loop = asyncio.get_running_loop()
         self.finished = self._loop.create_future()
         self._daemon = daemon

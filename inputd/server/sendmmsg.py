@@ -10,7 +10,7 @@ from itertools import accumulate
 from inputd_protocol.address import Address, Batch
 from inputd_protocol.wire.limits import MAX_CLIENTS
 
-MOST_AT_ONCE = 256
+MAX_AT_ONCE = 256
 
 _MMSGHDR = struct.Struct("PIPNPNi0PI0P")  # name, iovecs and control with their sizes; flags; sent
 _IOVEC = struct.Struct("PN")
@@ -27,16 +27,16 @@ class BatchSender:
         self._udp = udp
         self._packet_info = packet_info
         self._route = lru_cache(2 * MAX_CLIENTS)(self._write_route)
-        self._routes = array("B", bytes(MOST_AT_ONCE * _ROUTE_BYTES))
-        self._iovecs = array("L", bytes(MOST_AT_ONCE * _IOVEC.size))
-        self._headers = array("B", b"".join(map(self._write_header, range(MOST_AT_ONCE))))
+        self._routes = array("B", bytes(MAX_AT_ONCE * _ROUTE_BYTES))
+        self._iovecs = array("L", bytes(MAX_AT_ONCE * _IOVEC.size))
+        self._headers = array("B", b"".join(map(self._write_header, range(MAX_AT_ONCE))))
         self._sendmmsg = ctypes.CDLL(None).sendmmsg
         self._sendmmsg.argtypes = ctypes.c_int, ctypes.c_void_p, ctypes.c_uint, ctypes.c_int
 
     def send(self, batch: Batch) -> None:
         """What the system will not take is skipped."""
-        for start in range(0, len(batch), MOST_AT_ONCE):
-            self._send_some(batch[start : start + MOST_AT_ONCE])
+        for start in range(0, len(batch), MAX_AT_ONCE):
+            self._send_some(batch[start : start + MAX_AT_ONCE])
 
     def _send_some(self, batch: Batch) -> None:
         count = len(batch)

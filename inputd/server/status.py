@@ -5,12 +5,12 @@ from collections.abc import Container
 from msgspec import Struct
 
 from inputd import __version__
-from inputd.core.clocks import Clock, RealTime
+from inputd.core.clocks import Clock, RealClock
 from inputd_protocol.daemon import ClientInfo, DaemonEnd
 
 # A reply has a bound. Counts are always whole.
-_MOST_LISTED = 256
-_LONGEST_NAME = 64
+_MAX_LISTED = 256
+_MAX_NAME_CHARS = 64
 
 
 class Lateness(Struct, frozen=True):
@@ -46,21 +46,21 @@ class Status(Struct, frozen=True):
     dropped: dict[str, int]
 
 
-def take_status(
+def gather_status(
     clock: Clock, end: DaemonEnd, feeders: Container[int], asker: ClientInfo, now_ns: int
 ) -> Status:
     clients = [client for client in end.clients() if client.number != asker.number]
-    pads = clock.runner.pipeline.pads()[:_MOST_LISTED]
+    pads = clock.runner.pipeline.pads()[:_MAX_LISTED]
     return Status(
         version=__version__,
-        clock="real" if isinstance(clock, RealTime) else "stepped",
+        clock="real" if isinstance(clock, RealClock) else "stepped",
         tick_hz=clock.runner.tick_hz,
         tick=clock.tick(now_ns),
-        lateness=_lateness(sorted(clock.lateness_ns)) if isinstance(clock, RealTime) else None,
-        stalled_ns=clock.dropped_ns if isinstance(clock, RealTime) else 0,
-        pads=[PadStatus(seat, identity.name[:_LONGEST_NAME]) for seat, identity in pads],
+        lateness=_lateness(sorted(clock.lateness_ns)) if isinstance(clock, RealClock) else None,
+        stalled_ns=clock.dropped_ns if isinstance(clock, RealClock) else 0,
+        pads=[PadStatus(seat, identity.name[:_MAX_NAME_CHARS]) for seat, identity in pads],
         client_count=len(clients),
-        clients=[_client(client, feeders) for client in clients[:_MOST_LISTED]],
+        clients=[_client(client, feeders) for client in clients[:_MAX_LISTED]],
         dropped=dict(end.dropped),
     )
 

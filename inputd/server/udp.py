@@ -13,7 +13,7 @@ from inputd_client.resolve import resolve
 from inputd_protocol.address import Address, Batch, format_address
 from inputd_protocol.wire.limits import MAX_DATAGRAM_BYTES
 
-DRAIN_LIMIT = 64
+MAX_DRAINED = 64
 SENDMMSG_FROM = 48  # datagrams; for fewer, setting up the one call costs more than it saves
 
 _BUFFER_BYTES = 2 * 1024 * 1024  # the system may grant less
@@ -48,9 +48,9 @@ class UdpSocket:
         self._socket.close()
 
     def drain(self) -> Batch:
-        """What has arrived, but no more than `DRAIN_LIMIT`, so that a flood delays no tick."""
+        """What has arrived, but no more than `MAX_DRAINED`, so that a flood delays no tick."""
         batch = []
-        for _ in range(DRAIN_LIMIT):
+        for _ in range(MAX_DRAINED):
             try:
                 batch.append(self._receive())
             except BlockingIOError:

@@ -19,8 +19,8 @@ from inputd_client.tool import Tool
 from inputd_protocol.ticks import SECOND_NS, tick_time_ns
 
 _PATIENCE_S = 30.0
-_MOST_TICKS_A_STRIDE = 30  # far inside how far ahead input may be fed, even at 1 Hz
-_MOST_EDGES_SHOWN = 200
+_MAX_TICKS_A_STRIDE = 30  # far inside how far ahead input may be fed, even at 1 Hz
+_MAX_EDGES_SHOWN = 200
 _AHEAD_NS = 50 * SECOND_NS  # nothing sends while the test does something else
 
 
@@ -94,8 +94,8 @@ class Daemon:
             raise RuntimeError('step() needs clock="stepped"')
         self._collect()
         seen = len(self._edges)
-        for start in range(0, ticks, _MOST_TICKS_A_STRIDE):
-            self._tick += min(_MOST_TICKS_A_STRIDE, ticks - start)
+        for start in range(0, ticks, _MAX_TICKS_A_STRIDE):
+            self._tick += min(_MAX_TICKS_A_STRIDE, ticks - start)
             self._pump()
             self._run_to_tick()
         self._collect()
@@ -130,7 +130,7 @@ class Daemon:
     def report(self) -> str:
         """The latest edges, each miss with its reason, and the daemon's log."""
         edges = self.edges
-        rows = [to_text(edge, self._watcher.table) for edge in edges[-_MOST_EDGES_SHOWN:]]
+        rows = [to_text(edge, self._watcher.table) for edge in edges[-_MAX_EDGES_SHOWN:]]
         misses = sum(edge.kind is EdgeKind.MISSED for edge in edges)
         summary = f"{len(edges)} edges by tick {self.tick}, {misses} of them missed presses"
         return "\n".join([summary, *rows, "", self._process.log.rstrip()])

@@ -9,7 +9,7 @@ from inputd_protocol.lines import Edge, EdgeKind, Line
 from inputd_protocol.view import View
 
 # Or a daemon that names a far tick could keep `poll()` from ever returning.
-MOST_TICKS_MADE_UP = 100_000
+MAX_TICKS_MADE_UP = 100_000
 
 
 class Progress(Struct, frozen=True):
@@ -48,7 +48,7 @@ class Callbacks:
         """Call charge and update for the ticks that have not had them, in order of time."""
         if not self._next_tick:
             return
-        oldest = tick - MOST_TICKS_MADE_UP if self.on_tick else tick
+        oldest = tick - MAX_TICKS_MADE_UP if self.on_tick else tick
         self._next_tick = {key: max(at, oldest) for key, at in self._next_tick.items()}
         while self._next_tick and (first := min(self._next_tick.values())) < tick:
             for key in [key for key, at in self._next_tick.items() if at == first]:

@@ -29,7 +29,7 @@ from inputd_protocol.table import ActionInfo, Table
 from inputd_protocol.ticks import tick_time_ns
 
 
-class Activation(Struct):
+class OpenAction(Struct):
     """An action that is charging or active."""
 
     begin: Edge
@@ -45,7 +45,7 @@ class PlayerView:
     """What is known of one player. Only its `View` changes it."""
 
     def __init__(self) -> None:
-        self.open: dict[str, Activation] = {}
+        self.open: dict[str, OpenAction] = {}
         self.axes: dict[str, AxisChange] = {}
         self.pads: list[PadChange] = []
         self.rebound: dict[str, Rebound] = {}
@@ -82,10 +82,10 @@ class PlayerView:
             return edge.kind in (EdgeKind.TRIGGER, EdgeKind.CANCEL)
         return edge.kind in (EdgeKind.END, EdgeKind.INTERRUPT)
 
-    def take_edge(self, edge: Edge) -> None:
+    def apply_edge(self, edge: Edge) -> None:
         now = self.clock(edge.tick)
         if edge.kind is EdgeKind.BEGIN:
-            self.open[edge.action] = Activation(edge, now - (edge.charge or 0))
+            self.open[edge.action] = OpenAction(edge, now - (edge.charge or 0))
         elif edge.kind is EdgeKind.TRIGGER:
             self.open[edge.action].trigger = edge
             # A snapshot's trigger is an old press, which the game must not act on anew.
@@ -96,7 +96,7 @@ class PlayerView:
             if not edge.synthetic:
                 self.ended_at[edge.action] = now
 
-    def take_pad(self, change: PadChange) -> None:
+    def apply_pad(self, change: PadChange) -> None:
         if change.plugged:
             self.pads.append(change)
         elif same := [pad for pad in self.pads if pad.name == change.name]:
@@ -113,7 +113,7 @@ class View:
         # A name that a reload took away stays here and reads neutral, so that the game runs on.
         self.actions: dict[str, ActionInfo] = {}
         self.axes_at_rest: dict[str, AxisValue] = {}
-        self._take_table(table)
+        self._apply_table(table)
 
     def apply(self, line: Line) -> list[Line]:
         """Take a line, and return what to pass on: as a rule, just that line."""
@@ -121,11 +121,11 @@ class View:
             return [*self._close_all("gap" if isinstance(line, Gap) else "shutdown"), line]
         self.advance(line.tick)
         if isinstance(line, Edge):
-            return self._take_edge(line)
+            return self._apply_edge(line)
         if isinstance(line, TableChange):
-            self._take_table(line.table)
+            self._apply_table(line.table)
         else:
-            self._take_state(line)
+            self._apply_state(line)
         return [line]
 
     def advance(self, tick: int) -> None:
@@ -143,7 +143,7 @@ class View:
         self.clear_latches()
         self.actions.clear()
         self.axes_at_rest.clear()
-        self._take_table(self.table)
+        self._apply_table(self.table)
         for state in self.players.values():
             for by_action in (state.rebound, state.ended_at):
                 for name in by_action.keys() - self.actions.keys():
@@ -208,27 +208,27 @@ class View:
                 yield replace(edge, tick=tick, time_ns=time_ns, charge=charge, synthetic=True)
         yield from state.axes.values()
 
-    def _take_edge(self, edge: Edge) -> list[Line]:
+    def _apply_edge(self, edge: Edge) -> list[Line]:
         state = self.player(edge.player)
         if state.fits(edge):
-            state.take_edge(edge)
+            state.apply_edge(edge)
             return [edge]
         if edge.kind is EdgeKind.BEGIN:
-            return [self._close(state, edge.action, "gap"), *self._take_edge(edge)]
+            return [self._close(state, edge.action, "gap"), *self._apply_edge(edge)]
         return []
 
-    def _take_state(self, line: AxisChange | PadChange | Paused | Rebound) -> None:
+    def _apply_state(self, line: AxisChange | PadChange | Paused | Rebound) -> None:
         state = self.player(line.player)
         if isinstance(line, AxisChange):
             state.axes[line.axis] = line
         elif isinstance(line, PadChange):
-            state.take_pad(line)
+            state.apply_pad(line)
         elif isinstance(line, Paused):
             state.pause(line.tick, line.ticks)
         else:
             state.rebound[line.action] = line
 
-    def _take_table(self, table: Table) -> None:
+    def _apply_table(self, table: Table) -> None:
         self.table = table
         self.actions.update({action.name: action for action in table.actions})
         at_rest: dict[str, AxisValue] = {
@@ -261,5 +261,5 @@ class View:
         edge = Edge(
             self.tick, time_ns, last.player, action, kind, last.id, reason=reason, synthetic=True
         )
-        state.take_edge(edge)
+        state.apply_edge(edge)
         return edge

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-_LONGEST_QUOTE = 60
+_MAX_QUOTE_CHARS = 60
 
 
 def printable(text: str) -> str:
@@ -14,8 +14,8 @@ def printable(text: str) -> str:
 
 def quote(text: str) -> str:
     """Show a user's word in a message, cut to a length that leaves the message readable."""
-    if len(text) > _LONGEST_QUOTE:
-        text = text[:_LONGEST_QUOTE] + "..."
+    if len(text) > _MAX_QUOTE_CHARS:
+        text = text[:_MAX_QUOTE_CHARS] + "..."
     return f'"{printable(text)}"'
 
 
@@ -27,7 +27,7 @@ def no_such(kind: str, name: str, known: Iterable[str], *, listed: bool = False)
     import difflib
 
     by_lower_case = {word.lower(): word for word in known}
-    near = difflib.get_close_matches(name[:_LONGEST_QUOTE].lower(), by_lower_case, n=1)
+    near = difflib.get_close_matches(name[:_MAX_QUOTE_CHARS].lower(), by_lower_case, n=1)
     hint = f". Use one of: {', '.join(by_lower_case.values())}" if listed else ""
     if near:
         hint = f". Did you mean {quote(by_lower_case[near[0]])}?"

@@ -3,7 +3,7 @@
 import pytest
 
 from inputd_client.tool import CallError, Tool
-from inputd_protocol.callbacks import MOST_TICKS_MADE_UP, Callbacks
+from inputd_protocol.callbacks import MAX_TICKS_MADE_UP, Callbacks
 from inputd_protocol.lines import EdgeKind
 from inputd_protocol.view import View
 from tests.support.daemon import PATIENCE_S, serve
@@ -18,7 +18,7 @@ def test_a_far_tick_makes_up_only_the_latest_updates():
         view.apply(edge)
         callbacks.run_for(edge, 1)
     callbacks.run_ticks_before(2**62)
-    assert updates == list(range(2**62 - MOST_TICKS_MADE_UP, 2**62))
+    assert updates == list(range(2**62 - MAX_TICKS_MADE_UP, 2**62))
 
 
 def test_a_fed_record_that_is_nested_deeply_is_refused_and_the_daemon_lives():

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inputd.core.clocks import RealTime, Stepped
+from inputd.core.clocks import RealClock, SteppedClock
 from inputd.core.config import parse_config
 from inputd.core.events import Identity, Plug, Report, Unplug
 from inputd.core.runner import Runner, replay
@@ -17,7 +17,7 @@ actions.attack = { bind = "west", duration = "1s" }
 """
 
 
-def started(kind=RealTime, config=CONFIG, script="", **options):
+def started(kind=RealClock, config=CONFIG, script="", **options):
     config = parse_config(config, "test.toml")
     clock = kind(Runner(config, parse_script(script, "test", config), **options))
     clock.start(START)
@@ -124,7 +124,7 @@ SCRIPT = "10ms tap west\n0.9s tap west\n1s tap south 400ms\n3s press south"
 def test_a_played_file_gives_the_lines_of_a_replay_whatever_stalls(pauses_ms):
     config = parse_config(CONFIG, "test.toml")
     events = parse_script(SCRIPT, "test", config)
-    clock = RealTime(Runner(config, events, close_when_done=True))
+    clock = RealClock(Runner(config, events, close_when_done=True))
     clock.start(START)
     lines, turn = [], 0
     while (deadline_ns := clock.deadline_ns()) is not None:
@@ -137,7 +137,7 @@ def test_a_played_file_gives_the_lines_of_a_replay_whatever_stalls(pauses_ms):
 def test_what_is_recorded_replays_to_the_same_lines_despite_stalls_and_late_input(turns):
     journal = []
     config = parse_config(CONFIG, "test.toml")
-    clock = RealTime(Runner(config, record=journal.append))
+    clock = RealClock(Runner(config, record=journal.append))
     clock.start(START)
     clock.submit(Plug(START, "pad", Identity("Pad")))
     lines, now_ms = [], 0
@@ -150,7 +150,7 @@ def test_what_is_recorded_replays_to_the_same_lines_despite_stalls_and_late_inpu
 
 
 def test_a_stepped_clock_runs_just_the_ticks_allowed_whatever_the_time():
-    clock = started(Stepped, script="50ms p2 tap south 20ms")
+    clock = started(SteppedClock, script="50ms p2 tap south 20ms")
     clock.allowed_tick = 4
     assert edges(clock.advance(START + 10_000 * MS)) == []
     assert clock.deadline_ns() is None
@@ -160,7 +160,7 @@ def test_a_stepped_clock_runs_just_the_ticks_allowed_whatever_the_time():
 
 
 def test_a_stepped_clock_gives_a_real_press_to_its_next_tick():
-    clock = started(Stepped)
+    clock = started(SteppedClock)
     clock.allowed_tick = 9
     clock.advance(0)
     report(clock, 123_456, south=1.0)
@@ -170,7 +170,9 @@ def test_a_stepped_clock_gives_a_real_press_to_its_next_tick():
 
 def test_a_reload_before_tick_0_of_a_stepped_clock_replays_alike():
     config, journal = parse_config(CONFIG, "test.toml"), []
-    clock = Stepped(Runner(config, parse_script("0 tap south", "s", config), record=journal.append))
+    clock = SteppedClock(
+        Runner(config, parse_script("0 tap south", "s", config), record=journal.append)
+    )
     clock.runner.reconfigure(clock.stamp_ns(0), parse_config(CONFIG + "# saved", "test.toml"))
     clock.start(0)
     clock.allowed_tick = 9

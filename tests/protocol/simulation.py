@@ -77,7 +77,7 @@ class Audit:
         self._may_skip = set(players)  # joining is a gap too
         self._axis_ticks = {}
 
-    def take(self, lines):
+    def note(self, lines):
         for line in lines:
             passed_on = self.view.apply(line)
             assert line in passed_on, f"the stream is not well formed at {line}"
@@ -89,7 +89,7 @@ class Audit:
                 assert line.tick >= self._axis_ticks.get(line.player, 0), f"{line} went back"
                 self._axis_ticks[line.player] = line.tick
             elif isinstance(line, Edge) and not line.synthetic:
-                self._take_edge(line)
+                self._note_edge(line)
 
     def check_caught_up(self):
         for player in self.players:
@@ -105,7 +105,7 @@ class Audit:
         if gap.reason in ("restart", "unpolled"):
             self._axis_ticks.clear()
 
-    def _take_edge(self, edge):
+    def _note_edge(self, edge):
         player, place = edge.player, edge.input_ns
         assert edge == self.play.made[player][place]
         assert place >= self._next[player], f"{edge} came twice or out of order"
@@ -192,7 +192,7 @@ class Simulation:
                 daemon.publish(self.play.next_tick(), self.play.tick)
             for game, audit in self.audits.items():
                 if not game.is_frozen:
-                    audit.take(game.poll())
+                    audit.note(game.poll())
                     if is_busy and game in self.owners and self.random.random() < 0.3:
                         self._command(game)
             self.network.run(TICK_MS)
@@ -206,7 +206,7 @@ class Simulation:
             self._given[connection] += 1
 
     def _audit_commands(self):
-        for event in self.network.daemon.end.take_events():
+        for event in self.network.daemon.end.pop_events():
             if isinstance(event, Commanded):
                 command = event.command
                 assert command.ticks == self._applied[command.at_tick], f"{command} is out of turn"

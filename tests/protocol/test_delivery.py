@@ -132,7 +132,7 @@ def test_channel_keeps_up_with_a_1000_hz_feed_at_a_quarter_loss(delay_ms):
         values = {"left_x": 0.1, "left_y": 0.2}
         tool.request(Call("feed", {"n": number, "time_ns": network.now_ns, "values": values}))
         network.run(ms=1)
-        events = network.daemon.end.take_events()
+        events = network.daemon.end.pop_events()
         numbers += [event.params["n"] for event in events if isinstance(event, Called)]
         assert number - len(numbers) < delay_ms + 20
     assert numbers == list(range(len(numbers)))
@@ -143,7 +143,7 @@ def test_reply_too_long_for_a_message_becomes_an_error():
     tool = network.join(Role.TOOL)
     tool.request(Call("status", id=7))
     network.run(ms=1)
-    network.daemon.end.answer(network.daemon.end.take_events()[-1], {"text": "x" * 70_000})
+    network.daemon.end.answer(network.daemon.end.pop_events()[-1], {"text": "x" * 70_000})
     network.daemon.flush()
     network.run(ms=1)
     assert "limit of 65535" in tool.end.replies[0].error
@@ -155,7 +155,7 @@ def test_request_that_is_malformed_is_refused_and_the_next_applied():
     game.command(Flag("grounded", "yes"))
     game.command(Pause(2))
     network.run(ms=1)
-    assert network.daemon.take_commands() == [Pause(2)]
+    assert network.daemon.pop_commands() == [Pause(2)]
     assert list(game.end.warnings) == ["a request: malformed"]
 
 
@@ -178,7 +178,7 @@ def test_reconnect_restores_what_listen_heard_and_not_what_was_undone():
     network.run(ms=1)
     network.daemon.restart()
     network.run(ms=1000)
-    assert network.daemon.take_commands() == [Rebind("attack", ("key_z",))]
+    assert network.daemon.pop_commands() == [Rebind("attack", ("key_z",))]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -226,7 +226,7 @@ def test_stepped_clock_waits_for_every_owner_but_not_for_one_that_left():
     assert (one.end.stepped_tick, two.end.stepped_tick) == (0, 4)
     two.transmit(two.end.leave())
     network.run(ms=1)
-    assert PlayerLost(2) in network.daemon.end.take_events()
+    assert PlayerLost(2) in network.daemon.end.pop_events()
     assert network.daemon.end.step_limit(network.now_ns) == 9
 
 

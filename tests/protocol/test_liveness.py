@@ -17,7 +17,7 @@ def network():
 
 
 def kinds_of_events(network):
-    return [type(event) for event in network.daemon.end.take_events()]
+    return [type(event) for event in network.daemon.end.pop_events()]
 
 
 @pytest.mark.parametrize(("delay_ms", "seconds"), [(0.1, 300), (40, 60), (300, 30)])
@@ -51,7 +51,7 @@ def test_half_a_second_of_silence_reads_neutral_and_loses_nothing(network):
     game.weather = CALM
     network.run(ms=300)
     assert sketch(game.poll()) == ["begin*", "trigger*", "AxisChange", "end"]
-    assert network.daemon.take_commands() == [Pause(3)]
+    assert network.daemon.pop_commands() == [Pause(3)]
 
 
 def test_game_that_hears_but_is_not_heard_has_nothing_stuck(network):

@@ -54,7 +54,7 @@ def game(network):
     network.daemon.publish(tap(1))
     network.run(ms=1)
     game.poll()
-    network.daemon.end.take_events()
+    network.daemon.end.pop_events()
     game.weather = OUTAGE
     game.command(Pause(2))
     network.daemon.publish(tap(2, id=2))
@@ -70,7 +70,7 @@ def test_altered_or_forged_datagram_changes_nothing_at_the_daemon(network, game,
             daemon.receive(network.now_ns, fake, game.address)
     assert state_of(daemon) == before
     daemon.receive(network.now_ns, sent_by(game)[-1], game.address)
-    assert network.daemon.take_commands() == [Pause(2)]
+    assert network.daemon.pop_commands() == [Pause(2)]
 
 
 @pytest.mark.parametrize("tamper", [altered, forged])
@@ -105,13 +105,13 @@ def test_whole_connection_cannot_be_replayed_after_it_has_ended(network, game, l
     network.daemon.end.receive(network.now_ns, game.end.leave()[0], game.address)
     recording = sent_by(game)
     game.kill()
-    network.daemon.end.take_events()
+    network.daemon.end.pop_events()
     if later == "after a restart":
         network.daemon.restart()
     network.run(ms=0 if later == "at once" else 10_001)
     for datagram in recording:
         network.daemon.end.receive(network.now_ns, datagram, game.address)
-    assert network.daemon.end.take_events() == []
+    assert network.daemon.end.pop_events() == []
 
 
 def test_refusal_never_ends_a_live_connection(network, game):
@@ -159,16 +159,16 @@ def test_cookie_proves_only_the_address_that_it_was_sent_to():
     cookie = unpack(datagrams.body_of(daemon.flush(0)[0][0]))["cookie"]
     join = datagrams.write(Kind.JOIN, 5, 0, Join(cookie, Role.OWN), None)
     daemon.receive(0, join, Address(("192.0.2.9", 4000)))
-    assert daemon.take_events() == []
+    assert daemon.pop_events() == []
     daemon.receive(0, join, STRANGER)
-    assert [type(event) for event in daemon.take_events()] == [Joined]
+    assert [type(event) for event in daemon.pop_events()] == [Joined]
 
 
 def test_watcher_cannot_command(network):
     watcher = network.join(Role.WATCH)
     watcher.command(Pause(1))
     network.run(ms=1)
-    assert network.daemon.take_commands() == []
+    assert network.daemon.pop_commands() == []
     assert "only a player's owner" in watcher.end.warnings[0]
 
 
@@ -178,26 +178,26 @@ def test_client_over_its_rate_is_slowed_and_loses_nothing(network):
         game.end.command(Pause(number))
     game.flush()
     network.run(ms=50)
-    commands = network.daemon.take_commands()
+    commands = network.daemon.pop_commands()
     assert 900 < len(commands) < 1100
     assert network.daemon.end.dropped["over the rate"]
     network.run(ms=400)
-    assert commands + network.daemon.take_commands() == [Pause(number) for number in range(3000)]
+    assert commands + network.daemon.pop_commands() == [Pause(number) for number in range(3000)]
     assert game.poll() == []
 
 
 def test_requests_that_pile_up_behind_a_lost_datagram_keep_to_the_rate(network):
     tool = network.join(Role.TOOL)
-    network.daemon.end.take_events()
+    network.daemon.end.pop_events()
     for number in range(700):
         tool.end.request(Call("status", id=number))
     tool.transmit(tool.end.flush(network.now_ns)[1:])
     tool.flush()
     network.run(ms=50)
-    calls = network.daemon.end.take_events()
+    calls = network.daemon.end.pop_events()
     assert 0 < len(calls) < 2 * limits.RATE_BUDGET / limits.CALL_COST
     network.run(ms=3000)
-    assert [call.id for call in calls + network.daemon.end.take_events()] == list(range(700))
+    assert [call.id for call in calls + network.daemon.end.pop_events()] == list(range(700))
 
 
 def test_clients_that_vanish_leave_nothing_behind_and_cost_a_good_one_no_edge():
@@ -212,7 +212,7 @@ def test_clients_that_vanish_leave_nothing_behind_and_cost_a_good_one_no_edge():
         network.daemon.publish(tap(tick))
         network.run(ms=1000)
         assert good.poll() == tap(tick)
-    network.daemon.end.take_events()
+    network.daemon.end.pop_events()
     assert len(state_of(network.daemon.end)) < alone + 1000
 
 

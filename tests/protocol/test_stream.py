@@ -11,15 +11,15 @@ def test_messages_come_out_whole_from_pieces_in_any_order(messages, random):
     pieces = [(at, stream[at : at + random.randint(3, 9)]) for at in range(0, len(stream), 3)] * 2
     random.shuffle(pieces)
     receiver = Receiver()
-    assert [message for piece in pieces for message in receiver.take(*piece)] == messages
+    assert [message for piece in pieces for message in receiver.receive(*piece)] == messages
     assert receiver.ack == len(stream)
 
 
 def test_piece_beyond_the_window_is_not_kept():
     receiver = Receiver()
-    receiver.take(WINDOW_BYTES, b"\0")
-    receiver.take(2**63, b"\0")
-    receiver.take(0, b"\xff" * WINDOW_BYTES)
+    receiver.receive(WINDOW_BYTES, b"\0")
+    receiver.receive(2**63, b"\0")
+    receiver.receive(0, b"\xff" * WINDOW_BYTES)
     assert receiver.ack == WINDOW_BYTES
 
 

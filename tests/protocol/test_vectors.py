@@ -122,5 +122,5 @@ def test_session_gives_its_lines(record):
         elif word == "line":
             assert to_json(lines.pop(0)) == value
         sent += client.flush(now_ns)
-        lines += [passed for line in client.take_lines(now_ns) for passed in view.apply(line)]
+        lines += [passed for line in client.pop_lines(now_ns) for passed in view.apply(line)]
     assert lines == []

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from inputd.core.clocks import RealTime
+from inputd.core.clocks import RealClock
 from inputd.core.config import parse_config
 from inputd.core.events import Identity, Order, Plug, Report, Shutdown
 from inputd.core.runner import Runner
@@ -19,7 +19,7 @@ class Rig:
 
     def __init__(self):
         config = parse_config('tick_hz = 1000\nactions.jump = "south"', "test.toml")
-        self.clock = RealTime(Runner(config))
+        self.clock = RealClock(Runner(config))
         self.clock.start(0)
         self.feeder = SimpleNamespace(heard_ns=0)
         self.feeds = Feeds(self.clock, SimpleNamespace(client=lambda number: self.feeder))
@@ -29,7 +29,7 @@ class Rig:
     def send(self, *events):
         self.feeder.heard_ns = self.now_ms * MS
         records = tuple(write_line(event).decode() for event in events)
-        self.feeds.take(1, FeedParams(records), self.now_ms * MS)
+        self.feeds.receive(1, FeedParams(records), self.now_ms * MS)
 
     def run_to(self, end_ms):
         while self.now_ms < end_ms:

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from inputd.errors import RunError
-from inputd.server.sendmmsg import MOST_AT_ONCE
-from inputd.server.udp import DRAIN_LIMIT, SENDMMSG_FROM, UdpSocket
+from inputd.server.sendmmsg import MAX_AT_ONCE
+from inputd.server.udp import MAX_DRAINED, SENDMMSG_FROM, UdpSocket
 from inputd_protocol.address import Address, parse_address
 from tests.support.bare_daemon import PATIENCE_S, until
 
@@ -52,7 +52,7 @@ def test_reply_leaves_from_the_address_that_the_request_came_to(listen, to):
 
 @only_on_linux
 @each_kind_of_address
-@pytest.mark.parametrize("count", [SENDMMSG_FROM, MOST_AT_ONCE, 2 * MOST_AT_ONCE + 1])
+@pytest.mark.parametrize("count", [SENDMMSG_FROM, MAX_AT_ONCE, 2 * MAX_AT_ONCE + 1])
 def test_sendmmsg_and_the_portable_path_deliver_the_same_bytes(listen, to, count):
     rng = random.Random(count)
     with talking(listen, to) as (udp, first), contextlib.ExitStack() as stack:
@@ -79,12 +79,12 @@ def test_sendmmsg_and_the_portable_path_deliver_the_same_bytes(listen, to, count
 def test_drain_is_bounded_and_shows_a_datagram_to_be_too_long():
     with talking("127.0.0.1", "127.0.0.1") as (udp, client):
         assert udp.drain() == []
-        for _ in range(DRAIN_LIMIT + 1):
+        for _ in range(MAX_DRAINED + 1):
             client.send(bytes(1300))
         drained = []
-        while len(drained) <= DRAIN_LIMIT:
+        while len(drained) <= MAX_DRAINED:
             batch = until(udp.drain)
-            assert len(batch) <= DRAIN_LIMIT
+            assert len(batch) <= MAX_DRAINED
             drained += batch
         assert {len(datagram) for datagram, _ in drained} == {1201}
 

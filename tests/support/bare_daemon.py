@@ -64,7 +64,7 @@ class BareDaemon:
             with self.lock:
                 for datagram, address in self.udp.drain():
                     self.end.receive(monotonic_ns(), datagram, address)
-                for event in self.end.take_events():
+                for event in self.end.pop_events():
                     self._take(event)
                 while self._lines_of_tick and self.tick < self.end.step_limit(monotonic_ns()):
                     self.tick += 1

@@ -88,8 +88,8 @@ class Daemon(Node):
         self.transmit(self.end.publish(self.network.now_ns, tick, lines))
         self.flush()
 
-    def take_commands(self):
-        return [event.command for event in self.end.take_events() if isinstance(event, Commanded)]
+    def pop_commands(self):
+        return [event.command for event in self.end.pop_events() if isinstance(event, Commanded)]
 
     def transmit(self, batch):
         for datagram, address in batch:
@@ -120,7 +120,7 @@ class Game(Node):
         del self.network.games[self.address]
 
     def poll(self):
-        return self.end.take_lines(self.network.now_ns)
+        return self.end.pop_lines(self.network.now_ns)
 
     def command(self, command):
         self.end.command(command)

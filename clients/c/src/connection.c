@@ -17,7 +17,7 @@ void inputd__start_connection(Connection *connection, const Identity *identity) 
     connection->identity = *identity;
 }
 
-static void take_ack(Connection *connection, int64_t ack) {
+static void receive_ack(Connection *connection, int64_t ack) {
     int64_t advance = ack - connection->acknowledged_bytes;
     if (advance <= 0 || advance > (int64_t)connection->sent)
         return;
@@ -40,7 +40,7 @@ bool inputd__accept_down(Connection *connection, const Down *down, int64_t now_n
     connection->heard_ns = now_ns;
     connection->echo = most(connection->echo, down->stamp);
     connection->owes_up = true;
-    take_ack(connection, down->piece.ack);
+    receive_ack(connection, down->piece.ack);
     return true;
 }
 
@@ -54,7 +54,7 @@ void inputd__add_piece(Connection *connection, const Piece *piece) {
     connection->received_bytes += (int64_t)fresh;
 }
 
-const uint8_t *inputd__take_frame(Connection *connection, size_t *size) {
+const uint8_t *inputd__pop_frame(Connection *connection, size_t *size) {
     const uint8_t *frame = connection->buffer + connection->taken;
     size_t left = connection->buffered - connection->taken;
     *size = left < LENGTH_BYTES ? 0 : (size_t)load_big_endian(frame, LENGTH_BYTES);

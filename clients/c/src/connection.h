@@ -30,7 +30,7 @@ bool inputd__accept_down(Connection *connection, const Down *down, int64_t now_n
 
 /* Take every whole frame before adding another piece. NULL means that there is none. */
 void inputd__add_piece(Connection *connection, const Piece *piece);
-const uint8_t *inputd__take_frame(Connection *connection, size_t *size);
+const uint8_t *inputd__pop_frame(Connection *connection, size_t *size);
 
 /* The caller sees to it that they fit the outbox. */
 void inputd__queue_bytes(Connection *connection, const uint8_t *bytes, size_t size);

@@ -45,7 +45,7 @@ static void leave(Link *link, int64_t return_in_ns) {
     restart_attempt(link, return_in_ns);
 }
 
-static void take_welcome(Link *link, const Message *welcome) {
+static void receive_welcome(Link *link, const Message *welcome) {
     link->session.welcomed = true;
     link->session.stepped_tick = link->session.allowed_tick = welcome->line.tick;
     link->welcomes++;
@@ -55,7 +55,7 @@ static void take_welcome(Link *link, const Message *welcome) {
         link->player = welcome->line.player;
 }
 
-static void take_rebound(Link *link, const inputd_line *line) {
+static void receive_rebound(Link *link, const inputd_line *line) {
     Request rebind = {.type = REQUEST_REBIND,
                       .name = line->name,
                       .bindings = line->bindings,
@@ -66,14 +66,14 @@ static void take_rebound(Link *link, const inputd_line *line) {
         inputd__remember(&link->confirmed_rebinds, rebind);
 }
 
-static void take_line(Link *link, const inputd_line *line) {
+static void receive_line(Link *link, const inputd_line *line) {
     if (line->type == INPUTD_LINE_GOODBYE)
         leave(link, AFTER_GOODBYE_NS);
     if (line->type == INPUTD_LINE_REBOUND && !link->watch)
-        take_rebound(link, line);
+        receive_rebound(link, line);
 }
 
-static void take_frame(Link *link, const uint8_t *frame, size_t size) {
+static void receive_frame(Link *link, const uint8_t *frame, size_t size) {
     const Message *message = &link->message;
     if (!inputd__read_message(&link->pool, frame, size, &link->message))
         return;
@@ -81,12 +81,12 @@ static void take_frame(Link *link, const uint8_t *frame, size_t size) {
         return; /* a stream has one welcome, and it comes first */
     switch (message->type) {
     case MESSAGE_WELCOME:
-        take_welcome(link, message);
+        receive_welcome(link, message);
         post(link, ENTRY_MESSAGE, frame, size);
         break;
     case MESSAGE_LINE:
         post(link, ENTRY_MESSAGE, frame, size);
-        take_line(link, &message->line);
+        receive_line(link, &message->line);
         break;
     case MESSAGE_READY:
         link->session.ready = link->has_been_ready = true;
@@ -97,7 +97,7 @@ static void take_frame(Link *link, const uint8_t *frame, size_t size) {
     }
 }
 
-static void take_down(Link *link, const Down *down) {
+static void receive_down(Link *link, const Down *down) {
     if (!inputd__accept_down(&link->connection, down, link->ran_ns))
         return;
     if (link->state == LINK_SILENT && link->session.welcomed)
@@ -109,11 +109,11 @@ static void take_down(Link *link, const Down *down) {
     inputd__add_piece(&link->connection, &down->piece);
     const uint8_t *frame;
     size_t size;
-    while (link->state == LINK_OPEN && (frame = inputd__take_frame(&link->connection, &size)))
-        take_frame(link, frame, size);
+    while (link->state == LINK_OPEN && (frame = inputd__pop_frame(&link->connection, &size)))
+        receive_frame(link, frame, size);
 }
 
-static void take_refusal(Link *link, inputd_status refusal) {
+static void receive_refusal(Link *link, inputd_status refusal) {
     restart_attempt(link, RETRY_NS);
     if (refusal == INPUTD_PENDING || refusal == link->refusal)
         return;
@@ -122,33 +122,33 @@ static void take_refusal(Link *link, inputd_status refusal) {
         post(link, ENTRY_REFUSAL, &(uint8_t){(uint8_t)refusal}, 1);
 }
 
-static void take_answer(Link *link, const Received *answer) {
+static void receive_answer(Link *link, const Received *answer) {
     Identity *identity = &link->attempt.identity;
     if (answer->kind == CHALLENGE) {
         identity->cookie = answer->cookie;
         identity->key = inputd__derive_key(&link->key, identity->id, &identity->cookie);
         link->attempt.send_at_ns = link->ran_ns;
     } else if (answer->kind == REFUSAL) {
-        take_refusal(link, answer->refusal);
+        receive_refusal(link, answer->refusal);
     } else {
         drop_connection(link);
         inputd__start_connection(&link->connection, identity);
         inputd__queue_bytes(&link->connection, link->confirmed_rebinds.frames,
                             link->confirmed_rebinds.size);
         inputd__queue_bytes(&link->connection, link->settings.frames, link->settings.size);
-        take_down(link, &answer->down);
+        receive_down(link, &answer->down);
     }
 }
 
-static void take_datagram(Link *link, const Datagram *datagram) {
+static void receive_datagram(Link *link, const Datagram *datagram) {
     Received received;
     if (link->state != LINK_DOWN &&
         inputd__read_datagram(&link->pool, &link->connection.identity, datagram, &received)) {
         if (received.kind == DOWN)
-            take_down(link, &received.down);
+            receive_down(link, &received.down);
     } else if (link->state != LINK_OPEN && link->attempt.has_id &&
                inputd__read_datagram(&link->pool, &link->attempt.identity, datagram, &received)) {
-        take_answer(link, &received);
+        receive_answer(link, &received);
     }
 }
 
@@ -195,7 +195,7 @@ void inputd__run_link(Link *link) {
 
     Datagram datagram;
     for (int i = 0; i < MAX_DATAGRAMS_A_RUN && inputd__receive(link->udp, &datagram); i++)
-        take_datagram(link, &datagram);
+        receive_datagram(link, &datagram);
 
     int64_t unheard_ns = now_ns - link->connection.heard_ns;
     if (link->state == LINK_OPEN && unheard_ns >= SILENCE_NS)

@@ -76,7 +76,7 @@ static void copy_axis(Axis *copy, const inputd_named_axis *axis, int64_t input_n
     strcpy(copy->name, axis->name);
 }
 
-static void take_values(Activation *open, const inputd_line *edge) {
+static void apply_values(Activation *open, const inputd_line *edge) {
     open->active = edge->type == INPUTD_LINE_TRIGGER;
     open->input_ns = edge->input_ns;
     open->charge = most(edge->charge, 0);
@@ -95,7 +95,7 @@ static bool begin(inputd_player *player, const inputd_line *edge) {
     open->id = edge->id;
     open->begin_input_ns = edge->input_ns;
     open->charge_since = unpaused_tick(player, edge->tick);
-    take_values(open, edge);
+    apply_values(open, edge);
     return true;
 }
 
@@ -109,7 +109,7 @@ static bool apply_edge(inputd_player *player, const inputd_line *edge) {
     size_t index = (size_t)(open - player->open);
     inputd__latch(player, edge);
     if (edge->type == INPUTD_LINE_TRIGGER)
-        take_values(&player->open[index], edge);
+        apply_values(&player->open[index], edge);
     else
         remove_item(player->open, sizeof *open, &player->open_count, index);
     return true;

@@ -140,7 +140,7 @@ static void start_over(View *view, const Message *welcome) {
         inputd__reset_player(&view->players[i]);
 }
 
-static Outcome take_welcome(View *view, const Message *welcome) {
+static Outcome apply_welcome(View *view, const Message *welcome) {
     if (view->next_line++ == 0) {
         view->line = inputd__blank_line(INPUTD_LINE_GAP);
         view->line.reason = welcome->epoch == view->epoch ? "reconnect" : "restart";
@@ -152,13 +152,13 @@ static Outcome take_welcome(View *view, const Message *welcome) {
     return differs ? LAST_LINE : NO_LINE;
 }
 
-static void take_table(View *view, const Table *table) {
+static void apply_table(View *view, const Table *table) {
     view->world.table = *table;
     for (size_t i = 0; i < view->player_count; i++)
         inputd__drop_unknown_axes(&view->players[i]);
 }
 
-static Outcome take_player_line(View *view, const inputd_line *line) {
+static Outcome apply_player_line(View *view, const inputd_line *line) {
     inputd_player *player = inputd__find_player(view, line->player);
     if (!player)
         return NO_LINE;
@@ -172,20 +172,20 @@ static Outcome take_player_line(View *view, const inputd_line *line) {
     return inputd__apply_line(player, line) ? LAST_LINE : NO_LINE;
 }
 
-static Outcome take_message(View *view, const Entry *entry, bool is_stale) {
+static Outcome apply_message(View *view, const Entry *entry, bool is_stale) {
     const Message *message = &view->message;
     if (message->type == MESSAGE_WELCOME)
-        return take_welcome(view, message);
+        return apply_welcome(view, message);
     if (message->line.type == INPUTD_LINE_GOODBYE)
         return break_off(view, entry, INPUTD_LINE_GOODBYE, "");
     view->line = message->line;
     view->newest_tick = most(view->newest_tick, view->line.tick);
     view->world.tick = most(view->world.tick, view->line.tick);
     if (view->line.type == INPUTD_LINE_TABLE)
-        take_table(view, &message->table);
+        apply_table(view, &message->table);
     if (view->line.player == ABSENT)
         return LAST_LINE;
-    return is_stale ? NO_LINE : take_player_line(view, &message->line);
+    return is_stale ? NO_LINE : apply_player_line(view, &message->line);
 }
 
 static Outcome tell_refusal(View *view, inputd_status refusal) {
@@ -194,7 +194,7 @@ static Outcome tell_refusal(View *view, inputd_status refusal) {
     return LAST_LINE;
 }
 
-static Outcome take_entry(View *view, const Inbox *inbox, ValuePool *pool) {
+static Outcome pop_entry(View *view, const Inbox *inbox, ValuePool *pool) {
     Entry entry;
     const uint8_t *message = inputd__inbox_peek(inbox, &entry);
     if (entry.type == ENTRY_SILENCE)
@@ -204,12 +204,12 @@ static Outcome take_entry(View *view, const Inbox *inbox, ValuePool *pool) {
     if (entry.type == ENTRY_REFUSAL)
         return tell_refusal(view, (inputd_status)*message);
     inputd__read_message(pool, message, entry.size, &view->message);
-    return take_message(view, &entry, inbox->start < inbox->stale_end);
+    return apply_message(view, &entry, inbox->start < inbox->stale_end);
 }
 
 const inputd_line *inputd__next_line(View *view, Inbox *inbox, ValuePool *pool) {
     while (!inputd__inbox_is_empty(inbox)) {
-        Outcome outcome = take_entry(view, inbox, pool);
+        Outcome outcome = pop_entry(view, inbox, pool);
         if (outcome != MORE_LINES) {
             inputd__inbox_pop(inbox);
             view->next_player = view->next_line = 0;

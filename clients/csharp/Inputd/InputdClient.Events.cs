@@ -90,7 +90,7 @@ namespace Inputd
             lock (_session)
             {
                 long nowNs = _nowNs();
-                _session.TakeLines(nowNs, ref _lines);
+                _session.PopLines(nowNs, ref _lines);
                 return _session.Tick(nowNs);
             }
         }

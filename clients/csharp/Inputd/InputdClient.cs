@@ -169,7 +169,7 @@ namespace Inputd
         {
             // A long step may bring more lines than the mailbox holds. A silence is left there, to
             // be taken back, so that a slow machine gets the same edges as a fast one.
-            if (_session.IsConnected) _session.TakeLines(_nowNs(), ref _lines);
+            if (_session.IsConnected) _session.PopLines(_nowNs(), ref _lines);
             if (link.SteppedTick >= tick) return true;
             return _session.Link == link ? false : throw Lost();
         }

@@ -16,7 +16,7 @@ from inputd_client.resolve import resolve
 from inputd_protocol.address import DEFAULT_ADDRESS
 from inputd_protocol.lines import Edge, Goodbye, Line
 
-_LONGEST_SEND_S = 0.05
+_MAX_SEND_S = 0.05
 
 
 class AsyncClient(BaseClient):
@@ -54,7 +54,7 @@ class AsyncClient(BaseClient):
         except BaseException:
             await self.close()
             raise
-        self._take_welcome()
+        self._apply_welcome()
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -157,7 +157,7 @@ class AsyncClient(BaseClient):
 async def _transmit(stream: DatagramClient, batch: list[bytes]) -> None:
     """What cannot be sent soon is lost, as it might be on the way."""
     with contextlib.suppress(TimeoutError, asyncio_dgram.TransportClosed):
-        async with asyncio.timeout(_LONGEST_SEND_S):
+        async with asyncio.timeout(_MAX_SEND_S):
             for datagram in batch:
                 while not await _try_to_send(stream, datagram):
                     pass

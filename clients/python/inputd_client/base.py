@@ -93,7 +93,7 @@ class BaseClient(GameInput):
     def _receive(self) -> tuple[list[Line], int]:
         with self._lock:
             now_ns = monotonic_ns()
-            return self._end.take_lines(now_ns), self._end.tick(now_ns)
+            return self._end.pop_lines(now_ns), self._end.tick(now_ns)
 
     def _send(self, player: int, command: Command) -> None:
         if self._role is not Role.OWN:
@@ -119,7 +119,7 @@ class BaseClient(GameInput):
                 raise self._failure()
         return False
 
-    def _take_welcome(self) -> None:
+    def _apply_welcome(self) -> None:
         assert self._end.welcome
         self.view.apply(TableChange(0, 0, self._end.welcome.table))
         self.player = self._end.player or 1
@@ -159,7 +159,7 @@ class BaseClient(GameInput):
         # A long step may bring more lines than the mailbox holds. A silence is left there, to be
         # taken back, so that a slow machine gets the same edges as a fast one.
         if self._end.is_connected:
-            self._arrived.extend(self._end.take_lines(monotonic_ns()))
+            self._arrived.extend(self._end.pop_lines(monotonic_ns()))
         connection, tick = self._asked
         if self._end.stepped_tick >= tick:
             return True

@@ -14,7 +14,7 @@ from inputd_protocol.address import DEFAULT_ADDRESS
 from inputd_protocol.lines import Edge, Line
 from inputd_protocol.wire.limits import MAX_DATAGRAM_BYTES
 
-_DRAIN_LIMIT = 64
+_MAX_DRAINED = 64
 
 
 class Client(BaseClient):
@@ -50,7 +50,7 @@ class Client(BaseClient):
         except BaseException:
             self.close()
             raise
-        self._take_welcome()
+        self._apply_welcome()
 
     def __enter__(self) -> Self:
         return self
@@ -112,14 +112,14 @@ class Client(BaseClient):
             with selectors.DefaultSelector() as selector:
                 selector.register(self._socket, selectors.EVENT_READ)
                 selector.register(self._alarm, selectors.EVENT_READ)
-                while self._take_turn():
+                while self._run_turn():
                     ready = selector.select(seconds_until(self._asleep_until_ns))
                     if any(key.fileobj is self._alarm for key, _ in ready):
-                        self._alarm.recv(_DRAIN_LIMIT)
+                        self._alarm.recv(_MAX_DRAINED)
             if not self._closed:
                 self._renew_socket()
 
-    def _take_turn(self) -> bool:
+    def _run_turn(self) -> bool:
         """Returns whether to go on with this socket."""
         with self._lock:
             if self._closed:
@@ -130,7 +130,7 @@ class Client(BaseClient):
 
     def _drain(self) -> bool:
         """Returns whether anything had arrived."""
-        for count in range(_DRAIN_LIMIT):
+        for count in range(_MAX_DRAINED):
             try:
                 datagram = self._socket.recv(MAX_DATAGRAM_BYTES + 1)
             except BlockingIOError:

@@ -51,7 +51,7 @@ _ADVICE_FOR_KEY = {
 Fields = Mapping[str, Value]
 
 
-class Scope(Struct, frozen=True):
+class Declared(Struct, frozen=True):
     """What the rest of the config declares."""
 
     tick_hz: int
@@ -87,7 +87,7 @@ def action_fields(value: Value) -> Fields:
     return long_form(value, ACTION_KEYS)
 
 
-def read_action(name: str, fields: Fields, scope: Scope) -> ActionSpec:
+def read_action(name: str, fields: Fields, scope: Declared) -> ActionSpec:
     def ticks(key: str, default: str = "0") -> int:
         return read_ticks(fields[key].otherwise(default), scope.tick_hz)
 
@@ -158,7 +158,7 @@ def _read_duration(value: Value, tick_hz: int) -> int | Literal["held", "open"]:
     return read_ticks(value, tick_hz)
 
 
-def _read_sequence(value: Value, window_ticks: int, scope: Scope) -> SequenceSpec | None:
+def _read_sequence(value: Value, window_ticks: int, scope: Declared) -> SequenceSpec | None:
     if not value.given:
         return None
     sequence = read_sequence(value, window_ticks, scope.tick_hz)
@@ -168,7 +168,7 @@ def _read_sequence(value: Value, window_ticks: int, scope: Scope) -> SequenceSpe
     return sequence
 
 
-def _read_interrupters(value: Value, scope: Scope) -> dict[str, tuple[CancelWindow, ...]]:
+def _read_interrupters(value: Value, scope: Declared) -> dict[str, tuple[CancelWindow, ...]]:
     windows: dict[str, tuple[CancelWindow, ...]] = {}
     for item in value.items(MAX_ACTIONS):
         action, window = _read_window(item, scope) if item.is_table else (item, CancelWindow())
@@ -177,7 +177,7 @@ def _read_interrupters(value: Value, scope: Scope) -> dict[str, tuple[CancelWind
     return windows
 
 
-def _read_window(value: Value, scope: Scope) -> tuple[Value, CancelWindow]:
+def _read_window(value: Value, scope: Declared) -> tuple[Value, CancelWindow]:
     action, start, until = value.fields(WINDOW_KEYS).values()
     from_tick = read_ticks(start.otherwise(0), scope.tick_hz)
     until_tick = read_ticks(until, scope.tick_hz) if until.given else None
@@ -186,7 +186,7 @@ def _read_window(value: Value, scope: Scope) -> tuple[Value, CancelWindow]:
     return action, CancelWindow(from_tick, until_tick)
 
 
-def _read_flag_states(value: Value, scope: Scope) -> dict[str, bool]:
+def _read_flag_states(value: Value, scope: Declared) -> dict[str, bool]:
     states: dict[str, bool] = {}
     for item in value.items(MAX_FLAGS):
         on = not item.text().startswith("!")

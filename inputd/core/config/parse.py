@@ -7,7 +7,7 @@ from inputd.core.config.actions import (
     MAX_ACTIONS,
     MAX_CONTEXTS,
     MAX_FLAGS,
-    Scope,
+    Declared,
     action_fields,
     long_form,
     read_action,
@@ -61,7 +61,7 @@ def parse_config(text: str, origin: str) -> Config:
     flags = {name: _read_flag(v, tick_hz) for name, v in top["flags"].entries(MAX_FLAGS).items()}
     axes = [_read_axis(name, v, contexts) for name, v in top["axes"].entries(MAX_AXES).items()]
     written = {name: action_fields(v) for name, v in top["actions"].entries(MAX_ACTIONS).items()}
-    scope = Scope(tick_hz, written, flags, contexts)
+    scope = Declared(tick_hz, written, flags, contexts)
     actions = [read_action(name, fields, scope) for name, fields in written.items()]
     sticks = read_sticks(top["sticks"], Sticks())
     sequence_axis = _read_sequence_axis(top["sequence_axis"], axes)

@@ -8,7 +8,7 @@ press -> waiting --begin--> charging --trigger--> active --end or interrupt--> i
 from collections.abc import Iterator, Mapping
 
 from inputd.core.config.model import ActionSpec
-from inputd.core.engine.clock import Clock
+from inputd.core.engine.clock import PlayerClock
 from inputd.core.engine.gestures import Gesture
 from inputd.core.engine.output import Output
 from inputd.core.engine.strokes import Activation, Stroke
@@ -17,7 +17,7 @@ from inputd_protocol.lines import AxisValue, EdgeKind
 
 class Action:
     def __init__(
-        self, spec: ActionSpec, busy: "dict[str, Action]", clock: Clock, output: Output
+        self, spec: ActionSpec, busy: "dict[str, Action]", clock: PlayerClock, output: Output
     ) -> None:
         self.name = spec.name
         self.spec = spec

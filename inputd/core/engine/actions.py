@@ -7,7 +7,7 @@ from itertools import count
 from inputd.core.config.model import Config
 from inputd.core.engine.action import Action
 from inputd.core.engine.axes import Axes
-from inputd.core.engine.clock import Clock
+from inputd.core.engine.clock import PlayerClock
 from inputd.core.engine.flags import Flags
 from inputd.core.engine.gestures import Gesture
 from inputd.core.engine.guards import Guards
@@ -18,7 +18,13 @@ from inputd.core.engine.strokes import Activation, Obstacle, Stroke
 
 class Actions:
     def __init__(
-        self, config: Config, flags: Flags, guards: Guards, axes: Axes, clock: Clock, output: Output
+        self,
+        config: Config,
+        flags: Flags,
+        guards: Guards,
+        axes: Axes,
+        clock: PlayerClock,
+        output: Output,
     ) -> None:
         self.by_name: dict[str, Action] = {}  # in visiting order
         # Those that wait, are busy or repeat, in visiting order. A tick looks at no others.

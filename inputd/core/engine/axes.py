@@ -64,7 +64,7 @@ class Axes:
         self._muted = muted
         self._moved = {name: self._moved.get(name) for name in self._specs}
 
-    def take(self, inputs: Iterable[Reading | Unplug]) -> None:
+    def apply(self, inputs: Iterable[Reading | Unplug]) -> None:
         for event in inputs:
             if isinstance(event, Unplug):
                 changed: Strengths = self._pads.pop(event.pad, {})

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from inputd.core.config.model import ActionSpec, Chord, Config
 from inputd.core.engine.actions import Actions
 from inputd.core.engine.chords import Chords, Group
-from inputd.core.engine.clock import Clock
+from inputd.core.engine.clock import PlayerClock
 from inputd.core.engine.flags import Flags
 from inputd.core.engine.gestures import Gesture, Press
 from inputd.core.engine.sequences import Sequences
@@ -13,7 +13,7 @@ from inputd.core.events import Reading
 
 
 class Bindings:
-    def __init__(self, config: Config, actions: Actions, flags: Flags, clock: Clock) -> None:
+    def __init__(self, config: Config, actions: Actions, flags: Flags, clock: PlayerClock) -> None:
         self._config = config
         self._actions = actions
         self._flags = flags
@@ -34,7 +34,7 @@ class Bindings:
         self._chords.configure(self._bound)
         self._restart_sequences()
 
-    def take(self, reading: Reading) -> None:
+    def apply(self, reading: Reading) -> None:
         self._note_peaks(reading)
         if not reading.pressed and not reading.released:
             return

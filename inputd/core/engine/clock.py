@@ -1,7 +1,7 @@
 """A player's own time."""
 
 
-class Clock:
+class PlayerClock:
     """Counts the ticks that were not paused.
 
     A pause and the tick after it share one value of `now`. To every timer they are one long tick.

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 from inputd.core.config.model import FlagSpec
-from inputd.core.engine.clock import Clock
+from inputd.core.engine.clock import PlayerClock
 
 
 class Flags:
-    def __init__(self, specs: Mapping[str, FlagSpec], clock: Clock) -> None:
+    def __init__(self, specs: Mapping[str, FlagSpec], clock: PlayerClock) -> None:
         self._clock = clock
         self._specs = specs
         self.reset()

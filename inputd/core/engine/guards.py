@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from enum import Enum
 
-from inputd.core.engine.clock import Clock
+from inputd.core.engine.clock import PlayerClock
 
 
 class Verdict(Enum):
@@ -19,7 +19,7 @@ Guard = Callable[[int], Verdict]
 class Guards:
     """Asks each guard at most once a tick."""
 
-    def __init__(self, guards: Mapping[str, Guard], player: int, clock: Clock) -> None:
+    def __init__(self, guards: Mapping[str, Guard], player: int, clock: PlayerClock) -> None:
         self.by_action = guards
         self._player = player
         self._clock = clock

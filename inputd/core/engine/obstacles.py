@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from operator import attrgetter
 
 from inputd.core.engine.action import Action
-from inputd.core.engine.clock import Clock
+from inputd.core.engine.clock import PlayerClock
 from inputd.core.engine.flags import Flags
 from inputd.core.engine.guards import Guards, Verdict
 from inputd.core.engine.strokes import Obstacle, Stroke
@@ -31,7 +31,7 @@ class Obstacles:
         rivals: Mapping[str, frozenset[str]],
         flags: Flags,
         guards: Guards,
-        clock: Clock,
+        clock: PlayerClock,
     ) -> None:
         self._actions = actions
         self._busy = busy

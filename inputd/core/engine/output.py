@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from inputd.core.engine.clock import Clock
+from inputd.core.engine.clock import PlayerClock
 from inputd_protocol.lines import AxisChange, AxisValue, Edge, EdgeKind, Line, Paused, Rebound
 from inputd_protocol.ticks import tick_time_ns
 
@@ -13,7 +13,7 @@ def rounded(strength: float) -> float:
 
 
 class Output:
-    def __init__(self, player: int, tick_hz: int, clock: Clock) -> None:
+    def __init__(self, player: int, tick_hz: int, clock: PlayerClock) -> None:
         self._player = player
         self._tick_hz = tick_hz
         self._clock = clock

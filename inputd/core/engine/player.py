@@ -6,14 +6,14 @@ from inputd.core.config.model import FACING_FLAG, Config
 from inputd.core.engine.actions import Actions
 from inputd.core.engine.axes import Axes
 from inputd.core.engine.bindings import Bindings
-from inputd.core.engine.clock import Clock
+from inputd.core.engine.clock import PlayerClock
+from inputd.core.engine.deferred import DeferredCommands
 from inputd.core.engine.flags import Flags
 from inputd.core.engine.guards import Guard, Guards
-from inputd.core.engine.layout import Layout
 from inputd.core.engine.output import Output
-from inputd.core.engine.schedule import Schedule
+from inputd.core.engine.scheme import Scheme
 from inputd.core.events import GameLost, Reading, Unplug
-from inputd.core.times import LONGEST_HOURS
+from inputd.core.times import MAX_TIME_HOURS
 from inputd_protocol.commands import (
     Capture,
     Clear,
@@ -36,25 +36,25 @@ class Player:
     def __init__(self, number: int, config: Config, guards: Mapping[str, Guard]) -> None:
         self.number = number
         self.next_tick: int | None = None
-        self._longest_ticks = LONGEST_HOURS * 3600 * config.tick_hz
+        self._max_ticks = MAX_TIME_HOURS * 3600 * config.tick_hz
         self._captured = False
         self._dropping_input = False  # while captured, and on the tick on which that ends
 
-        clock = self._clock = Clock()
+        clock = self._clock = PlayerClock()
         output = self._output = Output(number, config.tick_hz, clock)
         flags = self._flags = Flags(config.flags, clock)
         axes = self._axes = Axes(output)
-        self._schedule = Schedule(self._longest_ticks)
+        self._deferred = DeferredCommands(self._max_ticks)
         self._actions = Actions(config, flags, Guards(guards, number, clock), axes, clock, output)
         self._bindings = Bindings(config, self._actions, flags, clock)
-        self._layout = Layout(config, self._actions, self._bindings, axes, output)
+        self._scheme = Scheme(config, self._actions, self._bindings, axes, output)
 
     def step(
         self, tick: int, commands: Sequence[Command | GameLost], inputs: Sequence[Reading | Unplug]
     ) -> list[Line]:
         self._begin_tick(tick, inputs)
         self._apply_commands(commands)
-        self._take_input(inputs)
+        self._apply_input(inputs)
         if not self._clock.paused:
             self._actions.stop_finished()
             self._actions.start_ready()
@@ -67,7 +67,7 @@ class Player:
         self._bindings.flush()
         self._actions.configure(config)
         self._flags.configure(config.flags)
-        self._layout.configure(config)
+        self._scheme.configure(config)
         return self._output.drain()
 
     def shutdown(self, tick: int) -> list[Line]:
@@ -90,21 +90,21 @@ class Player:
         if self._dropping_input and not self._captured:
             self._drop_input(False)
         # Ahead of the commands, since a trigger by the game carries this tick's axes too.
-        self._axes.take(inputs)
+        self._axes.apply(inputs)
 
     def _apply_commands(self, commands: Sequence[Command | GameLost]) -> None:
-        if commands or self._schedule.waiting:
-            for command in self._schedule.due(self._clock.tick, commands):
+        if commands or self._deferred.waiting:
+            for command in self._deferred.due(self._clock.tick, commands):
                 self._apply(command)
 
-    def _take_input(self, inputs: Sequence[Reading | Unplug]) -> None:
+    def _apply_input(self, inputs: Sequence[Reading | Unplug]) -> None:
         for event in inputs:
             if isinstance(event, Unplug):
                 self._bindings.unplug(event.pad)
                 continue
-            reading = self._layout.overhear(event)
+            reading = self._scheme.overhear(event)
             if not self._dropping_input:
-                self._bindings.take(reading)
+                self._bindings.apply(reading)
         if not self._clock.paused:
             self._bindings.close_chord_windows()
             self._actions.repeat_held()
@@ -114,7 +114,7 @@ class Player:
         if self._dropping_input and not self._captured:
             return self._clock.tick + 1
         tick = self._clock.next_tick(_earlier(timer_at, self._bindings.timer_at()))
-        return _earlier(tick, self._schedule.waiting[0][0]) if self._schedule.waiting else tick
+        return _earlier(tick, self._deferred.waiting[0][0]) if self._deferred.waiting else tick
 
     # Commands
 
@@ -129,13 +129,13 @@ class Player:
             case Capture(on):
                 self._capture(on)
             case Context(name):
-                self._layout.switch(name)
+                self._scheme.switch(name)
             case Pause(ticks):
                 self._pause(ticks)
             case Rebind(action, words):
-                self._layout.rebind(action, words)
+                self._scheme.rebind(action, words)
             case Listen(action):
-                self._layout.listen(action)
+                self._scheme.listen(action)
             case GameLost():
                 self._forget_game()
 
@@ -176,7 +176,7 @@ class Player:
         self._axes.mute(dropping)
 
     def _pause(self, ticks: int) -> None:
-        if 0 < ticks <= self._longest_ticks or (ticks == 0 and self._clock.paused):
+        if 0 < ticks <= self._max_ticks or (ticks == 0 and self._clock.paused):
             self._clock.pause(ticks)
             self._output.paused(ticks)
 
@@ -185,12 +185,12 @@ class Player:
             is_active = action.activation and action.activation.triggered_at is not None
             if is_active and action.spec.duration == "open":
                 action.abort("abandoned")
-        self._schedule.waiting.clear()
+        self._deferred.waiting.clear()
         self._flags.reset()
         self._bindings.note_charges()
         self._capture(False)
         self._pause(0)
-        self._layout.reset()
+        self._scheme.reset()
 
 
 def _earlier(one: int | None, other: int | None) -> int | None:

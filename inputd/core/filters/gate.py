@@ -41,7 +41,7 @@ CEILING_HALF_LIFE_NS = 35 * _MS  # the slowest springs halve their swing in 30 m
 STILL_NS = 20 * _MS  # longer than a swing, and than the gap between reports at 60 Hz
 STILL_WITHIN = 0.08
 
-_LONGEST_TRAIL = 64  # bounds the work when a device floods
+_MAX_TRAIL_LENGTH = 64  # bounds the work when a device floods
 
 
 class _Sample(NamedTuple):
@@ -53,7 +53,7 @@ class _Sample(NamedTuple):
 class Gate(Unfiltered):
     def __init__(self, time_ns: int, position: Point) -> None:
         super().__init__(time_ns, position)
-        self._trail = deque([_Sample(time_ns, position, length(position))], _LONGEST_TRAIL)
+        self._trail = deque([_Sample(time_ns, position, length(position))], _MAX_TRAIL_LENGTH)
         self._peak: float | None = None  # where the fall began; None while the gate is open
         self._shut_ns = time_ns
         self._still_since = self._trail[0]

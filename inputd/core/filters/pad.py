@@ -68,7 +68,7 @@ class PadFilter:
     def _filter(self, report: Report) -> dict[str, float]:
         strengths = _other_than_sticks(report.values)
         for stick in self._sticks:
-            if stick.take(self._now_ns, report.values, report.stale):
+            if stick.apply(self._now_ns, report.values, report.stale):
                 strengths.update(stick.strengths())
         return strengths
 

@@ -23,7 +23,7 @@ class StickFilter:
         self.settings = settings
         self.bounce = _RULES[settings.bounce](time_ns, self._position())
 
-    def take(self, time_ns: int, values: Mapping[str, float], stale: bool) -> bool:
+    def apply(self, time_ns: int, values: Mapping[str, float], stale: bool) -> bool:
         """Follow a report. Says whether it was about this stick."""
         mine = {axis: values[axis] for axis in (self._x, self._y) if axis in values}
         if mine:

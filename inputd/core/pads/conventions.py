@@ -3,7 +3,7 @@
 from inputd.core.controls import TRIGGERS
 from inputd.core.pads import codes
 from inputd.core.pads.device import Device
-from inputd.core.pads.kinds import Kind, kind_of
+from inputd.core.pads.kinds import DeviceKind, kind_of
 from inputd.core.pads.layout import UNMAPPED, Layout, Route, axis, button, dpad_on_axes
 from inputd.core.pads.numbering import numbering_of
 from inputd.core.pads.quirks import NINTENDO, SONY, VALVE, Quirk, quirk_for
@@ -47,7 +47,7 @@ _RENAMED = 0x8000
 
 def conventional_layout(device: Device) -> Layout:
     hat = _hat(device)
-    if kind_of(device) is not Kind.GAMEPAD:
+    if kind_of(device) is not DeviceKind.GAMEPAD:
         return Layout(UNMAPPED, _usable(hat, device))
     if quirk := quirk_for(device):
         return Layout(f"quirk: {quirk.name}", _usable(hat + _quirk_routes(quirk, device), device))
@@ -75,7 +75,7 @@ def _hat(device: Device) -> list[Route]:
     # Valve's pads have their trackpads on the hats' codes.
     if not hats or (device.vendor == VALVE and codes.BTN_DPAD_UP in device.keys):
         return []
-    is_triggers = hats[0] == codes.ABS_HAT2X and kind_of(device) is Kind.GAMEPAD
+    is_triggers = hats[0] == codes.ABS_HAT2X and kind_of(device) is DeviceKind.GAMEPAD
     return [] if is_triggers else dpad_on_axes(hats[0])
 
 

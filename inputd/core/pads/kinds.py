@@ -7,7 +7,7 @@ from inputd.core.pads.device import Device
 from inputd.core.pads.quirks import quirk_for
 
 
-class Kind(StrEnum):
+class DeviceKind(StrEnum):
     GAMEPAD = "gamepad"  # its controls have positions
     JOYSTICK = "joystick"  # a wheel, flight stick, pedal or encoder: its controls have numbers
     KEYBOARD = "keyboard"
@@ -32,12 +32,12 @@ _POINTER_OR_SENSOR = frozenset(
 )
 
 
-def kind_of(device: Device) -> Kind:
+def kind_of(device: Device) -> DeviceKind:
     if not _is_pad(device):
-        return Kind.KEYBOARD if device.keys & _TYPING_KEYS else Kind.OTHER
+        return DeviceKind.KEYBOARD if device.keys & _TYPING_KEYS else DeviceKind.OTHER
     if device.keys >= _FACE or codes.BTN_DPAD_UP in device.keys or quirk_for(device):
-        return Kind.GAMEPAD
-    return Kind.JOYSTICK
+        return DeviceKind.GAMEPAD
+    return DeviceKind.JOYSTICK
 
 
 def _is_pad(device: Device) -> bool:

@@ -10,7 +10,7 @@ from inputd.core.pads.codes import ABS_X, EV_ABS, EV_KEY
 from inputd.core.pads.conventions import conventional_layout
 from inputd.core.pads.device import AxisRange, Device
 from inputd.core.pads.keys import KEY_CONTROLS
-from inputd.core.pads.kinds import Kind, kind_of
+from inputd.core.pads.kinds import DeviceKind, kind_of
 from inputd.core.pads.layout import UNMAPPED, Layout, Route, axis, button
 from inputd.core.pads.mappings import Mappings, layout_for
 from inputd.core.pads.numbering import numbering_of
@@ -104,12 +104,12 @@ def from_centre(raw: int, span: AxisRange) -> float:
 def translator_for(device: Device, mappings: Mappings, bound: frozenset[str]) -> Translator:
     """`bound` is every control that the config binds."""
     kind = kind_of(device)
-    if kind is Kind.OTHER:
+    if kind is DeviceKind.OTHER:
         return Translator(device, Layout(UNMAPPED, ()))
-    if kind is Kind.KEYBOARD:
+    if kind is DeviceKind.KEYBOARD:
         return Translator(device, Layout("keys by place", _only(_keys(), bound)))
     layout = layout_for(device, mappings)
-    if kind is Kind.JOYSTICK:
+    if kind is DeviceKind.JOYSTICK:
         return Translator(
             device, Layout(layout.origin, layout.routes + _spare_hat(device, layout) + _raw(device))
         )

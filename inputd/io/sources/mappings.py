@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 LINES_VARIABLE = "SDL_GAMECONTROLLERCONFIG"
 FILE_VARIABLE = "SDL_GAMECONTROLLERCONFIG_FILE"
 MAX_FILE_BYTES = 8 * MIB
-_MOST_WARNINGS = 20
+_MAX_WARNINGS = 20
 
 
 def saved_lines_path() -> Path:
@@ -73,7 +73,7 @@ def _parse(text: str, origin: str) -> Iterator[MappingLine]:
             yield parse_line(line, f"{origin}:{number}")
         except ValueError as error:
             broken += 1
-            if broken <= _MOST_WARNINGS:
+            if broken <= _MAX_WARNINGS:
                 log.warning("%s:%d: mapping line skipped: %s", printable(origin), number, error)
-    if broken > _MOST_WARNINGS:
-        log.warning("%s: %d more lines skipped", printable(origin), broken - _MOST_WARNINGS)
+    if broken > _MAX_WARNINGS:
+        log.warning("%s: %d more lines skipped", printable(origin), broken - _MAX_WARNINGS)

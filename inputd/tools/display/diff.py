@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from inputd.errors import printable
-from inputd.tools.display.presses import Press, PressKey, presses_in
+from inputd.tools.display.stories import Story, StoryKey, presses_in
 from inputd.tools.display.words import duration, moment, why
 from inputd_protocol.lines import Edge, EdgeKind, Line
 
@@ -16,9 +16,9 @@ from inputd_protocol.lines import Edge, EdgeKind, Line
 class Difference(Struct, frozen=True):
     """One press. None means that under that config it was no press of this action."""
 
-    key: PressKey
-    before: Press | None
-    after: Press | None
+    key: StoryKey
+    before: Story | None
+    after: Story | None
 
 
 class Comparison(Struct, frozen=True):
@@ -31,7 +31,7 @@ def compare(before: Iterable[Line], after: Iterable[Line], slack_ns: int) -> Com
 
     The runs advance together, so only the differences are held, however long they are.
     """
-    unmatched: tuple[dict[PressKey, Press], ...] = ({}, {})
+    unmatched: tuple[dict[StoryKey, Story], ...] = ({}, {})
     differences, alike = [], 0
     for _, side, press in heapq.merge(_by_end(before, 0), _by_end(after, 1)):
         other = unmatched[1 - side].pop(press.key, None)
@@ -46,11 +46,11 @@ def compare(before: Iterable[Line], after: Iterable[Line], slack_ns: int) -> Com
     return Comparison(sorted(differences, key=lambda each: each.key), alike)
 
 
-def _by_end(lines: Iterable[Line], side: int) -> Iterator[tuple[int, int, Press]]:
+def _by_end(lines: Iterable[Line], side: int) -> Iterator[tuple[int, int, Story]]:
     return (((press.last or press.first).time_ns, side, press) for press in presses_in(lines))
 
 
-def _are_alike(one: Press, other: Press, slack_ns: int) -> bool:
+def _are_alike(one: Story, other: Story, slack_ns: int) -> bool:
     if (
         one.trigger
         and other.trigger
@@ -60,12 +60,12 @@ def _are_alike(one: Press, other: Press, slack_ns: int) -> bool:
     return _outcome(one) == _outcome(other)
 
 
-def _outcome(press: Press) -> tuple[str, str | None, str | None]:
+def _outcome(press: Story) -> tuple[str, str | None, str | None]:
     last = _setback(press)
     return ("trigger", None, None) if last is None else (last.kind.value, last.reason, last.by)
 
 
-def _setback(press: Press) -> Edge | None:
+def _setback(press: Story) -> Edge | None:
     """The edge that kept a press from running its course. The end of the run is not one."""
     last = press.last or press.first
     ran = last.kind is EdgeKind.END or (press.trigger and last.reason == "shutdown")
@@ -85,18 +85,18 @@ def to_rows(comparison: Comparison) -> Iterator[str]:
     fired = Counter(_fires(each.after) - _fires(each.before) for each in differences)
     if differences:
         yield (
-            f"Presses that fare differently: {len(differences)} of {total} "
+            f"Stories that fare differently: {len(differences)} of {total} "
             f"({fired[1]} gained, {fired[-1]} lost)."
         )
     else:
         yield f"No press fares differently, of {total}."
 
 
-def _fires(press: Press | None) -> bool:
+def _fires(press: Story | None) -> bool:
     return press is not None and press.trigger is not None
 
 
-def _fate(press: Press | None) -> str:
+def _fate(press: Story | None) -> str:
     if press is None:
         return "nothing"
     last = _setback(press)
@@ -113,7 +113,7 @@ def to_object(difference: Difference) -> dict[str, Any]:
     return {**press, "before": before, "after": after}
 
 
-def _fate_object(press: Press | None) -> dict[str, Any] | None:
+def _fate_object(press: Story | None) -> dict[str, Any] | None:
     if press is None:
         return None
     fields: dict[str, Any] = dict(zip(("outcome", "reason", "by"), _outcome(press), strict=True))

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from rich.text import Text
 
-from inputd.tools.display.presses import Press
+from inputd.tools.display.stories import Story
 
 ACTIVE, CHARGING, WAITING, COOLDOWN = "green", "yellow", "magenta", "blue"
 MISSED, AXIS, FAINT = "bold red", "bold cyan", "bright_black"
@@ -76,7 +76,7 @@ def _braille(dots: Iterable[tuple[int, int]]) -> dict[tuple[int, int], int]:
 _RING = _braille(_dots(_MIDDLE_X, _MIDDLE_Y, _MIDDLE_Y - 0.6, _MIDDLE_Y + 0.4))
 
 
-def trail(presses: Iterable[Press], cooldown: int, now: int, tick_hz: int, width: int) -> Text:
+def trail(presses: Iterable[Story], cooldown: int, now: int, tick_hz: int, width: int) -> Text:
     """An action's recent past, which scrolls to the left. Times are in ticks."""
 
     def cell(tick: int) -> int:
@@ -95,7 +95,7 @@ def trail(presses: Iterable[Press], cooldown: int, now: int, tick_hz: int, width
     return text
 
 
-def _phases(press: Press, cooldown: int, now: int, tick_hz: int) -> Iterator[tuple[str, int, int]]:
+def _phases(press: Story, cooldown: int, now: int, tick_hz: int) -> Iterator[tuple[str, int, int]]:
     """Each phase of a press, with its first and last tick."""
     began = press.first.tick
     pressed = press.pressed_tick(tick_hz)

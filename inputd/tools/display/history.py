@@ -2,39 +2,39 @@
 
 from collections import deque
 
-from inputd.tools.display.presses import Press, Presses
+from inputd.tools.display.stories import Stories, Story
 from inputd_protocol.lines import AxisChange, Edge, EdgeKind, Gap, Goodbye, Line, Notice
 
-_KEPT_PRESSES = 64  # of each action
-_KEPT_LINES = 100
+_MAX_KEPT_PRESSES = 64  # of each action
+_MAX_KEPT_LINES = 100
 
 
 class History:
     def __init__(self) -> None:
         # The lines worth a row. A trigger comes with its press, which tells how long it waited.
-        self.latest: deque[tuple[Edge | Notice, Press | None]] = deque(maxlen=_KEPT_LINES)
+        self.latest: deque[tuple[Edge | Notice, Story | None]] = deque(maxlen=_MAX_KEPT_LINES)
         self.last_tick = 0
-        self._presses = Presses()
-        self._over: dict[tuple[int, str], deque[Press]] = {}
+        self._presses = Stories()
+        self._over: dict[tuple[int, str], deque[Story]] = {}
 
-    def take(self, line: Line) -> None:
+    def note(self, line: Line) -> None:
         if isinstance(line, Gap | Goodbye):
             self._over.clear()  # a restarted daemon counts its ticks from 0 again
         else:
             self.last_tick = line.tick
         if isinstance(line, Edge):
-            self._take_edge(line)
+            self._note_edge(line)
         elif not isinstance(line, AxisChange):
             self.latest.append((line, None))
 
-    def presses(self, player: int, action: str) -> list[Press]:
+    def presses(self, player: int, action: str) -> list[Story]:
         still_open = self._presses.open.get((player, action))
         return [*self._over.get((player, action), ()), *filter(None, [still_open])]
 
-    def _take_edge(self, edge: Edge) -> None:
+    def _note_edge(self, edge: Edge) -> None:
         action = edge.player, edge.action
-        if press := self._presses.take(edge):
-            self._over.setdefault(action, deque(maxlen=_KEPT_PRESSES)).append(press)
+        if press := self._presses.note(edge):
+            self._over.setdefault(action, deque(maxlen=_MAX_KEPT_PRESSES)).append(press)
         # Plain begins and ends are in the trails; as rows they would crowd out the misses.
         if edge.kind is EdgeKind.TRIGGER and action in self._presses.open:
             self.latest.append((edge, self._presses.open[action]))

@@ -23,11 +23,11 @@ from inputd_protocol.view import View
 
 MIN_WIDTH, MIN_HEIGHT = 38, STICK_ROWS + 3
 
-_LONGEST_NAME = 14
+_MAX_NAME_CHARS = 14
 _STATE_WIDTH = len("charging")
 _BAR_WIDTH = 8
 _SHORTEST_TRAIL = 12
-_MOST_STICKS = 2
+_MAX_STICKS = 2
 
 
 def fit(text: Text, width: int) -> Text:
@@ -44,7 +44,7 @@ def box(title: Text, rows: list[Text], width: int) -> list[Text]:
 
 def name_width(table: Table) -> int:
     names = [each.name for each in table.actions] + [each.name for each in table.axes]
-    return min(max(map(cell_len, names), default=1), _LONGEST_NAME)
+    return min(max(map(cell_len, names), default=1), _MAX_NAME_CHARS)
 
 
 class PlayerBox:
@@ -91,7 +91,7 @@ class PlayerBox:
         return width - 4 - (self._name_width + _STATE_WIDTH + _BAR_WIDTH + 3)
 
     def _sticks(self, width: int) -> list[AxisInfo]:
-        room = max(0, min(self._spare(width) // (STICK_COLUMNS + 1), _MOST_STICKS))
+        room = max(0, min(self._spare(width) // (STICK_COLUMNS + 1), _MAX_STICKS))
         return [axis for axis in self._view.table.axes if axis.dimensions == 2][:room]
 
     def _action_rows(self, height: int, trail_width: int) -> list[Text]:

@@ -12,15 +12,15 @@ from inputd.tools.display import words
 from inputd.tools.display.gauges import ACTIVE, CHARGING, FAINT, MISSED, TRAIL_MARKS, WAITING
 from inputd.tools.display.history import History
 from inputd.tools.display.player_box import MIN_HEIGHT, MIN_WIDTH, PlayerBox, fit, name_width
-from inputd.tools.display.presses import Press
+from inputd.tools.display.stories import Story
 from inputd_protocol.lines import Edge, EdgeKind, Gap, Goodbye, Line, Notice, PlayerLine
 from inputd_protocol.ticks import MILLISECOND_NS
 
 if TYPE_CHECKING:
     from inputd_client import Client
 
-_FEWEST_LATEST_ROWS = 4
-_MOST_LOG_ROWS = 3
+_MIN_LATEST_ROWS = 4
+_MAX_LOG_ROWS = 3
 _STILL_AFTER_S = 10
 _STYLES = {
     EdgeKind.TRIGGER: ACTIVE,
@@ -41,9 +41,9 @@ class Screen:
         self._logs = logs
         self._history = History()
 
-    def take(self, lines: Iterable[Line]) -> None:
+    def note(self, lines: Iterable[Line]) -> None:
         for line in lines:
-            self._history.take(line)
+            self._history.note(line)
 
     def is_still(self) -> bool:
         """Whether nothing has happened for so long that few frames will do."""
@@ -55,9 +55,9 @@ class Screen:
         yield Text("\n", no_wrap=True, end="").join(fit(row, width) for row in rows)
 
     def rows(self, width: int, height: int) -> list[Text]:
-        players = self._players(width, max(1, height - 1 - _FEWEST_LATEST_ROWS))
+        players = self._players(width, max(1, height - 1 - _MIN_LATEST_ROWS))
         left = height - 1 - len(players)
-        logs = list(self._logs)[::-1][: max(0, min(left - _FEWEST_LATEST_ROWS, _MOST_LOG_ROWS))]
+        logs = list(self._logs)[::-1][: max(0, min(left - _MIN_LATEST_ROWS, _MAX_LOG_ROWS))]
         log_rows = [Text(f" {printable(log)}", "dim") for log in reversed(logs)]
         latest = self._latest(width, left - len(logs))
         return [self._heading(width), *players, *latest, *log_rows][:height]
@@ -96,7 +96,7 @@ class Screen:
         rows = [self._latest_row(line, press) for line, press in reversed(lines)]
         return [_legend(width), *rows, *(Text() for _ in range(height - 1 - len(rows)))]
 
-    def _latest_row(self, line: Edge | Notice, press: Press | None) -> Text:
+    def _latest_row(self, line: Edge | Notice, press: Story | None) -> Text:
         when = "" if isinstance(line, Gap | Goodbye) else words.moment(line.time_ns)
         who = f"p{line.player}" if isinstance(line, PlayerLine) else ""
         row = Text.assemble((f"{when:>9}  ", "dim"), f"{who:3} ")

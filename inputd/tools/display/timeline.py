@@ -17,14 +17,14 @@ from inputd.core.runner import replay
 from inputd.errors import printable
 from inputd.io.sources.input_file import InputFile
 from inputd.tools.display import trials, words
-from inputd.tools.display.presses import Press, Presses
-from inputd.tools.display.trials import LONGEST_BUFFER_S, Rescue
+from inputd.tools.display.stories import Stories, Story
+from inputd.tools.display.trials import MAX_BUFFER_S, Rescue
 from inputd_protocol.lines import AxisChange, Edge, Gap, Goodbye, Line, Paused, TableChange
 
 
 @dataclass(slots=True)
 class _Entry:
-    press: Press
+    press: Story
     ready_tick: int  # from when it was only an obstacle that kept it from beginning
     cool_tick: int  # when its cooldown was over
 
@@ -39,7 +39,7 @@ class _Run:
         self.buffers: defaultdict[str, list[int]] = defaultdict(list)  # each one an action had
         self.has_taps_or_chords = False
         self._table = config.table
-        self._presses = Presses()
+        self._presses = Stories()
         self._paused_until: dict[int, int] = {}
         self._cooling: defaultdict[int, dict[str, _Entry]] = defaultdict(dict)
         self._note(config)
@@ -50,9 +50,9 @@ class _Run:
                 self._note(parse_config(event.text, "the journal's config"))
             yield event
 
-    def take(self, line: Line) -> None:
+    def note(self, line: Line) -> None:
         if isinstance(line, Edge):
-            if press := self._presses.take(line):
+            if press := self._presses.note(line):
                 self._add(press, line)
         elif not isinstance(line, AxisChange | Gap | Goodbye):
             self.notices.append((line.tick, getattr(line, "player", 0), words.notice(line)))
@@ -68,7 +68,7 @@ class _Run:
             if action.trigger == "tap" or any(len(chord) > 1 for chord in action.bind):
                 self.has_taps_or_chords = True
 
-    def _add(self, press: Press, last: Edge) -> None:
+    def _add(self, press: Story, last: Edge) -> None:
         entry = _Entry(press, press.pressed_tick(self.tick_hz), last.tick)
         self.entries.append(entry)
         info = next((each for each in self._table.actions if each.name == last.action), None)
@@ -100,7 +100,7 @@ def draw(played: InputFile, title: str) -> str:
 def timeline_data(played: InputFile, title: str) -> dict[str, Any]:
     run = _Run(played.config)
     for line in replay(played.config, run.noting_reloads(played.read())):
-        run.take(line)
+        run.note(line)
     if run.has_taps_or_chords:
         _leave_out_their_waits(run.entries, trials.unhindered(played))
     by_action: dict[str, list[_Entry]] = {action: [] for action in run.buffers}
@@ -111,7 +111,7 @@ def timeline_data(played: InputFile, title: str) -> dict[str, Any]:
     return {
         "title": printable(title),
         "tickHz": run.tick_hz,
-        "longestBuffer": LONGEST_BUFFER_S * run.tick_hz,
+        "longestBuffer": MAX_BUFFER_S * run.tick_hz,
         "actions": [_summary(name, by_action[name], run, rescues.get(name)) for name in by_action],
         "lanes": lanes,
         "reasons": reasons,
@@ -131,7 +131,7 @@ def _rescues(played: InputFile, run: _Run, by_action: dict[str, list[_Entry]]) -
     rescues = {}
     for action, entries in by_action.items():
         missed = [entry.press.key for entry in entries if entry.press.is_missed]
-        may_grow = min(run.buffers[action]) < LONGEST_BUFFER_S * run.tick_hz
+        may_grow = min(run.buffers[action]) < MAX_BUFFER_S * run.tick_hz
         if missed and may_grow and (rescue := trials.find_rescue(played, action, missed, fired)):
             rescues[action] = rescue
     return rescues

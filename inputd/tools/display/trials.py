@@ -12,14 +12,14 @@ from inputd.core.config import parse_config
 from inputd.core.events import Reconfigure
 from inputd.core.runner import replay
 from inputd.io.sources.input_file import InputFile
-from inputd.tools.display.presses import Press, PressKey, presses_in
+from inputd.tools.display.stories import Story, StoryKey, presses_in
 from inputd_protocol.ticks import tick_taking
 
-LONGEST_BUFFER_S = 1
+MAX_BUFFER_S = 1
 
 _KEYS_OF_A_STROKE = ("bind", "sequence", "sequence_window", "context", "tap")
 
-Triggers = Mapping[PressKey, int]  # the tick of each press that triggered
+Triggers = Mapping[StoryKey, int]  # the tick of each press that triggered
 _Keys = dict[str, Any]
 _Change = Callable[[str, _Keys], _Keys]  # from an action's name and keys to its new keys
 
@@ -30,12 +30,12 @@ class Rescue(Struct, frozen=True):
     lost: int  # how many presses, of any action, then trigger no longer
 
 
-def triggers_of(presses: Iterable[Press]) -> Triggers:
+def triggers_of(presses: Iterable[Story]) -> Triggers:
     return {press.key: press.trigger.tick for press in presses if press.trigger is not None}
 
 
 def find_rescue(
-    played: InputFile, action: str, missed: Iterable[PressKey], fired: Triggers
+    played: InputFile, action: str, missed: Iterable[StoryKey], fired: Triggers
 ) -> Rescue | None:
     """The shortest buffer that does all that the longest would, if that saves any press.
 
@@ -47,7 +47,7 @@ def find_rescue(
         buffer = {"buffer": f"{ticks}t"}
         return _run(played, lambda name, keys: keys | buffer if name == action else keys)
 
-    longest = LONGEST_BUFFER_S * tick_hz
+    longest = MAX_BUFFER_S * tick_hz
     best = run_with(longest)
     saved = {key: best[key] for key in missed if key in best}
     if not saved:

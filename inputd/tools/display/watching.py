@@ -36,7 +36,7 @@ def show(client: "Client", caption: str = "", logs: Sequence[str] = ()) -> None:
     screen = Screen(client, caption, logs)
     with Live(screen, screen=True, auto_refresh=False) as live:
         for lines in _polls(client):
-            screen.take(lines)
+            screen.note(lines)
             live.refresh()
             time.sleep(_FRAME_S)
             if screen.is_still():

@@ -34,7 +34,7 @@ def fix_for_unreadable(node: Node, status: os.stat_result, machine: Machine) -> 
         return (
             "Run `inputd doctor` on the host as a user other than root, and apply its fix there",
         )
-    return _udev_rule(node, machine) if machine.has_udev else _take_node(node, machine)
+    return _udev_rule(node, machine) if machine.has_udev else _open_up_node(node, machine)
 
 
 def fix_for_missing_nodes(machine: Machine) -> tuple[str, ...]:
@@ -84,7 +84,7 @@ def _udev_rule(node: Node, machine: Machine) -> tuple[str, ...]:
     )
 
 
-def _take_node(node: Node, machine: Machine) -> tuple[str, ...]:
+def _open_up_node(node: Node, machine: Machine) -> tuple[str, ...]:
     path = shlex.quote(str(node.path))
     return (
         "There is no udev to set its permissions. Each time it is plugged in, run:",

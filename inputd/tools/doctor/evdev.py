@@ -8,7 +8,7 @@ from pathlib import Path
 from inputd.core.config import Config
 from inputd.core.config.devices import rule_for
 from inputd.core.controls import KEYS
-from inputd.core.pads.kinds import Kind, kind_of
+from inputd.core.pads.kinds import DeviceKind, kind_of
 from inputd.core.pads.usage import identity_of, why_unused
 from inputd.errors import quote
 from inputd.io.sources.evdev import sysfs
@@ -18,7 +18,7 @@ from inputd.tools.doctor.finding import Finding
 from inputd.tools.doctor.machine import Machine
 
 _KERNELS_LIST = Path("/sys/class/input")
-_PAD_KINDS = (Kind.GAMEPAD, Kind.JOYSTICK)
+_PAD_KINDS = (DeviceKind.GAMEPAD, DeviceKind.JOYSTICK)
 
 
 def check_evdev(config: Config, machine: Machine, folder: Path = INPUT_FOLDER) -> Iterator[Finding]:
@@ -90,7 +90,7 @@ def _make_node(entry: Path) -> tuple[str, ...]:
 
 
 def _check_rules(nodes: Sequence[Node], config: Config) -> Iterator[Finding]:
-    inputs = (node for node in nodes if node.kind not in (None, Kind.OTHER))
+    inputs = (node for node in nodes if node.kind not in (None, DeviceKind.OTHER))
     applied = [rule_for(node.identity, config.pads) for node in inputs]
     for rule in config.pads:
         if rule not in applied and not rule.ignore:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from inputd.core.events import Event, Fed, Order, Plug
-from inputd.core.schedule import Schedule
+from inputd.core.queue import EventQueue
 from inputd.io.journal.records import write_line
 from inputd_client.tool import Tool
 from inputd_protocol.ticks import SECOND_NS, tick_taking, tick_time_ns
@@ -34,7 +34,7 @@ class Feeder:
         self.time_ns = 0  # as of the last call
         self._any_seat = any_seat
         self._ahead_ns = ahead_ns
-        self._queue = Schedule[Fed]()
+        self._queue = EventQueue[Fed]()
         self._last_ns = 0
         self._call([], until_ns=0 if hold else None)
 
@@ -54,7 +54,7 @@ class Feeder:
     def pump(self, until_ns: int | None = None) -> None:
         """Send what is near. A stepped clock may then run until that time, or freely."""
         now_ns = max(self.time_ns, self.tool.time_ns) if self.is_running else self.time_ns
-        events = self._queue.take(max(now_ns + self._ahead_ns, until_ns or 0))
+        events = self._queue.pop_until(max(now_ns + self._ahead_ns, until_ns or 0))
         while len(events) > _RECORDS_A_CALL:
             part, events = events[:_RECORDS_A_CALL], events[_RECORDS_A_CALL:]
             self._call(part, None if until_ns is None else min(until_ns, events[0].time_ns - 1))

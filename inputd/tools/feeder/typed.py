@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from inputd.core.events import Event, Plug
 from inputd.errors import InputError
 from inputd.io.sources.script.parse import ScriptedPads
-from inputd.io.sources.script.steps import LetGo, Step, StepReader
+from inputd.io.sources.script.steps import LetGo, ScriptStep, StepReader
 from inputd.tools.feeder.feeder import Feeder
 
 log = logging.getLogger(__name__)
@@ -21,11 +21,11 @@ log = logging.getLogger(__name__)
 _STARTS_WITH_WORD = re.compile(r"\s*[a-z]", re.IGNORECASE)
 _GATHER_S = 0.002  # lines that come this close together are put in order of time, as in a file
 _IDLE_S = 0.1
-_MOST_LINES_AT_ONCE = 100_000
+_MAX_LINES_AT_ONCE = 100_000
 
 
 class TypedLine(Struct, frozen=True):
-    steps: list[Step]
+    steps: list[ScriptStep]
     has_time: bool
 
 
@@ -52,7 +52,7 @@ class LiveScript:
                     event = replace(event, time_ns=min(event.time_ns, now_ns - origin_ns))
                 yield event
 
-    def _in_turn(self, line: TypedLine, origin_ns: int) -> list[Step]:
+    def _in_turn(self, line: TypedLine, origin_ns: int) -> list[ScriptStep]:
         start, end = line.steps[0], line.steps[-1]
         if not (isinstance(end.deed, LetGo) and end.deed.ends_tap):
             return line.steps
@@ -97,13 +97,13 @@ def play_lines(
 
 def _batches(lines: Iterable[str]) -> Iterator[list[str]]:
     """The lines that have come, or none after a while. A thread reads, as Windows needs."""
-    queue: Queue[str | InputError | None] = Queue(_MOST_LINES_AT_ONCE)
+    queue: Queue[str | InputError | None] = Queue(_MAX_LINES_AT_ONCE)
     threading.Thread(target=_read_into, args=(lines, queue), daemon=True).start()
     is_open = True
     while is_open:
         batch: list[str] = []
         with suppress(Empty):
-            while is_open and len(batch) < _MOST_LINES_AT_ONCE:
+            while is_open and len(batch) < _MAX_LINES_AT_ONCE:
                 item = queue.get(timeout=_GATHER_S if batch else _IDLE_S)
                 if isinstance(item, InputError):
                     raise item

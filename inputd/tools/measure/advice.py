@@ -12,12 +12,12 @@ from inputd.core.filters.gate import CEILING
 from inputd.core.filters.shape import CENTER, Point, length
 from inputd.errors import quote
 from inputd.tools.measure.pads import PadMeter, Rate
-from inputd.tools.measure.sticks import FURTHEST_REST, StickMeter
+from inputd.tools.measure.sticks import MAX_REST, StickMeter
 
 _OFF_CENTER = 0.05  # any stick is a little off, and the deadzone covers that
 _DEADZONE_MARGIN = 0.05
 _PEAKS_SEEN_FROM_HZ = 400
-_LONGEST_STEM = MAX_NAME_BYTES - 8  # leaves room for a prefix and a number
+_MAX_STEM_CHARS = MAX_NAME_BYTES - 8  # leaves room for a prefix and a number
 _DEFAULT = Stick()
 
 
@@ -68,7 +68,7 @@ def _rate_words(rate: Rate | None) -> str:
 
 def _rest_words(stick: StickMeter) -> str:
     if (rest := stick.rest()) is None:
-        return f"not measured: it never stayed within {FURTHEST_REST:.0%} of the centre for 0.5 s"
+        return f"not measured: it never stayed within {MAX_REST:.0%} of the centre for 0.5 s"
     x, y = rest
     verdict = "off centre" if _is_off_center(rest) else "centred"
     across = f"{abs(x):.0%} {'left' if x < 0 else 'right'}"
@@ -127,7 +127,7 @@ def _pattern(text: str) -> str:
 
 
 def _new_label(name: str, taken: set[str]) -> str:
-    stem = "_".join(re.findall("[a-z0-9]+", name.lower()))[:_LONGEST_STEM].strip("_")
+    stem = "_".join(re.findall("[a-z0-9]+", name.lower()))[:_MAX_STEM_CHARS].strip("_")
     label = stem = stem if stem[:1].isalpha() else f"pad_{stem}".strip("_")
     number = 1
     while label in taken:

@@ -9,8 +9,8 @@ from inputd.core.events import Event, Identity, Plug, Report, Unplug
 from inputd.tools.measure.sticks import StickMeter, quantile
 
 _GAP_STEP_NS = 10_000
-_LONGEST_GAP_NS = 50_000_000  # a longer one is a pause, since a still pad sends nothing
-_FEWEST_GAPS = 20
+_MAX_GAP_NS = 50_000_000  # a longer one is a pause, since a still pad sends nothing
+_MIN_GAPS = 20
 
 
 class Rate(Struct, frozen=True):
@@ -27,13 +27,13 @@ class PadMeter:
         self._latest_ns = 0
 
     def plug(self, time_ns: int, values: Mapping[str, float]) -> None:
-        self._latest_ns = time_ns - _LONGEST_GAP_NS
+        self._latest_ns = time_ns - _MAX_GAP_NS
         for stick in self.sticks.values():
             stick.plug(time_ns, values)
 
     def report(self, time_ns: int, values: Mapping[str, float]) -> None:
         self.reports += 1
-        if _GAP_STEP_NS <= (gap_ns := time_ns - self._latest_ns) < _LONGEST_GAP_NS:
+        if _GAP_STEP_NS <= (gap_ns := time_ns - self._latest_ns) < _MAX_GAP_NS:
             self._gaps[round(gap_ns / _GAP_STEP_NS)] += 1
         self._latest_ns = time_ns
         for stick in self.sticks.values():
@@ -52,7 +52,7 @@ class PadMeter:
             near = {gap: n for gap, n in self._gaps.items() if 0.6 < gap / period < 1.45}
             count = sum(near.values())
             period = sum(gap * n for gap, n in near.items()) / count
-        if count < _FEWEST_GAPS:
+        if count < _MIN_GAPS:
             return None
         return Rate(1e9 / (period * _GAP_STEP_NS), at_least=count < self._gaps.total() / 2)
 
@@ -63,7 +63,7 @@ class Meter:
         self._plugged: dict[str, PadMeter] = {}
         self._now_ns = 0
 
-    def take(self, event: Event) -> None:
+    def note(self, event: Event) -> None:
         self._now_ns = max(self._now_ns, event.time_ns)
         match event:
             case Report() if event.pad in self._plugged:

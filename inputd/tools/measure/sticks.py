@@ -12,7 +12,7 @@ from inputd.core.filters.shape import CENTER, Point, length
 
 _MS = 1_000_000
 
-FURTHEST_REST = 0.4  # further out, a thumb is holding it
+MAX_REST = 0.4  # further out, a thumb is holding it
 SHORTEST_REST_NS = 500 * _MS
 _STAY_WITHIN = 0.1
 _SETTLING_NS = 100 * _MS  # the start of a stay still holds the last small swings
@@ -20,9 +20,9 @@ _GRID = 500  # places are counted in steps of 1/500
 
 _RELEASE_NS = 150 * _MS  # from letting go to the start of the stay
 _NEAREST_RELEASE = 0.6
-_LONGEST_FALL_NS = 20 * _MS  # slower than this, a thumb led it back
-_LONGEST_SWING_NS = 25 * _MS  # longer than this, a thumb pushed it over
-_LONGEST_TRAIL = 2048
+_MAX_FALL_NS = 20 * _MS  # slower than this, a thumb led it back
+_MAX_SWING_NS = 25 * _MS  # longer than this, a thumb pushed it over
+_MAX_TRAIL_LENGTH = 2048
 
 _Sample = tuple[int, Point]
 
@@ -34,7 +34,7 @@ class StickMeter:
         self._axes = f"{side}_x", f"{side}_y"
         self._rest_ns: Counter[Point] = Counter()  # by place
         self._stay_ns: Counter[Point] = Counter()
-        self._trail: deque[_Sample] = deque(maxlen=_LONGEST_TRAIL)  # all but settled stays
+        self._trail: deque[_Sample] = deque(maxlen=_MAX_TRAIL_LENGTH)  # all but settled stays
         self._latest = self._stay_start = (0, CENTER)
 
     def plug(self, time_ns: int, values: Mapping[str, float]) -> None:
@@ -90,7 +90,7 @@ class StickMeter:
 
     def _end_stay(self, time_ns: int, *, settled: bool) -> None:
         start_ns, place = self._stay_start[0], self._latest[1]
-        if settled and length(place) <= FURTHEST_REST:
+        if settled and length(place) <= MAX_REST:
             if time_ns - start_ns >= SHORTEST_REST_NS:
                 self._rest_ns.update(self._stay_ns)
             last_moves = [
@@ -112,9 +112,9 @@ def _overshoot(samples: Sequence[_Sample], rest: Point) -> float | None:
     held = max(index for index, distance in enumerate(distances) if distance >= 0.95 * furthest)
     way = [(time_ns, _share(at, samples[held][1], rest)) for time_ns, at in samples[held + 1 :]]
     back_ns = next((time_ns for time_ns, share in way if share <= 0.2), None)
-    if back_ns is None or back_ns - way[0][0] > _LONGEST_FALL_NS:
+    if back_ns is None or back_ns - way[0][0] > _MAX_FALL_NS:
         return None
-    if _longest_swing_ns(way) > _LONGEST_SWING_NS:
+    if _longest_swing_ns(way) > _MAX_SWING_NS:
         return None
     return max(0.0, *(-share for _, share in way))
 

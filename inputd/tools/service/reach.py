@@ -11,7 +11,7 @@ import click
 import inputd
 from inputd.tools.service.texts import ACCOUNT, HIDDEN_FOLDERS
 
-_MOST_LINKS = 40  # as in the kernel
+_MAX_LINKS = 40  # as in the kernel
 
 
 def installation() -> list[Path]:
@@ -33,7 +33,7 @@ def obstacle(path: Path, hidden: tuple[Path, ...] = HIDDEN_FOLDERS) -> str | Non
 def _walk(path: Path) -> Iterator[Path]:
     """Each folder and file that the kernel passes on the way, as it follows links."""
     here, ahead, links = Path("/"), list(path.parts), 0
-    while ahead and links <= _MOST_LINKS:
+    while ahead and links <= _MAX_LINKS:
         step = Path(os.path.normpath(here / ahead.pop(0)))
         if os.path.islink(step):  # noqa: PTH114 (Path.is_symlink raises in a closed folder)
             ahead[:0] = step.readlink().parts

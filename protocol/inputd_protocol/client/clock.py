@@ -14,7 +14,7 @@ class DaemonClock:
         self._time_ns = 0
         self._read_ns = 0
 
-    def take(self, now_ns: int, down: Down) -> None:
+    def receive(self, now_ns: int, down: Down) -> None:
         # Delay only ever makes a reading too old, so one that is a little behind counts for
         # little. One that is far behind means that the daemon stalled and dropped time.
         behind_ns = self.arrived_ns(now_ns) - down.time_ns

@@ -13,9 +13,9 @@ from collections import Counter, deque
 from collections.abc import Callable
 
 from inputd_protocol.client.clock import DaemonClock
+from inputd_protocol.client.lasting import LastingCommands
 from inputd_protocol.client.link import Attempt, Link
 from inputd_protocol.client.mailbox import Mailbox
-from inputd_protocol.client.settings import Settings
 from inputd_protocol.commands import Command
 from inputd_protocol.lines import Goodbye, Line, Rebound
 from inputd_protocol.ticks import MILLISECOND_NS, last_tick_due
@@ -27,7 +27,7 @@ from inputd_protocol.wire.packing import BadDataError, convert, unpack
 # Silence is judged in two looks, so that the socket is drained between them even if this process
 # was held up just before the first.
 _SECOND_LOOK_NS = 10 * MILLISECOND_NS
-_KEPT_UNREAD = 256
+_MAX_KEPT_UNREAD = 256
 
 
 class ClientEnd:
@@ -47,13 +47,13 @@ class ClientEnd:
         self.refusal: str | None = None  # of the latest attempt; anyone could have sent it
         self.stepped_tick = -1
         self.clock = DaemonClock()
-        self.replies: deque[Reply] = deque(maxlen=_KEPT_UNREAD)
-        self.warnings: deque[str] = deque(maxlen=_KEPT_UNREAD)
+        self.replies: deque[Reply] = deque(maxlen=_MAX_KEPT_UNREAD)
+        self.warnings: deque[str] = deque(maxlen=_MAX_KEPT_UNREAD)
         self.dropped: Counter[str] = Counter()
         self._role = role
         self._key = key
         self._random_bytes = random_bytes
-        self._settings = Settings()
+        self._lasting = LastingCommands()
         self._mailbox: Mailbox | None = None
         self._link: Link | None = None
         self._attempt: Attempt | None = self._new_attempt(now_ns)
@@ -80,8 +80,8 @@ class ClientEnd:
     def has_lines(self) -> bool:
         return bool(self._mailbox)
 
-    def take_lines(self, now_ns: int) -> list[Line]:
-        return [] if self._mailbox is None else self._mailbox.take(now_ns)
+    def pop_lines(self, now_ns: int) -> list[Line]:
+        return [] if self._mailbox is None else self._mailbox.pop_all(now_ns)
 
     def tick(self, now_ns: int) -> int:
         """The last tick whose lines should have arrived."""
@@ -91,7 +91,7 @@ class ClientEnd:
 
     def command(self, command: Command) -> None:
         self.request(command)
-        self._settings.note_command(command)
+        self._lasting.note_command(command)
 
     def request(self, request: Request) -> None:
         """Queue a request for the next flush. With no link, it is dropped."""
@@ -172,41 +172,41 @@ class ClientEnd:
             attempt = None
         link = self._link if envelope.connection == self.connection else attempt and attempt.link
         if attempt and envelope.kind == Kind.REFUSAL:
-            self._take_refusal(now_ns, convert(unpack(datagrams.body_of(datagram)), Refusal))
+            self._receive_refusal(now_ns, convert(unpack(datagrams.body_of(datagram)), Refusal))
         elif envelope.version != datagrams.VERSION:
             raise BadDataError("malformed")
         elif attempt and envelope.kind == Kind.CHALLENGE:
-            attempt.take_challenge(now_ns, datagram)
+            attempt.receive_challenge(now_ns, datagram)
         elif link and envelope.kind == Kind.DOWN:
-            self._take_down(now_ns, link, envelope.counter, datagram)
+            self._receive_down(now_ns, link, envelope.counter, datagram)
         else:
             raise BadDataError("unknown connection")
 
-    def _take_refusal(self, now_ns: int, refusal: Refusal) -> None:
+    def _receive_refusal(self, now_ns: int, refusal: Refusal) -> None:
         if refusal.reason != "cookie":  # which a fresh attempt cures
             self.refusal = refusal.reason
         self._attempt = self._new_attempt(now_ns + limits.HANDSHAKE_RESEND_NS)
 
-    def _take_down(self, now_ns: int, link: Link, counter: int, datagram: bytes) -> None:
-        newest, completed = link.take(now_ns, counter, datagram)
+    def _receive_down(self, now_ns: int, link: Link, counter: int, datagram: bytes) -> None:
+        newest, completed = link.receive(now_ns, counter, datagram)
         if link is not self._link:
             self._link, self._has_welcome = link, False
-            for command in self._settings.commands():
+            for command in self._lasting.commands():
                 self.request(command)
         elif self._mailbox is not None and self._has_welcome:
             self._mailbox.resume()
         self._attempt = self._second_look_ns = self.refusal = None
         if newest:
-            self.clock.take(now_ns, newest)
+            self.clock.receive(now_ns, newest)
         for packed in completed:
             try:
-                self._take_message(now_ns, messages.read_message(packed))
+                self._receive_message(now_ns, messages.read_message(packed))
             except BadDataError:
                 self.dropped["bad message"] += 1
 
-    def _take_message(self, now_ns: int, message: Message) -> None:
+    def _receive_message(self, now_ns: int, message: Message) -> None:
         if isinstance(message, Welcome):
-            self._take_welcome(now_ns, message)
+            self._receive_welcome(now_ns, message)
         elif isinstance(message, Ready):
             self.connections += 1
         elif isinstance(message, Stepped):
@@ -218,11 +218,11 @@ class ClientEnd:
         elif self._mailbox is not None:
             self._mailbox.put(now_ns, message)
             if isinstance(message, Rebound):
-                self._settings.note_rebound(message)
+                self._lasting.note_rebound(message)
             elif isinstance(message, Goodbye):
                 self._give_up(now_ns + limits.SILENCE_NS)
 
-    def _take_welcome(self, now_ns: int, welcome: Welcome) -> None:
+    def _receive_welcome(self, now_ns: int, welcome: Welcome) -> None:
         if self._mailbox is None or self.welcome is None:
             self._mailbox = Mailbox(now_ns, welcome.table)
         else:

@@ -23,7 +23,9 @@ class Link:
         self._counter = 0
         self._echo = 0
 
-    def take(self, now_ns: int, counter: int, datagram: bytes) -> tuple[Down | None, list[bytes]]:
+    def receive(
+        self, now_ns: int, counter: int, datagram: bytes
+    ) -> tuple[Down | None, list[bytes]]:
         """Returns the datagram's fields if it is the newest, and the messages it completes."""
         if not datagrams.is_authentic(datagram, self._key):
             raise BadDataError("forged")
@@ -35,7 +37,7 @@ class Link:
         self._echo = max(self._echo, down.stamp)
         self.sender.follow(down.round_trip_ns)
         self.sender.acknowledge(now_ns, down.ack)
-        messages = self._receiver.take(down.offset, down.data)
+        messages = self._receiver.receive(down.offset, down.data)
         return down if counter == self._replays.newest else None, messages
 
     def flush(self, now_ns: int, is_silent: bool) -> list[bytes]:
@@ -67,7 +69,7 @@ class Attempt:
         self._key = key
         self._cookie = b""
 
-    def take_challenge(self, now_ns: int, datagram: bytes) -> None:
+    def receive_challenge(self, now_ns: int, datagram: bytes) -> None:
         if self.link is not None:
             return
         if not datagrams.is_authentic(datagram, self._derived_key()):

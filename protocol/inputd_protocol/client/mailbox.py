@@ -18,7 +18,7 @@ class Mailbox:
         self._lines: list[Line] = []
         self._is_neutral = False
         self._overflowed = False
-        self._taken_ns = now_ns
+        self._popped_ns = now_ns
         self._first_edge_ns: int | None = None
 
     def __bool__(self) -> bool:
@@ -56,7 +56,7 @@ class Mailbox:
         self._is_neutral = False
         self._add([Gap(reason), self._table_line()] if has_changed else [Gap(reason)])
 
-    def take(self, now_ns: int) -> list[Line]:
+    def pop_all(self, now_ns: int) -> list[Line]:
         lines, self._lines = self._lines, []
         has_ended = bool(lines) and isinstance(lines[-1], Goodbye)
         if self._overflowed or (self._holds_old_presses(now_ns) and not has_ended):
@@ -64,7 +64,7 @@ class Mailbox:
             goodbyes = [line for line in lines if isinstance(line, Goodbye)]
             lines = [Gap("unpolled"), self._table_line(), *goodbyes[:1], *state]
         self._overflowed = False
-        self._taken_ns = now_ns
+        self._popped_ns = now_ns
         self._first_edge_ns = None
         return lines
 
@@ -77,7 +77,7 @@ class Mailbox:
     def _holds_old_presses(self, now_ns: int) -> bool:
         return (
             self.lines_age
-            and now_ns - self._taken_ns > FROZEN_NS
+            and now_ns - self._popped_ns > FROZEN_NS
             and self._first_edge_ns is not None
             and now_ns - self._first_edge_ns > _OLD_PRESS_NS
         )

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from inputd_protocol.address import Address, Batch
-from inputd_protocol.daemon.events import Called, ClientInfo, Commanded, Event
-from inputd_protocol.daemon.gate import Gate, RefusedError, issued_ns, refusal
+from inputd_protocol.daemon.admission import Admission, RefusedError, issued_ns, refusal
+from inputd_protocol.daemon.events import Called, ClientEvent, ClientInfo, Commanded
 from inputd_protocol.daemon.outgoing import Outgoing
 from inputd_protocol.daemon.peer import Moment, Peer
 from inputd_protocol.daemon.roster import EVERYONE, NOBODY, Roster, followed_by
@@ -21,7 +21,7 @@ from inputd_protocol.wire.datagrams import Envelope, Kind, Role, Up
 from inputd_protocol.wire.messages import Call, Message, Refused, Reply, Step, Stepped, frame
 from inputd_protocol.wire.packing import BadDataError, convert, unpack
 
-_LONGEST_TEXT = 1000
+_MAX_TEXT_CHARS = 1000
 _YEAR_S = 365 * 24 * 3600
 
 
@@ -38,7 +38,7 @@ class DaemonEnd:
         self.dropped: Counter[str] = Counter()
         self._stepped = stepped
         self._epoch = int.from_bytes(random_bytes(4))
-        self._gate = Gate(key, random_bytes(32))
+        self._admission = Admission(key, random_bytes(32))
         self._roster = Roster()
         self._outgoing = Outgoing(self._roster, may_skip_axes=not stepped)
         self._mirror = View(table)
@@ -66,7 +66,7 @@ class DaemonEnd:
         peer = self._roster.by_number.get(number)
         return peer.info() if peer else None
 
-    def take_events(self) -> list[Event]:
+    def pop_events(self) -> list[ClientEvent]:
         events, self._roster.events = self._roster.events, []
         return events
 
@@ -103,7 +103,7 @@ class DaemonEnd:
         self._update_mirror()
         if self._closed_ns is not None:
             self._give_up_on_goodbyes(now_ns, self._closed_ns)
-        self._gate.forget_expired(now_ns)
+        self._admission.forget_expired(now_ns)
         batch, self._handshakes = self._handshakes, []
         return batch + self._outgoing.flush(self._moment(now_ns))
 
@@ -119,7 +119,7 @@ class DaemonEnd:
 
     def refuse(self, commanded: Commanded, reason: str) -> None:
         name = commanded.command.__struct_config__.tag
-        self._tell(commanded.client, Refused(f"{name}: {reason}"[:_LONGEST_TEXT]))
+        self._tell(commanded.client, Refused(f"{name}: {reason}"[:_MAX_TEXT_CHARS]))
 
     def answer(self, called: Called, result: dict[str, Any]) -> None:
         if called.id is not None:
@@ -130,9 +130,9 @@ class DaemonEnd:
 
     def fail(self, called: Called, text: str) -> None:
         if called.id is None:
-            self._tell(called.client, Refused(f"{called.method}: {text}"[:_LONGEST_TEXT]))
+            self._tell(called.client, Refused(f"{called.method}: {text}"[:_MAX_TEXT_CHARS]))
         else:
-            self._tell(called.client, Reply(called.id, error=text[:_LONGEST_TEXT]))
+            self._tell(called.client, Reply(called.id, error=text[:_MAX_TEXT_CHARS]))
 
     def close(self, now_ns: int) -> None:
         """Say goodbye. It stands last in each stream, so no client gets it ahead of an edge."""
@@ -156,7 +156,7 @@ class DaemonEnd:
 
     def _dispatch(self, now_ns: int, envelope: Envelope, datagram: bytes, address: Address) -> None:
         if envelope.kind == Kind.HELLO:
-            challenge = self._gate.challenge(now_ns, envelope, datagram, address)
+            challenge = self._admission.challenge(now_ns, envelope, datagram, address)
             self._handshakes.append((challenge, address))
             return
         if envelope.version != datagrams.VERSION:
@@ -176,10 +176,10 @@ class DaemonEnd:
             if envelope.kind == Kind.LEAVE:
                 self._roster.remove(peer, "it said goodbye")
             else:
-                self._take(now_ns, peer, convert(fields, Up))
+                self._receive_up(now_ns, peer, convert(fields, Up))
 
     def _join(self, now_ns: int, connection: int, datagram: bytes, address: Address) -> None:
-        join, key = self._gate.admit(now_ns, connection, datagram, address)
+        join, key = self._admission.admit(now_ns, connection, datagram, address)
         if join.resume in self._roster.by_connection:
             peer = self._roster.by_connection[join.resume]
             peer.address, peer.heard_ns = address, now_ns
@@ -210,17 +210,17 @@ class DaemonEnd:
         ]
         return b"".join(map(frame, opening))
 
-    def _take(self, now_ns: int, peer: Peer, up: Up) -> None:
+    def _receive_up(self, now_ns: int, peer: Peer, up: Up) -> None:
         # A stepped clock has no deadline to protect, and is meant to run as fast as it can.
         if not (peer.spend(now_ns, 1) or self._stepped):
             raise BadDataError("over the rate")
-        requests = peer.take(now_ns, up)
+        requests = peer.receive(now_ns, up)
         self._outgoing.heard(peer, wants_ack=bool(up.data))
         for packed in requests:
             if peer.number in self._roster.by_number:
-                self._take_request(now_ns, peer, packed)
+                self._receive_request(now_ns, peer, packed)
 
-    def _take_request(self, now_ns: int, peer: Peer, packed: bytes) -> None:
+    def _receive_request(self, now_ns: int, peer: Peer, packed: bytes) -> None:
         peer.spend(now_ns, 1)
         try:
             request = messages.read_request(packed)
@@ -233,13 +233,13 @@ class DaemonEnd:
             called = Called(peer.info(), request.method, request.params, request.id)
             self._roster.events.append(called)
         elif isinstance(request, Step):
-            self._take_step(peer, request.tick)
+            self._receive_step(peer, request.tick)
         elif peer.role is Role.OWN:
             self._roster.events.append(Commanded(peer.info(), request))
         else:
             self.refuse(Commanded(peer.info(), request), "only a player's owner may command it")
 
-    def _take_step(self, peer: Peer, tick: int) -> None:
+    def _receive_step(self, peer: Peer, tick: int) -> None:
         if tick > limits.MAX_STEPPED_YEARS * _YEAR_S * self._mirror.table.tick_hz:
             text = f"step: tick {tick} is over {limits.MAX_STEPPED_YEARS} years away"
             self._outgoing.write(peer, frame(Refused(text)))
@@ -259,7 +259,7 @@ class DaemonEnd:
             self._outgoing.write(peer, frame(message))
 
     def _give_up_on_goodbyes(self, now_ns: int, closed_ns: int) -> None:
-        is_late = now_ns - closed_ns >= limits.GOODBYE_LONGEST_NS
+        is_late = now_ns - closed_ns >= limits.MAX_GOODBYE_NS
         for peer in list(self._roster.by_number.values()):
             if not peer.sender.backlog:
                 self._roster.remove(peer, "the daemon is stopping")

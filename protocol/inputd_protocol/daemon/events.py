@@ -49,4 +49,4 @@ class Called(Struct, frozen=True):
     id: int | None  # None if no reply is wanted
 
 
-Event = Joined | Left | PlayerLost | Commanded | Called
+ClientEvent = Joined | Left | PlayerLost | Commanded | Called

@@ -49,7 +49,7 @@ class Peer:
         self.player = player
         self.sender = Sender(is_eager=True)
         # Or the piece that fills a hole would let a whole window of requests past the rate.
-        self.receiver = Receiver(most_at_once_bytes=2 * limits.CHUNK_BYTES)
+        self.receiver = Receiver(max_at_once_bytes=2 * limits.CHUNK_BYTES)
         self.heard_ns = 0
         self.echo = 0  # the newest stamp that the client has seen
         self.round_trip_ns = 0
@@ -99,7 +99,7 @@ class Peer:
         self._budget -= cost
         return self._budget >= 0
 
-    def take(self, now_ns: int, up: Up) -> list[bytes]:
+    def receive(self, now_ns: int, up: Up) -> list[bytes]:
         """Returns the requests that the datagram completes."""
         self.heard_ns = now_ns
         self.missed_keepalives = 0
@@ -109,7 +109,7 @@ class Peer:
         self.sender.acknowledge(now_ns, up.ack)
         if len(self.sender.backlog) < limits.HOLD_AXES_FROM_BYTES:
             self.release_axes()
-        return self.receiver.take(up.offset, up.data)
+        return self.receiver.receive(up.offset, up.data)
 
     def measure(self, round_trip_ns: int) -> None:
         # A busy client makes a sample too long, and nothing makes one too short.

@@ -1,7 +1,7 @@
 """Who is connected, who owns which player, and who is owed a datagram."""
 
-from inputd_protocol.daemon.events import Event, Joined, Left, PlayerLost
-from inputd_protocol.daemon.gate import RefusedError
+from inputd_protocol.daemon.admission import RefusedError
+from inputd_protocol.daemon.events import ClientEvent, Joined, Left, PlayerLost
 from inputd_protocol.daemon.peer import Peer
 from inputd_protocol.table import MAX_PLAYERS
 from inputd_protocol.wire import limits
@@ -15,7 +15,7 @@ NOBODY = -1
 
 class Roster:
     def __init__(self) -> None:
-        self.events: list[Event] = []
+        self.events: list[ClientEvent] = []
         self.by_connection: dict[int, Peer] = {}
         self.by_number: dict[int, Peer] = {}
         self.owners: dict[int, Peer] = {}
@@ -32,7 +32,7 @@ class Roster:
         if player is not None and not 1 <= player <= MAX_PLAYERS:
             raise RefusedError("player")
         if join.role is Role.OWN:
-            player = self._take_over(now_ns, player)
+            player = self._free_player(now_ns, player)
         if len(self.by_number) >= limits.MAX_CLIENTS:
             raise RefusedError("full")
         return player
@@ -57,7 +57,7 @@ class Roster:
             del self.owners[followed]
             self.events.append(PlayerLost(followed))
 
-    def _take_over(self, now_ns: int, wanted: int | None) -> int:
+    def _free_player(self, now_ns: int, wanted: int | None) -> int:
         for player in range(1, MAX_PLAYERS + 1) if wanted is None else [wanted]:
             owner = self.owners.get(player)
             if owner is None:

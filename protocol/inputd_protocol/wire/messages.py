@@ -12,7 +12,7 @@ from inputd_protocol.wire.limits import MAX_INTEGER, MAX_MESSAGE_BYTES
 from inputd_protocol.wire.packing import BadDataError, convert, fields_of, pack, pack_fast, unpack
 
 LENGTH_BYTES = 2
-_LONGEST_PAD_NAME = 256
+_MAX_PAD_NAME_CHARS = 256
 
 
 class Welcome(Struct, frozen=True):
@@ -103,7 +103,7 @@ def frame(message: Message | Request) -> bytes:
     else:
         fields = {"type": _TYPES[type(message)], **fields_of(message)}
         if isinstance(message, lines.PadChange):
-            fields["name"] = message.name[:_LONGEST_PAD_NAME]
+            fields["name"] = message.name[:_MAX_PAD_NAME_CHARS]
         packed = pack(fields)
     if len(packed) > MAX_MESSAGE_BYTES:
         raise ValueError(f"{len(packed)} bytes is past a message's limit of {MAX_MESSAGE_BYTES}")

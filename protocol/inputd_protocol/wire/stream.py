@@ -4,7 +4,7 @@ from inputd_protocol.wire.limits import (
     CHUNK_BYTES,
     EAGER_RESEND_NS,
     FIRST_RESEND_NS,
-    LONGEST_RESEND_NS,
+    MAX_RESEND_NS,
     RESEND_CHUNKS,
     WINDOW_BYTES,
 )
@@ -69,7 +69,7 @@ class Sender:
         return self._piece(0)
 
     def _resend(self, now_ns: int) -> list[Piece]:
-        longest_ns = max(LONGEST_RESEND_NS, self.first_wait_ns)
+        longest_ns = max(MAX_RESEND_NS, self.first_wait_ns)
         wait_ns = self.first_wait_ns << (self._resends + (0 if self._is_eager else 1))
         if wait_ns < longest_ns:
             self._resends += 1
@@ -85,20 +85,20 @@ class Sender:
 class Receiver:
     """Puts pieces together, in whatever order they come, and cuts the messages out."""
 
-    def __init__(self, most_at_once_bytes: int = WINDOW_BYTES) -> None:
+    def __init__(self, max_at_once_bytes: int = WINDOW_BYTES) -> None:
         self.ack = 0  # every byte before this offset has come
-        self._most_at_once_bytes = most_at_once_bytes  # the rest waits, unacknowledged
+        self._max_at_once_bytes = max_at_once_bytes  # the rest waits, unacknowledged
         self._early = bytearray()  # from `ack` on, with holes
         self._filled = 0  # a bit for each byte of `_early`
         self._unread = bytearray()
 
-    def take(self, offset: int, data: bytes) -> list[bytes]:
+    def receive(self, offset: int, data: bytes) -> list[bytes]:
         """The messages that a piece completes."""
         if not data:
             return []
         self._keep(offset - self.ack, data)
         whole = (self._filled ^ (self._filled + 1)).bit_length() - 1  # the low bits that are set
-        whole = min(whole, self._most_at_once_bytes)
+        whole = min(whole, self._max_at_once_bytes)
         self._unread += self._early[:whole]
         del self._early[:whole]
         self._filled >>= whole

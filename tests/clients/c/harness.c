@@ -181,7 +181,7 @@ static inputd_status print_axis(const inputd_player *player, const char *name) {
     return INPUTD_OK;
 }
 
-static int64_t take_at_tick(Words *words) {
+static int64_t pop_at_tick(Words *words) {
     if (words->count < 3 || strcmp(words->at[words->count - 2], "at") != 0)
         return INPUTD_NOW;
     words->count -= 2;
@@ -190,7 +190,7 @@ static int64_t take_at_tick(Words *words) {
 }
 
 inputd_status obey(inputd_client *client, Words *words) {
-    int64_t at_tick = take_at_tick(words);
+    int64_t at_tick = pop_at_tick(words);
     const char *name = words->at[1];
     bool on = strcmp(words->at[words->count - 1], "on") == 0;
     if (starts_with(words, "state"))

@@ -57,7 +57,7 @@ static void run(void) {
         print_poll(client);
 }
 
-static bool take_instruction(void) {
+static bool obey_instruction(void) {
     Words words;
     if (!read_words(&words))
         return false;
@@ -89,7 +89,7 @@ static bool take_instruction(void) {
 /* While the library blocks, the instructions go on. */
 void inputd__sleep(Socket *udp, int64_t duration_ns) {
     (void)udp;
-    if (!take_instruction())
+    if (!obey_instruction())
         clock_ns += duration_ns;
 }
 
@@ -104,7 +104,7 @@ int main(int argc, char **argv) {
         return 0;
     }
     size_t connected = count_allocations();
-    for (run(); take_instruction();) {
+    for (run(); obey_instruction();) {
     }
     puts("{\"closing\": true}");
     inputd_close(client);

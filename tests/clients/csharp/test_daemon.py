@@ -89,7 +89,7 @@ def test_a_command_of_many_datagrams_arrives_and_its_refusal_is_a_warning(csharp
         game = csharp.Game.Follow(pad)
         pad.Rebind("jump", " ".join(["nonsense"] * 500))
         pad.Step()
-        (warning,) = (line["warning"] for line in game.Take() if "warning" in line)
+        (warning,) = (line["warning"] for line in game.PopAll() if "warning" in line)
     assert warning.startswith("inputd refused rebind")
 
 

@@ -55,7 +55,7 @@ class Played:
         """The connection id and body of each such datagram since the last look."""
         return [
             (datagrams.read_envelope(each).connection, msgpack.unpackb(datagrams.body_of(each)))
-            for each in map(bytes.fromhex, self.rig.TakeSent())
+            for each in map(bytes.fromhex, self.rig.PopSent())
             if each[3] == kind
         ]
 
@@ -101,7 +101,7 @@ def played(csharp):
 def test_nothing_changes_and_no_event_is_raised_until_the_poll(played):
     played.send(*press(1))
     assert played.sent(Kind.UP)[-1][1]["ack"] == played.offset
-    assert (played.game.Take(), played.pad.IsActive("jump")) == ([], False)
+    assert (played.game.PopAll(), played.pad.IsActive("jump")) == ([], False)
     assert words(played.game.Poll()) == ["jump begin", "jump trigger"]
     assert played.pad.IsActive("jump")
 
@@ -225,7 +225,7 @@ def test_a_full_queue_becomes_a_snapshot(played):
 
 
 def test_a_command_is_resent_ever_more_slowly_until_it_is_acknowledged(played):
-    played.rig.TakeSent()
+    played.rig.PopSent()
     played.pad.Clear()
     sent_ms = []
     for now_ms in range(100):

@@ -22,12 +22,12 @@ def rig_awaiting(csharp, record, kind):
         key = datagrams.derive_key(record.bytes("key"), record.connection)
         challenge = Challenge(record.bytes("cookie"))
         rig.Receive(datagrams.write(Kind.CHALLENGE, record.connection, 0, challenge, key))
-    rig.TakeSent()
+    rig.PopSent()
     return rig
 
 
 def answers(rig):
-    return [datagrams.read_envelope(bytes.fromhex(each)) for each in rig.TakeSent()]
+    return [datagrams.read_envelope(bytes.fromhex(each)) for each in rig.PopSent()]
 
 
 @each("keys")
@@ -56,7 +56,7 @@ def test_datagrams_are_written_byte_for_byte(csharp, record):
 def test_a_challenge_gets_a_join_with_its_cookie(csharp, record):
     rig = rig_awaiting(csharp, record, Kind.CHALLENGE)
     rig.Receive(record.bytes("bytes"))
-    (join,) = map(bytes.fromhex, rig.TakeSent())
+    (join,) = map(bytes.fromhex, rig.PopSent())
     assert msgpack.unpackb(datagrams.body_of(join))["cookie"] == record.bytes(".cookie")
 
 
@@ -124,7 +124,7 @@ def test_a_session_gives_its_lines(csharp, record):
     for word, value in record.steps:
         if word in ("receive", "wait"):
             getattr(rig, word.title())(value)
-            ups = [sent for sent in map(bytes.fromhex, rig.TakeSent()) if sent[3] == Kind.UP]
+            ups = [sent for sent in map(bytes.fromhex, rig.PopSent()) if sent[3] == Kind.UP]
             ack = msgpack.unpackb(datagrams.body_of(ups[-1]))["ack"] if ups else ack
             game = game or (rig.HasWelcome() and csharp.Game.Follow(rig.Client()))
             lines += game.Poll() if game else []

@@ -3,7 +3,7 @@
 import pytest
 
 from inputd.core.config.builtin import BUILTIN_TEXT
-from inputd.core.engine.schedule import MAX_SCHEDULED
+from inputd.core.engine.deferred import MAX_DEFERRED
 from inputd.core.events import GameLost, Reading, Unplug
 from inputd_protocol import commands as c
 from inputd_protocol.lines import Edge, EdgeKind, Paused, Rebound
@@ -141,8 +141,8 @@ def test_timed_commands_come_before_those_that_arrive_on_their_tick():
 
 def test_timed_commands_past_the_limit_are_dropped():
     pad = Driven(ROLL)
-    pad.at(1, commands=[c.Pause(1, at_tick=5)] * (MAX_SCHEDULED + 9))
-    assert len(pad.at(5)) == MAX_SCHEDULED
+    pad.at(1, commands=[c.Pause(1, at_tick=5)] * (MAX_DEFERRED + 9))
+    assert len(pad.at(5)) == MAX_DEFERRED
 
 
 def test_pause_and_rebind_are_told_to_the_game():

@@ -6,7 +6,7 @@ import pytest
 
 from inputd.core.pads.conventions import conventional_layout
 from inputd.core.pads.device import AxisRange, Device
-from inputd.core.pads.kinds import Kind, kind_of
+from inputd.core.pads.kinds import DeviceKind, kind_of
 from inputd.core.pads.mappings import Mappings
 from inputd.core.pads.sdl_lines import guid_of, parse_line, routes_of
 from inputd.io.sources.pygame.library import library_lines
@@ -139,7 +139,7 @@ def library(request, monkeypatch):
 def test_a_common_pad_has_its_controls_in_their_positions(name):
     pad = PADS[name]
     bench, axes = Bench(pad.device), pad.device.axes
-    assert kind_of(pad.device) is Kind.GAMEPAD
+    assert kind_of(pad.device) is DeviceKind.GAMEPAD
     assert bench.found == {}
     for code, control in zip(pad.face, ("south", "east", "west", "north"), strict=True):
         assert bench.key(code) == {control: 1.0}
@@ -185,7 +185,7 @@ def test_the_conventions_agree_with_the_community_on_the_public_gamepads(data):
     lines = {line.guid: line for line in (parse_line(t, "db") for t in text.splitlines())}
     compared = 0
     for entry, pad in public_devices(data):
-        if kind_of(pad) is Kind.GAMEPAD and guid_of(pad) in lines:
+        if kind_of(pad) is DeviceKind.GAMEPAD and guid_of(pad) in lines:
             theirs = set(routes_of(lines[guid_of(pad)], pad))
             differences = {route.control for route in theirs - set(conventional_layout(pad).routes)}
             # These have digital triggers, which they report both as buttons and as axes.

@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from inputd.core.pads.kinds import Kind, kind_of
+from inputd.core.pads.kinds import DeviceKind, kind_of
 from inputd.io.sources.recording.pad import parse_evemu
 from tests.support.devices import (
     BLUETOOTH,
@@ -14,7 +14,7 @@ from tests.support.devices import (
     public_devices,
 )
 
-PADS = (Kind.GAMEPAD, Kind.JOYSTICK)
+PADS = (DeviceKind.GAMEPAD, DeviceKind.JOYSTICK)
 I2C = 0x18
 
 
@@ -39,12 +39,12 @@ def test_names_and_ids_have_no_say_in_what_is_a_pad(data):
 @pytest.mark.parametrize(
     ("name", "kind"),
     [
-        ("xbox360", Kind.GAMEPAD),
-        ("ds3-legacy", Kind.GAMEPAD),
-        ("wiimote", Kind.KEYBOARD),
-        ("notpad-receiver", Kind.KEYBOARD),
-        ("notpad-tablet", Kind.OTHER),
-        ("notpad-touchpad", Kind.OTHER),
+        ("xbox360", DeviceKind.GAMEPAD),
+        ("ds3-legacy", DeviceKind.GAMEPAD),
+        ("wiimote", DeviceKind.KEYBOARD),
+        ("notpad-receiver", DeviceKind.KEYBOARD),
+        ("notpad-tablet", DeviceKind.OTHER),
+        ("notpad-touchpad", DeviceKind.OTHER),
     ],
 )
 def test_a_public_description_gets_its_kind(data, name, kind):
@@ -53,36 +53,45 @@ def test_a_public_description_gets_its_kind(data, name, kind):
 
 
 CASES = {
-    "pad with no axes": (device([304, 305, 544, 545, 546, 547]), Kind.GAMEPAD),
-    "left Joy-Con": (device([309, 310, 312, 314, 317, *range(544, 548)], axes(0, 1)), Kind.GAMEPAD),
-    "right Joy-Con": (device([304, 305, 307, 308, 311, 315], axes(3, 4)), Kind.GAMEPAD),
-    "pad that claims a keyboard": (replace(XBOX, keys=XBOX.keys | KEYBOARD.keys), Kind.GAMEPAD),
-    "pad whose buttons overflow": (device(range(304, 324), axes(0, 1)), Kind.GAMEPAD),
-    "flight stick": (FLIGHT_STICK, Kind.JOYSTICK),
-    "button box": (device(range(288, 304)), Kind.JOYSTICK),
-    "one-button stick": (device([288], axes(0, 1)), Kind.JOYSTICK),
-    "rudder pedals": (device([], axes(0, 1, 5)), Kind.JOYSTICK),
-    "throttle": (device([], axes(6), (BLUETOOTH, 1, 1, 1)), Kind.JOYSTICK),
-    "cabinet's few keys": (device([29, 56, 103, 105, 106, 108]), Kind.KEYBOARD),
+    "pad with no axes": (device([304, 305, 544, 545, 546, 547]), DeviceKind.GAMEPAD),
+    "left Joy-Con": (
+        device([309, 310, 312, 314, 317, *range(544, 548)], axes(0, 1)),
+        DeviceKind.GAMEPAD,
+    ),
+    "right Joy-Con": (device([304, 305, 307, 308, 311, 315], axes(3, 4)), DeviceKind.GAMEPAD),
+    "pad that claims a keyboard": (
+        replace(XBOX, keys=XBOX.keys | KEYBOARD.keys),
+        DeviceKind.GAMEPAD,
+    ),
+    "pad whose buttons overflow": (device(range(304, 324), axes(0, 1)), DeviceKind.GAMEPAD),
+    "flight stick": (FLIGHT_STICK, DeviceKind.JOYSTICK),
+    "button box": (device(range(288, 304)), DeviceKind.JOYSTICK),
+    "one-button stick": (device([288], axes(0, 1)), DeviceKind.JOYSTICK),
+    "rudder pedals": (device([], axes(0, 1, 5)), DeviceKind.JOYSTICK),
+    "throttle": (device([], axes(6), (BLUETOOTH, 1, 1, 1)), DeviceKind.JOYSTICK),
+    "cabinet's few keys": (device([29, 56, 103, 105, 106, 108]), DeviceKind.KEYBOARD),
     "receiver with pad buttons": (
         device([*range(1, 250), *range(304, 320)], axes(*range(9), *range(40, 64))),
-        Kind.KEYBOARD,
+        DeviceKind.KEYBOARD,
     ),
-    "receiver's media half": (device([113, 114, 314, 315], axes(*range(9)) | HAT), Kind.OTHER),
-    "mouse with 24 buttons": (device(range(272, 296), relative_axes={0, 1}), Kind.OTHER),
-    "virtual machine's pointer": (device([272, 273], axes(0, 1)), Kind.OTHER),
+    "receiver's media half": (
+        device([113, 114, 314, 315], axes(*range(9)) | HAT),
+        DeviceKind.OTHER,
+    ),
+    "mouse with 24 buttons": (device(range(272, 296), relative_axes={0, 1}), DeviceKind.OTHER),
+    "virtual machine's pointer": (device([272, 273], axes(0, 1)), DeviceKind.OTHER),
     "tablet with 18 keys": (
         device([*range(256, 266), *range(304, 310), 294, 295, 331], axes(0, 1, 8)),
-        Kind.OTHER,
+        DeviceKind.OTHER,
     ),
-    "touch screen": (device([330], axes(0, 1)), Kind.OTHER),
-    "3-D mouse": (device([256, 257], axes(*range(6))), Kind.OTHER),
-    "television remote": (device([115, *range(544, 548)]), Kind.OTHER),
-    "undeclared accelerometer on USB": (device([], axes(0, 1, 2)), Kind.OTHER),
-    "laptop's tilt sensor": (device([], axes(0, 1), (I2C, 0, 0, 0)), Kind.OTHER),
-    "declared gyroscope": (device([], axes(3, 4, 5), properties=frozenset({6})), Kind.OTHER),
-    "volume knob": (device([], axes(32)), Kind.OTHER),
-    "nothing": (device(), Kind.OTHER),
+    "touch screen": (device([330], axes(0, 1)), DeviceKind.OTHER),
+    "3-D mouse": (device([256, 257], axes(*range(6))), DeviceKind.OTHER),
+    "television remote": (device([115, *range(544, 548)]), DeviceKind.OTHER),
+    "undeclared accelerometer on USB": (device([], axes(0, 1, 2)), DeviceKind.OTHER),
+    "laptop's tilt sensor": (device([], axes(0, 1), (I2C, 0, 0, 0)), DeviceKind.OTHER),
+    "declared gyroscope": (device([], axes(3, 4, 5), properties=frozenset({6})), DeviceKind.OTHER),
+    "volume knob": (device([], axes(32)), DeviceKind.OTHER),
+    "nothing": (device(), DeviceKind.OTHER),
 }
 
 

@@ -26,7 +26,7 @@ def screen_at(tick, script, config_text=BUILTIN, more=(), caption="", logs=(), c
     client = SimpleNamespace(view=view, connected=connected, round_trip_ns=300_000)
     screen = Screen(client, caption, logs)
     for line in [*(line for line in play(config_text, script) if line.tick <= tick), *more]:
-        screen.take(view.apply(line))
+        screen.note(view.apply(line))
     view.advance(tick)
     return screen
 

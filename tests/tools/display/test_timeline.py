@@ -10,7 +10,7 @@ from inputd.core.config import builtin_config, parse_config
 from inputd.core.events import Reconfigure
 from inputd.io.sources.input_file import open_input
 from inputd.io.sources.script.parse import parse_script
-from inputd.tools.display.presses import presses_in
+from inputd.tools.display.stories import presses_in
 from inputd.tools.display.timeline import draw, timeline_data
 from tests.support.journals import SAMPLE, mashing, record
 from tests.support.play import play

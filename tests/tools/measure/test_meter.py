@@ -25,7 +25,7 @@ CENTER = (0.0, 0.0)
 def measure(events, end_ns=0):
     meter = Meter()
     for event in events:
-        meter.take(event)
+        meter.note(event)
     meter.finish(end_ns)
     return meter.pads
 

@@ -25,7 +25,7 @@ namespace Inputd.Internal
         /// <summary>From the challenge on, the connection that the daemon is about to accept.</summary>
         public Link? Link { get; private set; }
 
-        public void TakeChallenge(long nowNs, Datagram datagram)
+        public void ReceiveChallenge(long nowNs, Datagram datagram)
         {
             if (Link != null || !datagram.IsSignedBy(_outlet.Signer)) return;
             ReadOnlySpan<byte> cookie = datagram.ReadBody()["cookie"].Bin;

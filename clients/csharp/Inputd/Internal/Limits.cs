@@ -18,7 +18,7 @@ namespace Inputd.Internal
         public const long SteppedSeconds = 100L * 365 * 24 * 3600;
 
         public const long FirstResendNs = 2 * Times.MillisecondNs;
-        public const long LongestResendNs = 32 * Times.MillisecondNs;
+        public const long MaxResendNs = 32 * Times.MillisecondNs;
         public const long HandshakeResendNs = 100 * Times.MillisecondNs;
         public const long SilenceNs = 500 * Times.MillisecondNs;
         public const long OldPressNs = Times.SecondNs;

@@ -45,24 +45,24 @@ namespace Inputd.Internal
         public long AllowedTick { get; set; } = -1;
 
         /// <summary>Returns whether the down was accepted.</summary>
-        public bool Take(long nowNs, Datagram datagram, DaemonClock clock)
+        public bool Receive(long nowNs, Datagram datagram, DaemonClock clock)
         {
             if (!datagram.IsSignedBy(_outlet.Signer)) return false;
             var down = new Down(datagram.ReadBody());
             if (!Admit(datagram.Counter)) return false;
-            if (datagram.Counter == _newestCounter) clock.Take(nowNs, down);
+            if (datagram.Counter == _newestCounter) clock.Receive(nowNs, down);
             HeardNs = nowNs;
             _owesAck = true;
             _echo = Math.Max(_echo, down.Stamp);
             long roundTripNs = Math.Min(down.RoundTripNs, Limits.ForgetNs);
             _firstWaitNs = Math.Max(Limits.FirstResendNs, roundTripNs * 3 / 2);
-            TakeAck(nowNs, down.Ack);
-            TakePiece(down.Offset, down.Data);
+            ReceiveAck(nowNs, down.Ack);
+            ReceivePiece(down.Offset, down.Data);
             return true;
         }
 
         /// <summary>The frame holds until the next down is taken.</summary>
-        public bool TryTakeFrame(out ReadOnlySpan<byte> frame)
+        public bool TryPopFrame(out ReadOnlySpan<byte> frame)
         {
             ReadOnlySpan<byte> bytes = _received.Bytes;
             bool isWhole = BinaryPrimitives.TryReadUInt16BigEndian(bytes, out ushort length)
@@ -86,7 +86,7 @@ namespace Inputd.Internal
             if (!_owesAck && !isResend && end == _sent) return;
             if (isResend)
             {
-                long longestNs = Math.Max(Limits.LongestResendNs, _firstWaitNs);
+                long longestNs = Math.Max(Limits.MaxResendNs, _firstWaitNs);
                 Wait(nowNs, Math.Min(2 * _waitNs, longestNs));
             }
             else if (_sent == _acked && end > _sent)
@@ -116,7 +116,7 @@ namespace Inputd.Internal
             return true;
         }
 
-        private void TakeAck(long nowNs, long ack)
+        private void ReceiveAck(long nowNs, long ack)
         {
             if (ack <= _acked || ack > _sent) return;
             _backlog.Drop((int)(ack - _acked));
@@ -126,7 +126,7 @@ namespace Inputd.Internal
         }
 
         // A piece beyond a hole is dropped, as it will come again.
-        private void TakePiece(long offset, ReadOnlySpan<byte> data)
+        private void ReceivePiece(long offset, ReadOnlySpan<byte> data)
         {
             long known = _have - offset;
             if (known < 0 || known >= data.Length) return;

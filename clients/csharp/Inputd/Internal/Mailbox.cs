@@ -14,11 +14,11 @@ namespace Inputd.Internal
         private bool _linesAge;
         private bool _isNeutral;
         private bool _hasOverflowed;
-        private long _takenNs;
+        private long _poppedNs;
         private long? _firstEdgeNs;
 
         public Mailbox(long nowNs, Welcome welcome) =>
-            (_takenNs, _mirror, _linesAge) = (nowNs, MirrorFor(welcome), !welcome.IsStepped);
+            (_poppedNs, _mirror, _linesAge) = (nowNs, MirrorFor(welcome), !welcome.IsStepped);
 
         public Table Table => _mirror.Table;
 
@@ -59,13 +59,13 @@ namespace Inputd.Internal
         }
 
         /// <summary>Adds what waits to the lines; as a rule by trading lists, for no garbage.</summary>
-        public void Take(long nowNs, ref List<Line> lines)
+        public void PopAll(long nowNs, ref List<Line> lines)
         {
             if (_hasOverflowed || HoldsOldPresses(nowNs)) ReplaceWithSnapshot();
             if (lines.Count == 0) (lines, _lines) = (_lines, lines);
             else lines.AddRange(_lines);
             _lines.Clear();
-            (_hasOverflowed, _takenNs, _firstEdgeNs) = (false, nowNs, null);
+            (_hasOverflowed, _poppedNs, _firstEdgeNs) = (false, nowNs, null);
         }
 
         private static View MirrorFor(Welcome welcome)
@@ -88,7 +88,7 @@ namespace Inputd.Internal
         private bool HoldsOldPresses(long nowNs) =>
             _linesAge
             && LastBody is not Goodbye
-            && nowNs - _takenNs > Limits.FrozenNs
+            && nowNs - _poppedNs > Limits.FrozenNs
             && nowNs - _firstEdgeNs > Limits.OldPressNs;
 
         private void ReplaceWithSnapshot()

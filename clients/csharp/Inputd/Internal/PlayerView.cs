@@ -49,7 +49,7 @@ namespace Inputd.Internal
         /// <summary>For how many ticks, counting this one, the timers stand still.</summary>
         public long PauseLeft(long tick) => Math.Max(0, _pauseUntil - Math.Max(tick, _pauseFrom));
 
-        public void Take(PlayerLine line)
+        public void Apply(PlayerLine line)
         {
             switch (line)
             {

@@ -72,7 +72,7 @@ namespace Inputd.Internal
         public long Tick(long nowNs) =>
             Times.LastTickDue(Clock.ArrivedNs(nowNs), _mailbox!.Table.TickHz);
 
-        public void TakeLines(long nowNs, ref List<Line> lines) => _mailbox!.Take(nowNs, ref lines);
+        public void PopLines(long nowNs, ref List<Line> lines) => _mailbox!.PopAll(nowNs, ref lines);
 
         /// <summary>Sends a request at once. With no link, only what lasts of it is kept.</summary>
         public void Give(long nowNs, Request request)
@@ -169,19 +169,19 @@ namespace Inputd.Internal
             switch (datagram.Kind)
             {
                 case DatagramKind.Refusal when attempt != null:
-                    TakeRefusal(nowNs, datagram.ReadBody()["reason"].Str);
+                    ReceiveRefusal(nowNs, datagram.ReadBody()["reason"].Str);
                     break;
                 case DatagramKind.Challenge:
-                    attempt?.TakeChallenge(nowNs, datagram);
+                    attempt?.ReceiveChallenge(nowNs, datagram);
                     break;
-                case DatagramKind.Down when link != null && link.Take(nowNs, datagram, Clock):
+                case DatagramKind.Down when link != null && link.Receive(nowNs, datagram, Clock):
                     KeepOnly(link);
-                    TakeMessages(nowNs, link);
+                    ReceiveMessages(nowNs, link);
                     break;
             }
         }
 
-        private void TakeRefusal(long nowNs, string reason)
+        private void ReceiveRefusal(long nowNs, string reason)
         {
             StartAttempt(nowNs + Limits.HandshakeResendNs);
             if (reason == "cookie" || reason == _refusal) return; // a fresh attempt cures the first
@@ -204,13 +204,13 @@ namespace Inputd.Internal
             (_attempt, _refusal) = (null, null);
         }
 
-        private void TakeMessages(long nowNs, Link link)
+        private void ReceiveMessages(long nowNs, Link link)
         {
-            while (link == Link && link.TryTakeFrame(out ReadOnlySpan<byte> frame))
+            while (link == Link && link.TryPopFrame(out ReadOnlySpan<byte> frame))
             {
                 try
                 {
-                    TakeMessage(nowNs, link, Packed.ReadMap(frame));
+                    ReceiveMessage(nowNs, link, Packed.ReadMap(frame));
                 }
                 catch (MalformedException)
                 {
@@ -219,18 +219,18 @@ namespace Inputd.Internal
             }
         }
 
-        private void TakeMessage(long nowNs, Link link, Packed message)
+        private void ReceiveMessage(long nowNs, Link link, Packed message)
         {
             Packed type = message["type"];
-            if (type.Is("welcome")) TakeWelcome(nowNs, link, new Welcome(message));
+            if (type.Is("welcome")) ReceiveWelcome(nowNs, link, new Welcome(message));
             else if (link.Welcome == null) return;
             else if (type.Is("ready")) IsReady = true;
             else if (type.Is("stepped")) link.SteppedTick = message["tick"].Int;
             else if (type.Is("refused")) Warn($"inputd refused {message["text"].Str}");
-            else if (_reader.Read(message) is Line line) TakeLine(nowNs, line);
+            else if (_reader.Read(message) is Line line) ReceiveLine(nowNs, line);
         }
 
-        private void TakeWelcome(long nowNs, Link link, Welcome welcome)
+        private void ReceiveWelcome(long nowNs, Link link, Welcome welcome)
         {
             GapReason reason =
                 welcome.Epoch == _welcome?.Epoch ? GapReason.Reconnect : GapReason.Restart;
@@ -243,7 +243,7 @@ namespace Inputd.Internal
             Player = welcome.Player;
         }
 
-        private void TakeLine(long nowNs, in Line line)
+        private void ReceiveLine(long nowNs, in Line line)
         {
             _mailbox!.Put(nowNs, line);
             if (line.Body is BindingChange change) _lasting.Note(change);

@@ -29,7 +29,7 @@ namespace Inputd.Internal
 
         public long RoundTripNs { get; private set; }
 
-        public void Take(long nowNs, in Down down) =>
+        public void Receive(long nowNs, in Down down) =>
             (_readNs, _timeNs, _isRunning, RoundTripNs) =
                 (nowNs, down.TimeNs, down.IsRunning, down.RoundTripNs);
 

@@ -12,7 +12,7 @@ namespace Inputd.Internal
     {
         // Waiting on a second socket, to be woken, makes garbage on Mono. So the thread looks this
         // often for a command that the game has sent and that may have to be sent again.
-        private const long LongestNapNs = 5 * Times.MillisecondNs;
+        private const long MaxNapNs = 5 * Times.MillisecondNs;
         private const long RouteCheckNs = 250 * Times.MillisecondNs;
         private const int MostInOneDrain = 256;
 
@@ -87,7 +87,7 @@ namespace Inputd.Internal
 
         private void Keep()
         {
-            while (TakeTurn(out long deadlineNs, out bool isConnected))
+            while (RunTurn(out long deadlineNs, out bool isConnected))
             {
                 try
                 {
@@ -103,7 +103,7 @@ namespace Inputd.Internal
             _socket.Dispose();
         }
 
-        private bool TakeTurn(out long deadlineNs, out bool isConnected)
+        private bool RunTurn(out long deadlineNs, out bool isConnected)
         {
             lock (Session)
             {
@@ -133,7 +133,7 @@ namespace Inputd.Internal
         private void Nap(long deadlineNs)
         {
             // The system waits whole milliseconds, and would round a shorter wait down to a spin.
-            long napNs = Math.Clamp(deadlineNs - Times.NowNs(), Times.MillisecondNs, LongestNapNs);
+            long napNs = Math.Clamp(deadlineNs - Times.NowNs(), Times.MillisecondNs, MaxNapNs);
             try
             {
                 _socket.Poll((int)(napNs / 1000), SelectMode.SelectRead);

@@ -101,12 +101,12 @@ namespace Inputd.Internal
                     Player(line.Axis.Player).Axes[line.Axis.Axis] = line.Axis;
                     break;
                 case Edge edge:
-                    return TakeEdge(edge);
+                    return ApplyEdge(edge);
                 case PlayerLine other:
-                    Player(other.Player).Take(other);
+                    Player(other.Player).Apply(other);
                     break;
                 case TableChange change:
-                    TakeTable(change.Table);
+                    ApplyTable(change.Table);
                     break;
                 case GapReason or Goodbye:
                     foreach (PlayerView? player in _players) player?.GoNeutral();
@@ -148,7 +148,7 @@ namespace Inputd.Internal
             _ => open?.IsActive == true && open.Begin.Id == edge.Id,
         };
 
-        private bool TakeEdge(Edge edge)
+        private bool ApplyEdge(Edge edge)
         {
             Activation? open = Find(edge.Player, edge.Action);
             if (!Fits(edge, open)) return false;
@@ -171,7 +171,7 @@ namespace Inputd.Internal
             return true;
         }
 
-        private void TakeTable(Table table)
+        private void ApplyTable(Table table)
         {
             Table = table;
             LearnNames();

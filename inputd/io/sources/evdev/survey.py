@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from inputd.core.config import Config
 from inputd.core.events import Identity
 from inputd.core.pads.device import Device
-from inputd.core.pads.kinds import Kind, kind_of
+from inputd.core.pads.kinds import DeviceKind, kind_of
 from inputd.core.pads.usage import identity_of, why_unused
 from inputd.io.sources.evdev import sysfs
 from inputd.io.sources.evdev.node import OpenNode
@@ -25,7 +25,7 @@ _EVENT_NODE = re.compile(r"event([0-9]+)")
 class Node(Struct, frozen=True):
     path: Path
     device: Device | None = None  # None when it can be neither looked up nor opened
-    kind: Kind | None = None
+    kind: DeviceKind | None = None
     unused: str | None = None  # why not, or None for one that is used
     error: int | None = None  # the errno, when opening it failed
 
@@ -39,7 +39,7 @@ class Node(Struct, frozen=True):
 
     @property
     def is_real_gamepad(self) -> bool:
-        return self.kind is Kind.GAMEPAD and not self.is_steam_virtual
+        return self.kind is DeviceKind.GAMEPAD and not self.is_steam_virtual
 
     def failed(self, error: OSError) -> "Node":
         code = error.errno or errno.EIO

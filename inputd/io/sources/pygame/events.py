@@ -58,10 +58,10 @@ class PygameEvents:
                 if pad := self._pads.get(getattr(event, "instance_id", -1)):
                     self._report(pad.name, _changes(pad, event))
             elif event.type in (_KEY_DOWN, _KEY_UP):
-                self._take_key(getattr(event, "scancode", 0), event.type == _KEY_DOWN)
+                self._translate_key(getattr(event, "scancode", 0), event.type == _KEY_DOWN)
             elif event.type in (_ADDED, _REMOVED):
                 if event.type == _REMOVED and event.instance_id in self._pads:
-                    self._take_back_releases(self._pads[event.instance_id].name)
+                    self._withdraw_releases(self._pads[event.instance_id].name)
                     self._unplug(event.instance_id)
                 self._plug_new_pads()
         translated, self._events = self._events, []
@@ -113,7 +113,7 @@ class PygameEvents:
         pad.joystick.close()
         self._events.append(Unplug(self._now_ns, pad.name))
 
-    def _take_back_releases(self, pad: str) -> None:
+    def _withdraw_releases(self, pad: str) -> None:
         """SDL returns every control to rest as a pad leaves, which would fire a charged attack."""
         taken: set[str] = set()
         for index, event in reversed(list(enumerate(self._events))):
@@ -143,7 +143,7 @@ class PygameEvents:
             self._keys_down = None
             self._events.append(Unplug(self._now_ns, _KEYBOARD_PAD))
 
-    def _take_key(self, scancode: int, down: bool) -> None:
+    def _translate_key(self, scancode: int, down: bool) -> None:
         controls = SCANCODE_CONTROLS.get(scancode, ())
         if self._keys_down is None or (down and self._config.controls.isdisjoint(controls)):
             return

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_REL
 from inputd.core.pads.device import AxisRange, Device
-from inputd.core.times import LONGEST_HOURS
+from inputd.core.times import MAX_TIME_HOURS
 from inputd.errors import InputError, quote
 from inputd_protocol.ticks import SECOND_NS
 
-LONGEST_DESCRIPTION_LINES = 10_000
-_LONGEST_MASK_BYTES = 512  # the kernel's longest, for keys, has 96
+MAX_DESCRIPTION_LINES = 10_000
+_MAX_MASK_BYTES = 512  # the kernel's longest, for keys, has 96
 
 _NUMBER = r"\s+([+-]?[0-9]{1,10})"
 _HEX = r"\s+([0-9a-fA-F]{1,4})"
@@ -64,9 +64,9 @@ def parse_evemu(lines: Iterable[str], origin: str) -> tuple[Device, Iterator[Ker
             rest = chain([(number, text)], numbered)
             return description.device(f"{origin}:{number}"), _events(rest, origin)
         try:
-            if number > LONGEST_DESCRIPTION_LINES:
-                raise ValueError(f"a description has at most {LONGEST_DESCRIPTION_LINES} lines")
-            description.take(text)
+            if number > MAX_DESCRIPTION_LINES:
+                raise ValueError(f"a description has at most {MAX_DESCRIPTION_LINES} lines")
+            description.read_line(text)
         except ValueError as error:
             raise InputError(f"{origin}:{number}", str(error)) from None
     return description.device(f"{origin}:{number}"), iter(())
@@ -95,24 +95,24 @@ class _Description:
         self._values: dict[int, int] = {}
         self._commented_code = 0
 
-    def take(self, text: str) -> None:
+    def read_line(self, text: str) -> None:
         if not text or text.startswith("#"):
-            self._take_comment(text)
+            self._read_comment(text)
         elif text.startswith("N:"):
             if self._name is not None:
                 raise ValueError("a second device begins here. Give each a file of its own")
             self._name = text[2:].strip()
         else:
-            self._take_fields(text[0], _fields(text))
+            self._read_fields(text[0], _fields(text))
 
-    def _take_comment(self, text: str) -> None:
+    def _read_comment(self, text: str) -> None:
         # Only the comments tell where the axes stood when the recording began.
         if match := _AXIS_COMMENT.match(text):
             self._commented_code = int(match[1])
         elif match := _VALUE_COMMENT.fullmatch(text):
             self._values[self._commented_code] = int(match[1])
 
-    def _take_fields(self, tag: str, fields: tuple[str, ...]) -> None:
+    def _read_fields(self, tag: str, fields: tuple[str, ...]) -> None:
         if tag == "I":
             self._ids = [int(field, 16) for field in fields]
         elif tag == "A":
@@ -120,7 +120,7 @@ class _Description:
         elif tag in "PB":
             mask = int(fields[0], 16) if tag == "B" else None
             self._masks[mask] += bytes.fromhex("".join(fields[-1].split()))
-            if len(self._masks[mask]) > _LONGEST_MASK_BYTES:
+            if len(self._masks[mask]) > _MAX_MASK_BYTES:
                 raise ValueError(f"too many {tag}: lines for one device")
 
     def device(self, place: str) -> Device:
@@ -169,7 +169,7 @@ class _Timeline:
     # evemu-record counts from the first event. Old versions wrote the wall clock or the uptime.
     _LATEST_OWN_START_NS = 60 * SECOND_NS
     # A longer step back is the clock being set, and a shorter one is an event out of order.
-    _LONGEST_SLIP_NS = SECOND_NS // 10
+    _MAX_SLIP_NS = SECOND_NS // 10
 
     def __init__(self) -> None:
         self._zero_ns: int | None = None
@@ -178,12 +178,12 @@ class _Timeline:
     def place(self, stamp_ns: int) -> int:
         if self._zero_ns is None:
             self._zero_ns = stamp_ns if stamp_ns > self._LATEST_OWN_START_NS else 0
-        if stamp_ns - self._zero_ns < self._last_ns - self._LONGEST_SLIP_NS:
+        if stamp_ns - self._zero_ns < self._last_ns - self._MAX_SLIP_NS:
             self._zero_ns = stamp_ns - self._last_ns  # what follows keeps its own spacing
         self._last_ns = max(self._last_ns, stamp_ns - self._zero_ns)
-        if self._last_ns > LONGEST_HOURS * 3600 * SECOND_NS:
+        if self._last_ns > MAX_TIME_HOURS * 3600 * SECOND_NS:
             raise ValueError(
-                f"this event is past the limit of {LONGEST_HOURS} hours after the first. "
+                f"this event is past the limit of {MAX_TIME_HOURS} hours after the first. "
                 "If the clock jumped, split the file here"
             )
         return self._last_ns

@@ -9,7 +9,7 @@ from inputd.core.controls import is_signed
 from inputd.core.events import PadEvent, Plug, Report
 from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_SYN, SYN_DROPPED, SYN_REPORT
 from inputd.core.pads.device import Device
-from inputd.core.pads.kinds import Kind, kind_of
+from inputd.core.pads.kinds import DeviceKind, kind_of
 from inputd.core.pads.numbering import numbering_of
 from inputd.core.pads.translator import Translator, translator_for
 from inputd.core.pads.usage import identity_of
@@ -27,7 +27,7 @@ _Switch = tuple[int, int]  # the type and code of a button, or of one axis of a 
 
 def read_evemu(lines: Iterable[str], origin: str, config: Config) -> Iterator[PadEvent]:
     device, events = parse_evemu(lines, origin)
-    if kind_of(device) is Kind.OTHER:
+    if kind_of(device) is DeviceKind.OTHER:
         raise InputError(
             origin,
             f"{quote(device.name)} is not a pad or a keyboard. "

@@ -9,7 +9,7 @@ from inputd.core.controls import MODIFIERS
 from inputd.core.events import Event, Identity, Order, Plug, Report, Unplug
 from inputd.errors import InputError
 from inputd.io.files import check_line_lengths
-from inputd.io.sources.script.steps import LetGo, Move, Pull, Step, StepReader
+from inputd.io.sources.script.steps import LetGo, Move, Pull, ScriptStep, StepReader
 from inputd_protocol.table import MAX_PLAYERS
 
 MAX_LINES = 1_000_000
@@ -42,7 +42,7 @@ class ScriptedPads:
     def __init__(self) -> None:
         self._plugged: dict[int, dict[str, float]] = {}  # where each pad's controls stand
 
-    def play(self, step: Step) -> list[Event]:
+    def play(self, step: ScriptStep) -> list[Event]:
         deed = step.deed
         if isinstance(deed, Move):
             return self._report(step, deed.values)
@@ -53,7 +53,7 @@ class ScriptedPads:
             return [Unplug(step.time_ns, _PADS[step.player])] if was_plugged else []
         return [Order(step.time_ns, step.player, deed)]
 
-    def _let_go(self, step: Step, deed: LetGo) -> list[Event]:
+    def _let_go(self, step: ScriptStep, deed: LetGo) -> list[Event]:
         held = self._plugged.get(step.player, {})
         values = deed.values
         if deed.ends_tap and held.keys().isdisjoint(values):
@@ -63,7 +63,7 @@ class ScriptedPads:
             values = dict.fromkeys((name for name in values if name not in moved), 0.0)
         return self._report(step, values) if values else []
 
-    def _report(self, step: Step, values: Mapping[str, float]) -> list[Event]:
+    def _report(self, step: ScriptStep, values: Mapping[str, float]) -> list[Event]:
         pad = _PADS[step.player]
         events: list[Event] = []
         held = self._plugged.get(step.player)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inputd.core.controls import PAIRS, STICK_DIRECTIONS, is_signed, parse_control
-from inputd.core.times import LONGEST_HOURS, parse_seconds
+from inputd.core.times import MAX_TIME_HOURS, parse_seconds
 from inputd.errors import InputError, no_such, quote
 from inputd.io.sources.script.commands import COMMANDS, read_command
 from inputd_protocol.commands import Command
@@ -50,7 +50,7 @@ class Pull(Struct, frozen=True):
 Deed = Move | LetGo | Pull | Command
 
 
-class Step(Struct, frozen=True, gc=False):
+class ScriptStep(Struct, frozen=True, gc=False):
     time_ns: int
     player: int
     deed: Deed
@@ -78,13 +78,13 @@ class StepReader:
         self._per_second = _PER_TICK * table.tick_hz
         self._per_ns = self._per_second // SECOND_NS
         self._per_unit = {"s": self._per_second, "ms": self._per_second // 1000, "t": _PER_TICK}
-        self._longest = LONGEST_HOURS * 3600 * self._per_second
+        self._longest = MAX_TIME_HOURS * 3600 * self._per_second
         self._line_number = 0
         self._time = 0
         # Scripts say the same few things over and over.
         self._phrase = lru_cache(maxsize=4096)(self._read_phrase)
 
-    def read(self, line: str) -> list[Step]:
+    def read(self, line: str) -> list[ScriptStep]:
         """The next line's steps: none for a comment, two for a tap. A bad line moves no time."""
         self._line_number += 1
         text = _without_comment(line).strip()
@@ -93,20 +93,22 @@ class StepReader:
         except ValueError as error:
             raise InputError(f"{self._origin}:{self._line_number}", str(error)) from None
 
-    def _read_steps(self, text: str) -> list[Step]:
+    def _read_steps(self, text: str) -> list[ScriptStep]:
         plus, time_text, rest = _LINE.match(text).groups()  # type: ignore[union-attr]
         time = self._length(time_text) + (self._time if plus else 0)
         phrase = self._phrase(rest)
         if time > self._longest:
-            raise ValueError(f"the time is past the limit of {LONGEST_HOURS} hours")
+            raise ValueError(f"the time is past the limit of {MAX_TIME_HOURS} hours")
         deed = phrase.deed
         if phrase.at is not None:
             at = self._length(phrase.at.removeprefix("+")) + (time if "+" in phrase.at else 0)
             deed = replace(deed, at_tick=-(-at // _PER_TICK))
         self._time = time
-        steps = [Step(time // self._per_ns, phrase.player, deed)]
+        steps = [ScriptStep(time // self._per_ns, phrase.player, deed)]
         if phrase.ending is not None:
-            steps.append(Step((time + phrase.length) // self._per_ns, phrase.player, phrase.ending))
+            steps.append(
+                ScriptStep((time + phrase.length) // self._per_ns, phrase.player, phrase.ending)
+            )
         return steps
 
     def _length(self, text: str) -> int:
@@ -122,7 +124,7 @@ class StepReader:
 
     def _read_phrase(self, text: str) -> _Phrase:
         words = _words(text)
-        player = _take_player(words)
+        player = _pop_player(words)
         if not words:
             raise ValueError("the time needs a verb after it, as in: 100ms press south")
         verb, *rest = words
@@ -143,7 +145,7 @@ class StepReader:
                     raise ValueError("unplug takes nothing after it. Name a player before it: p2")
                 return _Phrase(player, Pull())
             case command if command in COMMANDS:
-                at = _take_at(rest)
+                at = _pop_at(rest)
                 return _Phrase(player, read_command(command, rest, self._table), at=at)
         raise ValueError(no_such("verb", verb, _VERBS, listed=True))
 
@@ -172,7 +174,7 @@ def _words(text: str) -> list[str]:
     return words
 
 
-def _take_player(words: list[str]) -> int:
+def _pop_player(words: list[str]) -> int:
     named = _PLAYER.fullmatch(words[0]) if words else None
     if named is None:
         return 1
@@ -182,7 +184,7 @@ def _take_player(words: list[str]) -> int:
     return int(named[1])
 
 
-def _take_at(words: list[str]) -> str | None:
+def _pop_at(words: list[str]) -> str | None:
     if words and words[-1].lower().startswith("at+"):  # was "at + 5t"
         return words.pop()[2:]
     if len(words) < 2 or words[-2].lower() != "at" or not _ends_in_time(words):

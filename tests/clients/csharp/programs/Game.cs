@@ -23,7 +23,7 @@ namespace Inputd.Tests
             return game;
         }
 
-        public Json[] Take()
+        public Json[] PopAll()
         {
             Json[] seen = _seen.ToArray();
             _seen.Clear();
@@ -33,7 +33,7 @@ namespace Inputd.Tests
         public Json[] Poll()
         {
             _pad.Poll();
-            return Take();
+            return PopAll();
         }
 
         public void FollowAction(string action)

@@ -65,7 +65,7 @@ namespace Inputd.Tests
             return this;
         }
 
-        public byte[][] TakeSent()
+        public byte[][] PopSent()
         {
             byte[][] sent = _sent.ToArray();
             _sent.Clear();

@@ -5,7 +5,7 @@ from inputd.server.udp import UdpSocket
 from inputd_protocol.address import Address, Batch
 
 
-class Link:
+class Network:
     def __init__(self, socket: UdpSocket) -> None:
         self.socket = socket
 
@@ -21,7 +21,7 @@ class Link:
         return None
 
 
-class ImpairedLink(Link):
+class ImpairedNetwork(Network):
     def __init__(self, socket: UdpSocket, impairment: Impairment) -> None:
         super().__init__(socket)
         self._inward = BadLink[tuple[bytes, Address]](impairment, "in")

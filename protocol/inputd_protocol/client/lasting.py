@@ -6,7 +6,7 @@ from inputd_protocol.commands import Capture, Command, Context, Flag, Listen, Re
 from inputd_protocol.lines import Rebound
 
 
-class Settings:
+class LastingCommands:
     def __init__(self) -> None:
         self._latest: dict[tuple[str, str], Command] = {}
         # What the daemon confirmed for the actions that the game rebound. It is the only word of

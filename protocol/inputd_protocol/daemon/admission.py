@@ -15,7 +15,7 @@ class RefusedError(BadDataError):
     """A datagram is dropped, and its sender is told the reason."""
 
 
-class Gate:
+class Admission:
     def __init__(self, key: bytes | None, secret: bytes) -> None:
         self._key = key
         self._secret = secret

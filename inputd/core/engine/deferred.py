@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from inputd.core.events import GameLost
 from inputd_protocol.commands import Command
 
-MAX_SCHEDULED = 1024
+MAX_DEFERRED = 1024
 
 
-class Schedule:
+class DeferredCommands:
     def __init__(self, horizon_ticks: int) -> None:
         self._horizon_ticks = horizon_ticks
         self.waiting: list[tuple[int, Command]] = []  # by tick, then in the order they came
@@ -21,7 +21,5 @@ class Schedule:
         for command in new:
             if isinstance(command, GameLost) or command.at_tick is None or command.at_tick <= tick:
                 yield command
-            elif (
-                len(self.waiting) < MAX_SCHEDULED and command.at_tick - tick <= self._horizon_ticks
-            ):
+            elif len(self.waiting) < MAX_DEFERRED and command.at_tick - tick <= self._horizon_ticks:
                 insort(self.waiting, (command.at_tick, command), key=lambda entry: entry[0])

@@ -13,7 +13,7 @@ from inputd.core.engine.output import Output
 from inputd.core.events import Reading
 
 
-class Layout:
+class Scheme:
     """A request that names something unknown does nothing."""
 
     def __init__(

@@ -8,7 +8,7 @@ from inputd_protocol.lines import Edge, EdgeKind, Line
 from inputd_protocol.ticks import tick_taking
 
 
-class PressKey(NamedTuple):
+class StoryKey(NamedTuple):
     """What names a press under any config."""
 
     input_ns: int
@@ -18,8 +18,8 @@ class PressKey(NamedTuple):
 
 
 @dataclass(slots=True)
-class Press:
-    key: PressKey
+class Story:
+    key: StoryKey
     first: Edge  # its begin, or its miss
     trigger: Edge | None = None
     last: Edge | None = None  # None while its activation is open
@@ -37,20 +37,20 @@ class Press:
         return min(tick_taking(self.pressed_ns, tick_hz), self.first.tick)
 
 
-class Presses:
+class Stories:
     """Takes edges that are well formed, as the pipeline's and a view's are."""
 
     def __init__(self) -> None:
-        self.open: dict[tuple[int, str], Press] = {}
-        self._latest: dict[tuple[int, str], PressKey] = {}
+        self.open: dict[tuple[int, str], Story] = {}
+        self._latest: dict[tuple[int, str], StoryKey] = {}
 
-    def take(self, edge: Edge) -> Press | None:
+    def note(self, edge: Edge) -> Story | None:
         """The press whose story this edge ends, if it ends one."""
         action = edge.player, edge.action
         if edge.kind is EdgeKind.MISSED:
-            return Press(self._key(edge), edge, last=edge)
+            return Story(self._key(edge), edge, last=edge)
         if edge.kind is EdgeKind.BEGIN:
-            self.open[action] = Press(self._key(edge), edge)
+            self.open[action] = Story(self._key(edge), edge)
         elif action in self.open and edge.kind is EdgeKind.TRIGGER:
             self.open[action].trigger = edge
         elif press := self.open.pop(action, None):
@@ -58,18 +58,18 @@ class Presses:
             return press
         return None
 
-    def _key(self, edge: Edge) -> PressKey:
+    def _key(self, edge: Edge) -> StoryKey:
         action = edge.player, edge.action
         input_ns = edge.time_ns if edge.input_ns is None else edge.input_ns
         latest = self._latest.get(action)
         renewal = latest.renewal + 1 if latest and latest.input_ns == input_ns else 0
-        self._latest[action] = PressKey(input_ns, *action, renewal)
+        self._latest[action] = StoryKey(input_ns, *action, renewal)
         return self._latest[action]
 
 
-def presses_in(lines: Iterable[Line]) -> Iterator[Press]:
+def presses_in(lines: Iterable[Line]) -> Iterator[Story]:
     """Each press once its story is over."""
-    presses = Presses()
+    presses = Stories()
     for line in lines:
-        if isinstance(line, Edge) and (press := presses.take(line)):
+        if isinstance(line, Edge) and (press := presses.note(line)):
             yield press

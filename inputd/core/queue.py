@@ -9,7 +9,7 @@ from inputd.core.events import Event
 E = TypeVar("E", bound=Event)
 
 
-class Schedule(Generic[E]):
+class EventQueue(Generic[E]):
     """Gives events back in order of time, and of arrival where times are equal."""
 
     def __init__(self) -> None:
@@ -28,7 +28,7 @@ class Schedule(Generic[E]):
             return self._heap[0][0]
         return other_ns
 
-    def take(self, until_ns: int) -> list[E]:
+    def pop_until(self, until_ns: int) -> list[E]:
         events = []
         while self._heap and self._heap[0][0] <= until_ns:
             events.append(heappop(self._heap)[2])
