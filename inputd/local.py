@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Literal, Self
 from msgspec.structs import replace
 
 from inputd.core.clocks import RealClock
+from inputd.core.commands import checked
 from inputd.core.config import Config, parse_config
 from inputd.core.engine import Guard, Verdict
 from inputd.core.events import Order, PadEvent
-from inputd.core.rebinds import Rebinds, check_command
 from inputd.core.runner import Runner
 from inputd.io.files import load_config
 from inputd.io.sources.input_file import open_input
@@ -54,10 +54,9 @@ class Local(GameInput):
         self._guards: dict[str, Guard] = {}
         self._guard_errors: list[Exception] = []
         playback = file.beside_live_pads(may_shut_down=False) if file else ()
-        self._runner = Runner(loaded, playback, guards=self._guards)
-        self._runner.seating.reserve(file.players if file else ())
+        played_seats = file.players if file else ()
+        self._runner = Runner(loaded, playback, played_seats=played_seats, guards=self._guards)
         self._clock = RealClock(self._runner)
-        self._rebinds = Rebinds(loaded)
         self._now_ns = now_ns
         self._polled_ns = 0
         self._closed = False
@@ -107,8 +106,8 @@ class Local(GameInput):
             self._clock.submit(event)
         self._polled_ns = now_ns
         lines = self._clock.advance(now_ns)
-        if self._source is not None and (config := self._rebinds.follow(lines)):
-            self._source.configure(config)
+        if self._source is not None:
+            self._source.want(self._runner.rebound_controls)
         if self._guard_errors:
             self._arrived.extend(lines)  # for the next poll
             errors, self._guard_errors = self._guard_errors, []
@@ -125,9 +124,8 @@ class Local(GameInput):
         return [replace(event, time_ns=time_ns) for event in events]
 
     def _send(self, player: int, command: Command) -> None:
-        check_command(command)
         # Stamped with the last poll, so that no tick runs between what the game saw and its answer.
-        self._runner.live.add(Order(self._clock.stamp_ns(self._polled_ns), player, command))
+        self._runner.add(Order(self._clock.stamp_ns(self._polled_ns), player, checked(command)))
 
 
 class _GameEvents:
@@ -146,8 +144,8 @@ class _GameEvents:
         events, self.events = self.events, []
         return self._translator.translate(events, 0)
 
-    def configure(self, config: Config) -> None:
-        self._translator.configure(config)
+    def want(self, controls: frozenset[str]) -> None:
+        self._translator.want(controls)
 
     def close(self) -> None:
         self._translator.close()

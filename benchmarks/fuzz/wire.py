@@ -113,7 +113,7 @@ def _attack_daemon(wires, move):
 def _join(wires, fields):
     """With a good cookie, from the game's address."""
     address, connection = Address(("game", 1)), len(wires.journal) + wires.now_ns
-    cookie = wires.daemon._end._gate._cookie(wires.now_ns.to_bytes(8), connection, address)
+    cookie = wires.daemon._end._admission._cookie(wires.now_ns.to_bytes(8), connection, address)
     wires.post("game", datagrams.write(Kind.JOIN, connection, 0, {"cookie": cookie} | fields, None))
 
 

@@ -5,8 +5,8 @@ from collections import deque
 
 from msgspec.structs import replace
 
-from inputd.core.events import PadEvent, Report, Unplug
-from inputd.core.queue import EventQueue
+from inputd.core.events import Event, PadEvent, Report, Unplug
+from inputd.core.queue import Origin
 from inputd.core.runner import Runner
 from inputd_protocol.lines import Line
 from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
@@ -19,7 +19,7 @@ class Clock(ABC):
     """Runs those ticks on which something can happen, and puts real pads into game time."""
 
     def __init__(self, runner: Runner) -> None:
-        self.runner = runner
+        self._runner = runner
         self.started = False
 
     @property
@@ -33,7 +33,7 @@ class Clock(ABC):
 
     @abstractmethod
     def submit(self, event: PadEvent) -> None:
-        """Take an event of a real pad, stamped in monotonic time."""
+        """Pass on an event of a real pad, stamped in monotonic time."""
 
     @abstractmethod
     def advance(self, now_ns: int) -> list[Line]:
@@ -49,14 +49,14 @@ class Clock(ABC):
 
     def tick(self, now_ns: int) -> int:
         """The last tick that is over, whether or not anything happened on it."""
-        return last_tick_due(self.game_time_ns(now_ns), self.runner.tick_hz)
+        return last_tick_due(self.game_time_ns(now_ns), self._runner.tick_hz)
 
     def stamp_ns(self, now_ns: int) -> int:
         """The game time for something that happens now, which the next tick takes."""
         return self.game_time_ns(now_ns) + 1
 
     def _time_ns(self, tick: int) -> int:
-        return tick_time_ns(tick, self.runner.tick_hz)
+        return tick_time_ns(tick, self._runner.tick_hz)
 
 
 class RealClock(Clock):
@@ -75,9 +75,8 @@ class RealClock(Clock):
         self._period_ns = self._time_ns(1)
         self._origin_ns = 0
         self._fresh_from_ns = 0  # in game time; what is stamped earlier is stale
-        # Whether an event fell into a stall is known only when its tick runs.
-        self._held = EventQueue[PadEvent]()
-        self._latest_ns: dict[str, int] = {}
+        self._latest_ns: dict[str, int] = {}  # by pad, in wall time
+        self._unplugged_ns = 0
 
     @property
     def is_running(self) -> bool:
@@ -89,11 +88,12 @@ class RealClock(Clock):
 
     def submit(self, event: PadEvent) -> None:
         # The kernel stamps reports and the source stamps plugs; neither may overtake the other.
-        latest_ns = self._latest_ns.get(event.pad, event.time_ns)
-        if event.time_ns < latest_ns:
-            event = replace(event, time_ns=latest_ns)
-        self._latest_ns[event.pad] = event.time_ns
-        self._held.add(event)
+        time_ns = max(event.time_ns, self._latest_ns.pop(event.pad, self._unplugged_ns))
+        if isinstance(event, Unplug):
+            self._unplugged_ns = time_ns
+        else:
+            self._latest_ns[event.pad] = time_ns
+        self._runner.add(self._placed(event, time_ns - self._origin_ns), Origin.PAD)
 
     def advance(self, now_ns: int) -> list[Line]:
         lines: list[Line] = []
@@ -101,9 +101,7 @@ class RealClock(Clock):
             self.lateness_ns.append(late_ns := now_ns - due_ns)
             is_in_time = late_ns < self._period_ns
             dropped_ns = 0 if is_in_time else self._drop_stall(tick, now_ns)
-            for event in self._held.pop_until(due_ns + dropped_ns):
-                self._release(event)
-            lines += self.runner.run(tick, dropped_ns)
+            lines += self._runner.run(tick, dropped_ns)
             if is_in_time:
                 break  # no other can be due, and these lines should not wait for the search
         return lines
@@ -116,33 +114,29 @@ class RealClock(Clock):
         return now_ns - self._origin_ns if self.started else -1
 
     def _next_tick(self) -> int | None:
-        if not self.started:
-            return None
-        held_ns = self._held.first_ns()
-        return self.runner.next_tick(None if held_ns is None else held_ns - self._origin_ns)
+        return self._runner.next_tick() if self.started else None
 
     def _due_ns(self, tick: int) -> int:
         return self._origin_ns + self._time_ns(tick)
 
     def _drop_stall(self, tick: int, now_ns: int) -> int:
         """Move the origin by whole ticks, until `tick` is no later than `max_catch_up`."""
-        allowed_ns = max(self.runner.pipeline.config.max_catch_up_ns, self._period_ns + 1)
+        allowed_ns = max(self._runner.config.max_catch_up_ns, self._period_ns + 1)
         excess_ns = now_ns - self._due_ns(tick) - allowed_ns
         if excess_ns <= 0:
             return 0
-        dropped_ns = self._time_ns(tick_taking(excess_ns, self.runner.tick_hz))
+        dropped_ns = self._time_ns(tick_taking(excess_ns, self._runner.tick_hz))
         self._origin_ns += dropped_ns
         self.dropped_ns += dropped_ns
         self._fresh_from_ns = max(self._time_ns(tick - 1) + 1, 0)
+        self._runner.retime_pads(lambda event: self._placed(event, event.time_ns - dropped_ns))
         return dropped_ns
 
-    def _release(self, event: PadEvent) -> None:
-        if isinstance(event, Unplug) and self._latest_ns.get(event.pad) == event.time_ns:
-            del self._latest_ns[event.pad]
-        time_ns = event.time_ns - self._origin_ns
+    def _placed(self, event: Event, time_ns: int) -> Event:
+        """The event at that game time or, if that was dropped, as stale just after it."""
         if time_ns < self._fresh_from_ns and isinstance(event, Report):
-            event = replace(event, stale=True)
-        self.runner.live.add(replace(event, time_ns=max(time_ns, self._fresh_from_ns)))
+            return replace(event, time_ns=self._fresh_from_ns, stale=True)
+        return replace(event, time_ns=max(time_ns, self._fresh_from_ns))
 
 
 class SteppedClock(Clock):
@@ -154,16 +148,16 @@ class SteppedClock(Clock):
         self._tick = -1
 
     def submit(self, event: PadEvent) -> None:
-        self.runner.live.add(replace(event, time_ns=self._time_ns(self._tick + 1)))
+        self._runner.add(replace(event, time_ns=self._time_ns(self._tick + 1)), Origin.PAD)
 
     def advance(self, now_ns: int) -> list[Line]:
         lines: list[Line] = []
         for _ in range(_MAX_TICKS_AT_ONCE if self._may_run() else 0):
-            tick = self.runner.next_tick()
+            tick = self._runner.next_tick()
             if tick is None or tick > self.allowed_tick:
                 self._tick = self.allowed_tick
                 break
-            lines += self.runner.run(tick)
+            lines += self._runner.run(tick)
             self._tick = max(self._tick, tick)
         return lines
 
@@ -178,4 +172,4 @@ class SteppedClock(Clock):
         return max(super().stamp_ns(now_ns), 1)
 
     def _may_run(self) -> bool:
-        return self.started and self._tick < self.allowed_tick and not self.runner.pipeline.closed
+        return self.started and self._tick < self.allowed_tick and not self._runner.closed

@@ -1,18 +1,13 @@
-"""Events in, lines out: the filters and the engine of every player, one tick at a time.
-
-Pushed events wait, in time order, until a barrier runs the tick that takes them. A tick on which
-nothing can happen is skipped, which changes no line.
-"""
+"""Events in, lines out: the filters and the engine of every player, one tick at a time."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from operator import attrgetter, itemgetter
 
 from inputd.core.config import Config, parse_config
 from inputd.core.config.devices import Sticks, rule_for
 from inputd.core.engine import Guard, Player
 from inputd.core.events import (
-    Barrier,
     Event,
     GameLost,
     Identity,
@@ -25,11 +20,10 @@ from inputd.core.events import (
     Unplug,
 )
 from inputd.core.filters import PadFilter
-from inputd.core.queue import EventQueue
 from inputd.errors import InputError
 from inputd_protocol.commands import Command
-from inputd_protocol.lines import Line, PadChange, TableChange
-from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
+from inputd_protocol.lines import Line, PadChange, Rebound, TableChange
+from inputd_protocol.ticks import tick_taking, tick_time_ns
 
 
 class _Pad:
@@ -57,40 +51,34 @@ class _Tick:
 
 
 class Pipeline:
+    """Run it on ticks that have events, and on `timer_tick`. Any other would change nothing."""
+
     def __init__(self, config: Config, guards: Mapping[str, Guard] | None = None) -> None:
         self.config = config
-        self.tick = -1  # the last one that is over
         self.closed = False
+        self.timer_tick: int | None = None
+        self.rebound_controls: frozenset[str] = frozenset()
         self._guards = {} if guards is None else guards
-        self._waiting = EventQueue[Event]()
         self._pads: dict[str, _Pad] = {}
         self._players: dict[int, Player] = {}
-        self._timer_tick: int | None = None
 
-    def push(self, event: Event) -> list[Line]:
-        """Take one event. Only a barrier gives lines."""
-        if isinstance(event, Barrier):
-            return self._run_until(last_tick_due(event.time_ns, self.config.tick_hz))
-        self._waiting.add(event)
-        return []
-
-    def next_tick(self, input_ns: int | None = None) -> int | None:
-        """The first tick on which something can happen, given that input is to come at a time."""
-        if self.closed:
-            return None
-        input_ns = self._waiting.first_ns(input_ns)
-        if input_ns is None:
-            return self._timer_tick
-        tick = max(tick_taking(input_ns, self.config.tick_hz), self.tick + 1)
-        return tick if self._timer_tick is None else min(tick, self._timer_tick)
+    def run(self, number: int, events: Iterable[Event]) -> list[Line]:
+        tick = _Tick(number, self.config.tick_hz)
+        for event in events:
+            self._apply(event, tick)
+        self._filter_pads(tick)
+        self._step_players(tick)
+        self.timer_tick = self._first_timer_tick()
+        if Rebound in map(type, tick.lines):
+            rebound = (player.rebound_controls for player in self._players.values())
+            self.rebound_controls = frozenset().union(*rebound)
+        return tick.lines
 
     @property
     def settled(self) -> bool:
-        """Whether nothing waits and no timer is left, but for those that would never run out."""
-        return (
-            not self._waiting
-            and all(pad.filter.next_ns is None for pad in self._pads.values())
-            and all(player.settled for player in self._players.values())
+        """Whether no timer is left, but for those that would never run out."""
+        return all(pad.filter.next_ns is None for pad in self._pads.values()) and all(
+            player.settled for player in self._players.values()
         )
 
     def pads(self) -> list[tuple[int, Identity]]:
@@ -98,22 +86,6 @@ class Pipeline:
         return sorted(
             ((pad.player, pad.identity) for pad in self._pads.values()), key=itemgetter(0)
         )
-
-    def _run_until(self, last: int) -> list[Line]:
-        lines: list[Line] = []
-        while self.tick < last and (number := self.next_tick()) is not None and number <= last:
-            lines += self._run(_Tick(number, self.config.tick_hz))
-        self.tick = max(self.tick, last)
-        return lines
-
-    def _run(self, tick: _Tick) -> list[Line]:
-        for event in self._waiting.pop_until(tick.time_ns):
-            self._apply(event, tick)
-        self._filter_pads(tick)
-        self._step_players(tick)
-        self.tick = tick.number
-        self._timer_tick = self._first_timer_tick()
-        return tick.lines
 
     def _apply(self, event: Event, tick: _Tick) -> None:
         match event:
@@ -195,4 +167,4 @@ class Pipeline:
         for pad in self._pads.values():
             if pad.filter.next_ns is not None:
                 ticks.append(tick_taking(pad.filter.next_ns, self.config.tick_hz))
-        return max(min(ticks), self.tick + 1) if ticks else None
+        return min(ticks, default=None)

@@ -1,22 +1,28 @@
-"""Drives the pipeline through game time, for `serve`, `replay` and `Local` alike."""
+"""Drives the pipeline through game time, for `serve`, `replay` and `Local` alike.
+
+    add(event) ──► the queue ──► a seat ──► the journal ──► the pipeline
+    the file   ──►     ▲ this is the one place where an event waits for its tick
+
+A tick on which nothing can happen is skipped, which changes no line.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from inputd.core.config import Config
 from inputd.core.engine import Guard
-from inputd.core.events import Barrier, Event, PadEvent, Reconfigure, Shutdown
+from inputd.core.events import Barrier, Event, Identity, PadEvent, Reconfigure, Shutdown
 from inputd.core.pads.seating import Seating
 from inputd.core.pipeline import Pipeline
-from inputd.core.queue import EventQueue
+from inputd.core.queue import EventQueue, Origin
 from inputd_protocol.lines import Line
-from inputd_protocol.ticks import tick_time_ns
+from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
 
 
 class Runner:
-    """Merges a file's events with live ones, and hands all that it pushes to `record`.
+    """Merges a file's events with live ones, and hands all that a tick is given to `record`.
 
-    The file is read only as far as the tick that is run, so it may be of any length. A live event
-    is seated and pushed on the tick that takes it, which keeps a journal in order of time.
+    The file is read only as far as the tick that is run, so it may be of any length. An event is
+    seated and recorded by the tick that takes it, which keeps a journal in order of time.
     """
 
     def __init__(
@@ -24,15 +30,17 @@ class Runner:
         config: Config,
         playback: Iterable[Event] = (),
         *,
+        played_seats: Iterable[int] = (),
         close_when_done: bool = False,
         record: Callable[[Event], None] | None = None,
         guards: Mapping[str, Guard] | None = None,
     ) -> None:
         self.tick_hz = config.tick_hz
-        self.pipeline = Pipeline(config, guards)
-        self.seating = Seating(config)
-        self.live = EventQueue[Event]()
-        self._seated = EventQueue[Event]()  # live events that need no seat, or already have one
+        self._tick = -1  # the last one that is over
+        self._pipeline = Pipeline(config, guards)
+        self._seating = Seating(config)
+        self._seating.reserve(played_seats)
+        self._queue = EventQueue[Event]()
         self._playback = iter(playback)
         self._upcoming = next(self._playback, None)
         self._close_when_done = close_when_done
@@ -40,55 +48,125 @@ class Runner:
         if record is not None:
             record(Reconfigure(0, config.text))
 
-    def next_tick(self, input_ns: int | None = None) -> int | None:
-        """The first tick on which something can happen, given that input is to come at a time."""
-        if self._upcoming is None:
-            input_ns = 0 if self._done() else input_ns
-        elif input_ns is None or self._upcoming.time_ns < input_ns:
-            input_ns = self._upcoming.time_ns
-        return self.pipeline.next_tick(self.live.first_ns(self._seated.first_ns(input_ns)))
+    @property
+    def config(self) -> Config:
+        """The one that the last tick went by."""
+        return self._pipeline.config
+
+    @property
+    def closed(self) -> bool:
+        return self._pipeline.closed
+
+    @property
+    def waiting(self) -> int:
+        """How many events wait for their ticks."""
+        return len(self._queue)
+
+    @property
+    def rebound_controls(self) -> frozenset[str]:
+        """Those that games have bound, which a source must pass on beside the config's."""
+        return self._pipeline.rebound_controls
+
+    def pads(self) -> list[tuple[int, Identity]]:
+        """Each pad with its player as of the last tick, in order of seat."""
+        return self._pipeline.pads()
+
+    def add(self, event: Event, origin: Origin = Origin.NETWORK) -> None:
+        """The way in. An event whose tick is over goes to the next."""
+        self._queue.add(event, origin)
+
+    def retime_pads(self, change: Callable[[Event], Event]) -> None:
+        """Game time has slipped against the wall: change what real pads have waiting."""
+        self._queue.retime(Origin.PAD, change)
+
+    def reconfigure(self, time_ns: int, config: Config) -> None:
+        for event in Reconfigure(time_ns, config.text), *self._seating.configure(time_ns, config):
+            self.add(event, Origin.RUNNER)
+
+    def move_pads(self, time_ns: int, from_seat: int, to_seat: int) -> list[tuple[int, Identity]]:
+        """Exchange what sits in two seats, and give that. Raises ValueError with the cause."""
+        seating = self._seating
+        is_played = from_seat in seating.reserved and from_seat in dict(self.pads())
+        if is_played and all(plug.player != from_seat for plug in seating.pads()):
+            raise ValueError(f"seat {from_seat} belongs to the played file for good")
+        for event in seating.move(time_ns, from_seat, to_seat):
+            self.add(event, Origin.RUNNER)
+        seated = ((plug.player or 0, plug.identity) for plug in seating.pads())
+        return [pad for pad in seated if pad[0] in (from_seat, to_seat)]
+
+    def next_tick(self) -> int | None:
+        """The first tick on which something can happen."""
+        if self._upcoming is not None:
+            return self._next_tick(self._upcoming.time_ns)
+        return self._next_tick(0 if self._is_done() else None)
 
     def run(self, tick: int, dropped_ns: int = 0) -> list[Line]:
         """Run the tick that `next_tick` named."""
         time_ns = tick_time_ns(tick, self.tick_hz)
-        if self._done():
-            self._push(Shutdown(time_ns))
-        self._push_all(self._seated.pop_until(time_ns))
-        for event in self.live.pop_until(time_ns):
-            self._push_all(self.seating.route(event) if isinstance(event, PadEvent) else [event])
+        if self._is_done():
+            self.add(Shutdown(time_ns), Origin.RUNNER)
         lines: list[Line] = []
         while self._upcoming is not None and self._upcoming.time_ns <= time_ns:
-            lines += self._push(self._upcoming)  # a journal brings barriers of its own
+            lines += self.play(self._upcoming)
             self._upcoming = next(self._playback, None)
-        return lines + self._push(Barrier(time_ns, dropped_ns))
+        return lines + self._run_to(Barrier(time_ns, dropped_ns))
 
-    def reconfigure(self, time_ns: int, config: Config) -> None:
-        for event in Reconfigure(time_ns, config.text), *self.seating.configure(time_ns, config):
-            self._seated.add(event)
-
-    def move_pads(self, time_ns: int, from_seat: int, to_seat: int) -> None:
-        """Exchange what sits in two seats. Raises ValueError with the cause."""
-        for event in self.seating.move(time_ns, from_seat, to_seat):
-            self._seated.add(event)
+    def play(self, event: Event) -> list[Line]:
+        """Go by one event of a file. A journal's barriers run its ticks as they once ran."""
+        if isinstance(event, Barrier):
+            return self._run_to(event)
+        self.add(event, Origin.FILE)
+        return []
 
     def close(self, tick: int) -> list[Line]:
         """Run a last tick, which closes whatever is open."""
-        if self.pipeline.closed:
+        if self.closed:
             return []
-        self._push(Shutdown(tick_time_ns(tick, self.tick_hz)))
+        self.add(Shutdown(tick_time_ns(tick, self.tick_hz)), Origin.RUNNER)
         return self.run(tick)
 
-    def _done(self) -> bool:
-        return self._close_when_done and self._upcoming is None and self.pipeline.settled
+    def _is_done(self) -> bool:
+        is_played = self._close_when_done and self._upcoming is None
+        return is_played and self._pipeline.settled and not self._queue.holds(Origin.FILE)
 
-    def _push_all(self, events: Iterable[Event]) -> None:
-        for event in events:
-            self._push(event)
+    def _next_tick(self, input_ns: int | None = None) -> int | None:
+        if self._pipeline.closed:
+            return None
+        first_ns, tick = self._queue.first_ns(), self._pipeline.timer_tick
+        if first_ns is None or (input_ns is not None and input_ns < first_ns):
+            first_ns = input_ns
+        if first_ns is not None:
+            input_tick = tick_taking(first_ns, self.tick_hz)
+            tick = input_tick if tick is None else min(tick, input_tick)
+        return None if tick is None else max(tick, self._tick + 1)
 
-    def _push(self, event: Event) -> list[Line]:
+    def _run_to(self, barrier: Barrier) -> list[Line]:
+        last = last_tick_due(barrier.time_ns, self.tick_hz)
+        lines: list[Line] = []
+        while self._tick < last and (tick := self._next_tick()) is not None and tick <= last:
+            lines += self._pipeline.run(tick, self._pop_events(tick_time_ns(tick, self.tick_hz)))
+            self._tick = tick
+        self._tick = max(self._tick, last)
         if self._record is not None:
-            self._record(event)
-        return self.pipeline.push(event)
+            self._record(barrier)
+        return lines
+
+    def _pop_events(self, until_ns: int) -> list[Event]:
+        events: list[Event] = []
+        while popped := self._queue.pop(until_ns):
+            event, origin = popped
+            if origin in (Origin.FILE, Origin.RUNNER) or not isinstance(event, PadEvent):
+                events.append(event)
+                continue
+            for seated in self._seating.route(event):
+                if seated.time_ns == event.time_ns:
+                    events.append(seated)
+                else:  # it was made before its pad changed seats, and must not overtake that
+                    self.add(seated, Origin.RUNNER)
+        if self._record is not None:
+            for event in events:
+                self._record(event)
+        return events
 
 
 def replay(config: Config, events: Iterable[Event]) -> Iterator[Line]:

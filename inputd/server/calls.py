@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct, convert, to_builtins
 
 from inputd.core.clocks import Clock
+from inputd.core.runner import Runner
 from inputd.errors import no_such
 from inputd.server.feeds import FeedParams, Feeds
 from inputd.server.status import gather_status
@@ -18,7 +19,8 @@ class SeatParams(Struct, frozen=True):
 
 
 class Calls:
-    def __init__(self, clock: Clock, end: DaemonEnd, feeds: Feeds | None) -> None:
+    def __init__(self, runner: Runner, clock: Clock, end: DaemonEnd, feeds: Feeds | None) -> None:
+        self._runner = runner
         self._clock = clock
         self._end = end
         self._feeds = feeds
@@ -39,19 +41,15 @@ class Calls:
             self._end.answer(called, to_builtins(result))
 
     def _status(self, called: Called, now_ns: int) -> Any:
-        return gather_status(self._clock, self._end, self._feeds or (), called.client, now_ns)
+        feeders = self._feeds or ()
+        return gather_status(self._runner, self._clock, self._end, feeders, called.client, now_ns)
 
     def _seat(self, called: Called, now_ns: int) -> Any:
         params = convert(called.params, SeatParams)
-        runner = self._clock.runner
-        seated = {plug.player for plug in runner.seating.pads()}
-        played = {seat for seat, _ in runner.pipeline.pads()} & runner.seating.reserved
-        if params.from_seat in played - seated:
-            raise ValueError(f"seat {params.from_seat} belongs to the played file for good")
-        runner.move_pads(self._clock.stamp_ns(now_ns), params.from_seat, params.to_seat)
-        seats = (params.from_seat, params.to_seat)
-        moved = (plug for plug in runner.seating.pads() if plug.player in seats)
-        return {"pads": [{"seat": plug.player, "name": plug.identity.name} for plug in moved]}
+        moved = self._runner.move_pads(
+            self._clock.stamp_ns(now_ns), params.from_seat, params.to_seat
+        )
+        return {"pads": [{"seat": seat, "name": identity.name} for seat, identity in moved]}
 
     def _feed(self, called: Called, now_ns: int) -> Any:
         if self._feeds is None:

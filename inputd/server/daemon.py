@@ -4,10 +4,10 @@ import logging
 from collections.abc import Sequence
 
 from inputd.core.clocks import Clock, RealClock, SteppedClock
+from inputd.core.commands import checked
 from inputd.core.config import Config
 from inputd.core.config.hints import hints
 from inputd.core.events import GameLost, Order
-from inputd.core.rebinds import Rebinds, check_command
 from inputd.core.runner import Runner
 from inputd.errors import quote
 from inputd.io.sources.source import Source
@@ -33,11 +33,11 @@ class Server:
         self._runner = runner
         self._network = network
         self._source = source
-        self._rebinds = Rebinds(settings.config)
         self._clock: Clock = SteppedClock(runner) if settings.stepped else RealClock(runner)
         self._end = DaemonEnd(settings.config.table, settings.key, settings.stepped)
-        self._feeds = Feeds(self._clock, self._end)
-        self._calls = Calls(self._clock, self._end, self._feeds if settings.allow_feed else None)
+        self._feeds = Feeds(runner, self._clock, self._end)
+        feeds = self._feeds if settings.allow_feed else None
+        self._calls = Calls(runner, self._clock, self._end, feeds)
         self._drops = DropLog(self._end.dropped)
         self._published_tick = -1
         self._closing = False
@@ -47,7 +47,7 @@ class Server:
     def reads_pads(self) -> bool:
         """Not while their events would pile up: before tick 0, or while nobody steps."""
         clock = self._clock
-        has_room = clock.is_running or (clock.started and len(self._runner.live) < _MAX_UNSTEPPED)
+        has_room = clock.is_running or (clock.started and self._runner.waiting < _MAX_UNSTEPPED)
         return self._source is not None and has_room and not self._closing
 
     @property
@@ -83,7 +83,7 @@ class Server:
             _log_hints(config)
             self._runner.reconfigure(self._clock.stamp_ns(now_ns), config)
             if self._source is not None:
-                self._source.configure(self._rebinds.reload(config))
+                self._source.configure(config)
 
     def stop(self, now_ns: int) -> None:
         """Close every activation on one last tick, which does not wait for its time."""
@@ -108,9 +108,9 @@ class Server:
             if isinstance(line, PadChange):
                 verb = "has" if line.plugged else "has lost"
                 log.info("player %d %s the pad %s", line.player, verb, quote(line.name))
-        if self._source is not None and (config := self._rebinds.follow(lines)):
-            self._source.configure(config)
-        if self._runner.pipeline.closed:
+        if self._source is not None:
+            self._source.want(self._runner.rebound_controls)
+        if self._runner.closed:
             self._closing = True
             self._end.close(now_ns)
 
@@ -135,7 +135,7 @@ class Server:
             case Called():
                 self._calls.answer(event, now_ns)
             case PlayerLost():
-                self._runner.live.add(GameLost(self._clock.stamp_ns(now_ns), event.player))
+                self._runner.add(GameLost(self._clock.stamp_ns(now_ns), event.player))
             case Joined():
                 _log_client(event.client, "joined")
             case Left():
@@ -146,13 +146,13 @@ class Server:
         player, command = commanded.client.player, commanded.command
         assert player is not None, "only an owner's commands get this far"
         try:
-            if len(self._runner.live) >= MAX_WAITING_EVENTS:
+            if self._runner.waiting >= MAX_WAITING_EVENTS:
                 raise ValueError(f"{MAX_WAITING_EVENTS:,} commands already wait for a tick")
-            check_command(command)
+            command = checked(command)
         except ValueError as error:
             self._end.refuse(commanded, str(error))
         else:
-            self._runner.live.add(Order(self._clock.stamp_ns(now_ns), player, command))
+            self._runner.add(Order(self._clock.stamp_ns(now_ns), player, command))
 
 
 def _log_hints(config: Config) -> None:

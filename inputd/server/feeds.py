@@ -10,10 +10,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inputd.core.clocks import Clock
+from inputd.core.commands import checked
 from inputd.core.controls import parse_control
 from inputd.core.events import Fed, GameLost, Order, Plug, Report, Unplug
 from inputd.core.pads.states import PadStates
-from inputd.core.rebinds import check_command
+from inputd.core.runner import Runner
 from inputd.errors import quote
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.ticks import SECOND_NS, last_tick_due
@@ -33,11 +34,12 @@ class FeedParams(Struct, frozen=True):
 
 
 class _Feed:
-    def __init__(self, number: int, clock: Clock) -> None:
+    def __init__(self, number: int, runner: Runner, clock: Clock) -> None:
         self.until_ns: int | None = None
         self.pads = PadStates()
         self.commanded: set[int] = set()  # players
         self._number = number
+        self._runner = runner
         self._clock = clock
         self._is_unplugged = False
         self._written_ns = 0  # the latest time that an event bore
@@ -61,7 +63,7 @@ class _Feed:
         else:
             event = replace(event, pad=f"feed:{self._number}:{event.pad}")
             self.pads.note(event)
-        self._clock.runner.live.add(event)
+        self._runner.add(event)
 
     def unplug(self, now_ns: int) -> None:
         """After whatever it has already sent."""
@@ -69,19 +71,19 @@ class _Feed:
             self._is_unplugged = True
             self._played_ns = max(self._played_ns, self._clock.stamp_ns(now_ns))
             for plug in self.pads.plugs(self._played_ns):
-                self._clock.runner.live.add(Unplug(plug.time_ns, plug.pad))
+                self._runner.add(Unplug(plug.time_ns, plug.pad))
 
     def close(self, now_ns: int, owned: set[int | None]) -> None:
         """A feeder that gave commands stood in for a game, and is lost like one."""
         self.unplug(now_ns)
         time_ns = max(self._played_ns, self._clock.stamp_ns(now_ns))
         for player in sorted(self.commanded - owned):
-            self._clock.runner.live.add(GameLost(time_ns, player))
+            self._runner.add(GameLost(time_ns, player))
 
     def _plug_in_again(self, time_ns: int) -> None:
         self._is_unplugged = False
         for plug in self.pads.plugs(time_ns):
-            self._clock.runner.live.add(plug)
+            self._runner.add(plug)
 
     def _slip(self, time_ns: int, earliest_ns: int) -> None:
         recovered_ns = max(time_ns - self._written_ns, 0) // _SLIP_RECOVERY
@@ -90,7 +92,8 @@ class _Feed:
 
 
 class Feeds:
-    def __init__(self, clock: Clock, end: DaemonEnd) -> None:
+    def __init__(self, runner: Runner, clock: Clock, end: DaemonEnd) -> None:
+        self._runner = runner
         self._clock = clock
         self._end = end
         self._feeds: dict[int, _Feed] = {}  # by client
@@ -103,7 +106,7 @@ class Feeds:
         events = [_read(record, params.any_seat) for record in params.records]
         self._check_limits(events, now_ns)
         if client not in self._feeds:
-            self._feeds[client] = _Feed(client, self._clock)
+            self._feeds[client] = _Feed(client, self._runner, self._clock)
         feed = self._feeds[client]
         for event in events:
             feed.play(event, now_ns)
@@ -133,14 +136,14 @@ class Feeds:
         """That tick, or the last before it for which every feeder has sent all its input."""
         for feed in self._feeds.values():
             if feed.until_ns is not None:
-                tick = min(tick, last_tick_due(feed.until_ns, self._clock.runner.tick_hz))
+                tick = min(tick, last_tick_due(feed.until_ns, self._runner.tick_hz))
         return tick
 
     def _check_limits(self, events: list[Fed], now_ns: int) -> None:
         furthest_ns = self._clock.game_time_ns(now_ns) + MAX_AHEAD_NS
         if any(event.time_ns > furthest_ns for event in events):
             raise ValueError(f"input may be at most {MAX_AHEAD_NS // SECOND_NS}s ahead")
-        if len(self._clock.runner.live) + len(events) > MAX_WAITING_EVENTS:
+        if self._runner.waiting + len(events) > MAX_WAITING_EVENTS:
             raise ValueError(f"{MAX_WAITING_EVENTS:,} events already wait for their ticks")
         new_pads = sum(isinstance(event, Plug) for event in events)
         if new_pads and new_pads + sum(len(f.pads) for f in self._feeds.values()) > MAX_FED_PADS:
@@ -156,5 +159,5 @@ def _read(record: str, any_seat: bool) -> Fed:
     if isinstance(event, Plug | Report):
         event = replace(event, values={parse_control(c): v for c, v in event.values.items()})
     if isinstance(event, Order):
-        check_command(event.command)
+        event = replace(event, command=checked(event.command))
     return replace(event, player=None) if any_seat and isinstance(event, Plug) else event

@@ -86,11 +86,13 @@ def _runner(settings: Settings, stack: ExitStack) -> Runner:
         from inputd.io.journal import Recorder
 
         record = stack.enter_context(closing(Recorder(settings.record, settings.overwrite))).write
-    runner = Runner(
-        settings.config, settings.playback, close_when_done=settings.exit_when_done, record=record
+    return Runner(
+        settings.config,
+        settings.playback,
+        played_seats=settings.played_seats,
+        close_when_done=settings.exit_when_done,
+        record=record,
     )
-    runner.seating.reserve(settings.played_seats)
-    return runner
 
 
 def _follow_config(settings: Settings, apply: Callable[[Config], None], stack: ExitStack) -> None:

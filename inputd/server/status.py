@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from inputd import __version__
 from inputd.core.clocks import Clock, RealClock
+from inputd.core.runner import Runner
 from inputd_protocol.daemon import ClientInfo, DaemonEnd
 
 # A reply has a bound. Counts are always whole.
@@ -47,14 +48,19 @@ class Status(Struct, frozen=True):
 
 
 def gather_status(
-    clock: Clock, end: DaemonEnd, feeders: Container[int], asker: ClientInfo, now_ns: int
+    runner: Runner,
+    clock: Clock,
+    end: DaemonEnd,
+    feeders: Container[int],
+    asker: ClientInfo,
+    now_ns: int,
 ) -> Status:
     clients = [client for client in end.clients() if client.number != asker.number]
-    pads = clock.runner.pipeline.pads()[:_MAX_LISTED]
+    pads = runner.pads()[:_MAX_LISTED]
     return Status(
         version=__version__,
         clock="real" if isinstance(clock, RealClock) else "stepped",
-        tick_hz=clock.runner.tick_hz,
+        tick_hz=runner.tick_hz,
         tick=clock.tick(now_ns),
         lateness=_lateness(sorted(clock.lateness_ns)) if isinstance(clock, RealClock) else None,
         stalled_ns=clock.dropped_ns if isinstance(clock, RealClock) else 0,

@@ -137,7 +137,7 @@ def test_a_played_file_gives_the_lines_of_a_replay_whatever_stalls(pauses_ms):
 def test_what_is_recorded_replays_to_the_same_lines_despite_stalls_and_late_input(turns):
     journal = []
     config = parse_config(CONFIG, "test.toml")
-    clock = RealClock(Runner(config, record=journal.append))
+    clock = RealClock(runner := Runner(config, record=journal.append))
     clock.start(START)
     clock.submit(Plug(START, "pad", Identity("Pad")))
     lines, now_ms = [], 0
@@ -145,7 +145,7 @@ def test_what_is_recorded_replays_to_the_same_lines_despite_stalls_and_late_inpu
         report(clock, now_ms + late_ms, south=float(down), west=float(down))
         now_ms += pause_ms
         lines += clock.advance(START + now_ms * MS)
-    lines += clock.runner.close(clock.tick(START + now_ms * MS) + 1)
+    lines += runner.close(clock.tick(START + now_ms * MS) + 1)
     assert list(replay(config, journal)) == lines
 
 
@@ -170,11 +170,10 @@ def test_a_stepped_clock_gives_a_real_press_to_its_next_tick():
 
 def test_a_reload_before_tick_0_of_a_stepped_clock_replays_alike():
     config, journal = parse_config(CONFIG, "test.toml"), []
-    clock = SteppedClock(
-        Runner(config, parse_script("0 tap south", "s", config), record=journal.append)
-    )
-    clock.runner.reconfigure(clock.stamp_ns(0), parse_config(CONFIG + "# saved", "test.toml"))
+    runner = Runner(config, parse_script("0 tap south", "s", config), record=journal.append)
+    clock = SteppedClock(runner)
+    runner.reconfigure(clock.stamp_ns(0), parse_config(CONFIG + "# saved", "test.toml"))
     clock.start(0)
     clock.allowed_tick = 9
-    assert clock.advance(0) + clock.runner.close(10) == list(replay(config, journal))
+    assert clock.advance(0) + runner.close(10) == list(replay(config, journal))
     assert [event.time_ns for event in journal] == sorted(event.time_ns for event in journal)

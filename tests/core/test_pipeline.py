@@ -2,8 +2,7 @@ import pytest
 
 from inputd.core.config import parse_config
 from inputd.core.events import Barrier, Identity, Plug, Reconfigure, Report, Unplug
-from inputd.core.pipeline import Pipeline
-from inputd.core.runner import replay
+from inputd.core.runner import Runner, replay
 from inputd.errors import InputError
 from inputd.io.sources.script.parse import parse_script
 from inputd_protocol.lines import AxisChange, Edge, TableChange
@@ -91,10 +90,10 @@ def test_a_reload_may_not_change_the_tick_rate():
 def test_one_late_barrier_gives_the_lines_of_one_on_every_tick():
     config = parse_config('axes.move = "left_stick"\n' + JUMP, "test.toml")
     events = parse_script("10ms tap south\n20ms set left_x 1\n90ms set left_x -0.5", "s", config)
-    once, always = Pipeline(config), Pipeline(config)
+    once, always = Runner(config), Runner(config)
     for event in events:
-        once.push(event)
-        always.push(event)
-    lines = [line for n in range(61) for line in always.push(Barrier(tick_time_ns(n, 60)))]
+        once.play(event)
+        always.play(event)
+    lines = [line for n in range(61) for line in always.play(Barrier(tick_time_ns(n, 60)))]
     assert len(lines) > 4
-    assert once.push(Barrier(1000 * MS)) == lines
+    assert once.play(Barrier(1000 * MS)) == lines

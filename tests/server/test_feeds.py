@@ -19,10 +19,13 @@ class Rig:
 
     def __init__(self):
         config = parse_config('tick_hz = 1000\nactions.jump = "south"', "test.toml")
-        self.clock = RealClock(Runner(config))
+        self.runner = Runner(config)
+        self.clock = RealClock(self.runner)
         self.clock.start(0)
         self.feeder = SimpleNamespace(heard_ns=0)
-        self.feeds = Feeds(self.clock, SimpleNamespace(client=lambda number: self.feeder))
+        self.feeds = Feeds(
+            self.runner, self.clock, SimpleNamespace(client=lambda number: self.feeder)
+        )
         self.now_ms, self.edges = 0, []
         self.send(Plug(0, "pad", Identity("Pad"), 1))
 
@@ -87,4 +90,4 @@ def test_a_call_with_one_bad_record_plays_none(events, cause):
     with pytest.raises(ValueError, match=cause):
         rig.send(*events)
     assert rig.run_to(50) == []
-    assert len(rig.clock.runner.pipeline.pads()) == 1
+    assert len(rig.runner.pads()) == 1

@@ -79,6 +79,10 @@ class Player:
         return self._output.drain()
 
     @property
+    def rebound_controls(self) -> frozenset[str]:
+        return self._scheme.rebound_controls
+
+    @property
     def settled(self) -> bool:
         """Whether no timer is left, apart from those that could go on for ever."""
         if self.next_tick is None:
@@ -132,8 +136,8 @@ class Player:
                 self._scheme.switch(name)
             case Pause(ticks):
                 self._pause(ticks)
-            case Rebind(action, words):
-                self._scheme.rebind(action, words)
+            case Rebind():
+                self._scheme.rebind(command)
             case Listen(action):
                 self._scheme.listen(action)
             case GameLost():

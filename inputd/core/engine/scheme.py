@@ -1,16 +1,18 @@
 """What a player has bound right now: the config's bindings, by context and as rebound."""
 
-from collections.abc import Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
-from inputd.core.config.bindings import format_chord, is_bindable, parse_bindings
+from inputd.core.commands import parsed
+from inputd.core.config.bindings import format_chord, is_bindable
 from inputd.core.config.model import ActionSpec, Chord, Config
 from inputd.core.engine.actions import Actions
 from inputd.core.engine.axes import Axes
 from inputd.core.engine.bindings import Bindings
 from inputd.core.engine.output import Output
 from inputd.core.events import Reading
+from inputd_protocol.commands import Rebind
 
 
 class Scheme:
@@ -27,6 +29,10 @@ class Scheme:
         self._rebinds: dict[str, tuple[Chord, ...]] = {}
         self._listening_for: str | None = None
         self.configure(config)
+
+    @property
+    def rebound_controls(self) -> frozenset[str]:
+        return frozenset().union(*chain.from_iterable(self._rebinds.values()))
 
     def configure(self, config: Config) -> None:
         self._config = config
@@ -48,13 +54,13 @@ class Scheme:
             self._bindings.flush()
             self._enter(context)
 
-    def rebind(self, action: str, words: Sequence[str] | None) -> None:
+    def rebind(self, command: Rebind) -> None:
         try:
-            bind = None if words is None else parse_bindings(words)
-        except ValueError:
+            bind = parsed(command).chords
+        except ValueError:  # which only an edited journal can bring this far
             return
-        if action in self._actions.by_name:
-            self._replace_bindings(action, bind)
+        if command.action in self._actions.by_name:
+            self._replace_bindings(command.action, bind)
 
     def listen(self, action: str | None) -> None:
         if action is None or action in self._actions.by_name:

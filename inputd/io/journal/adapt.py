@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from inputd.core.config import Config
 from inputd.core.events import Barrier, Event, GameLost, Order
-from inputd.core.pipeline import Pipeline
+from inputd.core.runner import Runner
 from inputd_protocol.commands import Finish, Interrupt, Pause, Trigger
 from inputd_protocol.ticks import last_tick_due, tick_taking
 from inputd_protocol.view import View
@@ -19,7 +19,7 @@ def without_ids(events: Iterable[Event], own: Config) -> Iterator[Event]:
     The journal's own run is followed alongside. A command that met its activation there goes, on
     that same tick, to whichever is open. One that came too late is left out.
     """
-    pipeline, view = Pipeline(own), View(own.table)
+    runner, view = Runner(own), View(own.table)
     held: list[Order] = []  # for a tick to come
     for event in events:
         if isinstance(event, Barrier) and held:
@@ -35,7 +35,7 @@ def without_ids(events: Iterable[Event], own: Config) -> Iterator[Event]:
             held.append(event)
         else:
             yield from _if_still_open(event, event.time_ns, view)
-        for line in pipeline.push(event):
+        for line in runner.play(event):
             view.apply(line)
 
 

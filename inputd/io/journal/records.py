@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, json
 
 from inputd.core import events
+from inputd.core.commands import ParsedRebind
 from inputd.errors import no_such
 from inputd_protocol import commands
 from inputd_protocol.table import MAX_PLAYERS
@@ -89,7 +90,7 @@ _VERBS: dict[str, tuple[type[commands.Command], dict[str, str]]] = {
     "rebind": (commands.Rebind, {"name": "action", "bind": "bind"}),
     "listen": (commands.Listen, {"name": "action"}),
 }
-_VERB_OF = {kind: verb for verb, (kind, _) in _VERBS.items()}
+_VERB_OF = {kind: verb for verb, (kind, _) in _VERBS.items()} | {ParsedRebind: "rebind"}
 
 _AnyRecord = _Report | _Barrier | _Command | _Plug | _Unplug | _GameLost | _Config | _Shutdown
 _encode = json.Encoder().encode

@@ -19,4 +19,7 @@ class Source(Protocol):
     def configure(self, config: Config) -> None:
         """Go by a reloaded config. The next `read` gives the pads that this adds or removes."""
 
+    def want(self, controls: frozenset[str]) -> None:
+        """Pass on these keys and raw controls too, beside those that the config binds."""
+
     def close(self) -> None: ...

@@ -54,7 +54,8 @@ class Feeder:
     def pump(self, until_ns: int | None = None) -> None:
         """Send what is near. A stepped clock may then run until that time, or freely."""
         now_ns = max(self.time_ns, self.tool.time_ns) if self.is_running else self.time_ns
-        events = self._queue.pop_until(max(now_ns + self._ahead_ns, until_ns or 0))
+        last_ns = max(now_ns + self._ahead_ns, until_ns or 0)
+        events = [event for event, _ in iter(lambda: self._queue.pop(last_ns), None)]
         while len(events) > _RECORDS_A_CALL:
             part, events = events[:_RECORDS_A_CALL], events[_RECORDS_A_CALL:]
             self._call(part, None if until_ns is None else min(until_ns, events[0].time_ns - 1))

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from inputd.core.commands import parsed
 from inputd.core.config import parse_config
 from inputd.core.events import Order, Plug, Report, Unplug
 from inputd.errors import InputError
@@ -143,8 +144,8 @@ def test_the_end_of_a_tap_does_not_plug_its_pad_back_in():
         ("pause 4t", commands.Pause(4)),
         ("pause 51 ms", commands.Pause(4)),
         ("pause 0", commands.Pause(0)),
-        ("rebind jump y lb + a", commands.Rebind("jump", ("north", "left_shoulder+south"))),
-        ("rebind jump", commands.Rebind("jump", None)),
+        ("rebind jump y lb + a", parsed(commands.Rebind("jump", ("north", "left_shoulder+south")))),
+        ("rebind jump", parsed(commands.Rebind("jump", None))),
         ("listen jump", commands.Listen("jump")),
         ("listen", commands.Listen(None)),
         ("finish jump at 90t", commands.Finish("jump", at_tick=90)),

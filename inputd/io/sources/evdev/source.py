@@ -50,6 +50,8 @@ class _Attached(Struct):
 class EvdevSource:
     def __init__(self, config: Config, folder: Path = INPUT_FOLDER) -> None:
         self._config = config
+        self._wanted: frozenset[str] = frozenset()
+        self._bound = config.controls  # with the wanted ones
         self._survey = Survey(folder)
         self._attached: dict[int, _Attached] = {}  # by descriptor
         self._resting: set[int] = set()
@@ -96,13 +98,18 @@ class EvdevSource:
 
     def configure(self, config: Config) -> None:
         self._attach_opened(wait=True)
-        bound_before, self._config = self._config.controls, config
+        self._config = config
         for attached in self._attached.values():
             self._apply_grab(attached)
-            if config.controls != bound_before:
-                self._events += attached.pad.rebind(config.controls)
+        self._rebind()
         self._rescan()
         self._attach_opened(wait=True)
+
+    def want(self, controls: frozenset[str]) -> None:
+        if controls != self._wanted:
+            self._attach_opened(wait=True)
+            self._wanted = controls
+            self._rebind()
 
     def close(self) -> None:
         for descriptor in list(self._attached):
@@ -111,6 +118,12 @@ class EvdevSource:
         if self._watch:
             self._watch.close()
         self._epoll.close()
+
+    def _rebind(self) -> None:
+        bound_before, self._bound = self._bound, self._config.controls | self._wanted
+        if self._bound != bound_before:
+            for attached in self._attached.values():
+                self._events += attached.pad.rebind(self._bound)
 
     def _start_watch(self, folder: Path) -> FolderWatch | None:
         try:
@@ -162,7 +175,7 @@ class EvdevSource:
         for node in sorted(nodes.values(), key=lambda node: node.is_steam_virtual):
             may_retry = now_ns >= self._retry_ns.get(node.path, 0)
             if may_retry and not node.unused and not self._is_doubled(node):
-                self._opener.open(node, self._config.controls)
+                self._opener.open(node, self._bound)
 
     def _attach_opened(self, wait: bool) -> None:
         for node, outcome in self._opener.finished(wait):

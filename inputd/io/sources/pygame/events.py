@@ -39,7 +39,9 @@ class PygameEvents:
         self._reads_keys = keyboard
         self._pads: dict[int, SdlPad] = {}  # by instance id
         self._keys_down: set[int] | None = None  # scancodes; None while no keyboard is plugged
-        self._new_config: Config | None = config
+        self._wanted: frozenset[str] = frozenset()
+        self._bound = config.controls  # with the wanted ones, as of the last `translate`
+        self._has_changed = True
         self._events: list[PadEvent] = []
         self._now_ns = 0
 
@@ -50,9 +52,9 @@ class PygameEvents:
     def translate(self, events: Iterable["Event"], now_ns: int) -> list[PadEvent]:
         """Take events of any type. The first call also gives the pads already plugged in."""
         self._now_ns = now_ns
-        if self._new_config is not None:
-            self._apply(self._new_config)
-            self._new_config = None
+        if self._has_changed:
+            self._has_changed = False
+            self._apply_changes()
         for event in events:
             if event.type in _PAD_INPUT:
                 if pad := self._pads.get(getattr(event, "instance_id", -1)):
@@ -69,23 +71,28 @@ class PygameEvents:
 
     def configure(self, config: Config) -> None:
         """Takes effect at the next `translate`."""
-        self._new_config = config
+        self._config, self._has_changed = config, True
+
+    def want(self, controls: frozenset[str]) -> None:
+        """Takes effect at the next `translate`."""
+        if controls != self._wanted:
+            self._wanted, self._has_changed = controls, True
 
     def close(self) -> None:
         for instance_id in list(self._pads):
             self._unplug(instance_id)
         sdl.stop()
 
-    def _apply(self, config: Config) -> None:
+    def _apply_changes(self) -> None:
         keys_before = self._key_controls()
-        self._config = config
-        self._report(_KEYBOARD_PAD, dict.fromkeys(sorted(keys_before - config.controls), 0.0))
+        self._bound = self._config.controls | self._wanted
+        self._report(_KEYBOARD_PAD, dict.fromkeys(sorted(keys_before - self._bound), 0.0))
         self._plug_or_unplug_keyboard()
         for instance_id, pad in list(self._pads.items()):
             if self._is_ignored(pad.joystick.identity):
                 self._unplug(instance_id)
             else:
-                self._report(pad.name, pad.rebind(config.controls))
+                self._report(pad.name, pad.rebind(self._bound))
         self._plug_new_pads()
 
     def _plug_new_pads(self) -> None:
@@ -102,7 +109,7 @@ class PygameEvents:
         if self._is_ignored(joystick.identity):
             joystick.close()
             return
-        pad = self._pads[listing.instance_id] = SdlPad(joystick, self._config.controls)
+        pad = self._pads[listing.instance_id] = SdlPad(joystick, self._bound)
         for instance_id, other in list(self._pads.items()):
             if self._is_doubled(other.joystick.listing):
                 self._unplug(instance_id)  # before the Plug, which so inherits its seat
@@ -133,7 +140,7 @@ class PygameEvents:
         return rule is not None and rule.ignore
 
     def _plug_or_unplug_keyboard(self) -> None:
-        binds_keys = not self._config.controls.isdisjoint(KEYS)
+        binds_keys = not self._bound.isdisjoint(KEYS)
         wanted = self._reads_keys and binds_keys and not self._is_ignored(_KEYBOARD)
         if wanted and self._keys_down is None:
             self._keys_down = set()
@@ -145,7 +152,7 @@ class PygameEvents:
 
     def _translate_key(self, scancode: int, down: bool) -> None:
         controls = SCANCODE_CONTROLS.get(scancode, ())
-        if self._keys_down is None or (down and self._config.controls.isdisjoint(controls)):
+        if self._keys_down is None or (down and self._bound.isdisjoint(controls)):
             return
         before = self._key_controls()
         (self._keys_down.add if down else self._keys_down.discard)(scancode)
@@ -154,7 +161,7 @@ class PygameEvents:
 
     def _key_controls(self) -> frozenset[str]:
         down = (name for code in self._keys_down or () for name in SCANCODE_CONTROLS[code])
-        return self._config.controls.intersection(down)
+        return self._bound.intersection(down)
 
     def _report(self, pad: str, values: dict[str, float]) -> None:
         """SDL splits a report into an event for each control. Join them up again."""

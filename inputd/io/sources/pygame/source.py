@@ -68,6 +68,9 @@ class PygameSource:
         self._next_read_ns = 0
         _warn_of_what_needs_evdev(config)
 
+    def want(self, controls: frozenset[str]) -> None:
+        self._translator.want(controls)
+
     def close(self) -> None:
         import pygame
 

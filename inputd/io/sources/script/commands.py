@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from inputd.core.commands import ParsedRebind
 from inputd.core.config.bindings import format_chord, parse_bindings
 from inputd.core.times import parse_ticks
 from inputd.errors import no_such, quote
@@ -16,7 +17,6 @@ from inputd_protocol.commands import (
     Interrupt,
     Listen,
     Pause,
-    Rebind,
     Trigger,
 )
 from inputd_protocol.table import Table
@@ -59,7 +59,8 @@ def read_command(verb: str, words: list[str], table: Table) -> Command:
             return Pause(parse_ticks(time, table.tick_hz))
         case "rebind", [name, *bindings]:
             chords = parse_bindings(bindings)
-            return Rebind(_action(name, table), tuple(map(format_chord, chords)) or None)
+            written = tuple(map(format_chord, chords))
+            return ParsedRebind(_action(name, table), written or None, chords or None)
         case "listen", ([] | [_]):
             return Listen(_action(words[0], table) if words else None)
     raise ValueError(f"write it as: {COMMANDS[verb]}")
