@@ -111,13 +111,12 @@ def test_backlog_has_a_bound_and_passing_it_is_a_declared_gap():
     assert good.poll() == taps(1, 2000) + press(2001, id=2001)
 
 
-def test_one_tick_goes_to_256_clients_as_one_datagram_each_with_the_same_tail():
+def test_one_tick_goes_to_256_clients_as_one_datagram_each():
     network = Network()
     games = [network.start(Role.WATCH, None) for _ in range(256)]
     network.run(ms=10)
     batch = network.daemon.end.publish(network.now_ns, 1, tap(1))
     assert len(batch) == 256
-    assert len({datagram[20:].partition(b"\xa5stamp")[2] for datagram, _ in batch}) == 1
     network.daemon.transmit(batch)
     network.run(ms=1)
     assert all(game.poll() == tap(1) for game in games)

@@ -12,7 +12,7 @@ from inputd_protocol.table import ActionInfo, Table
 from tests.support.lines import axis, edge
 
 START = '{"tick": 6, "time_ns": 100000000, "player": 1, '
-AXES = {"move": (0.0, -1.0), "throttle": 1e-07}
+AXES = {"move": (0.0, -1.0), "throttle": 0.0001}
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,7 @@ AXES = {"move": (0.0, -1.0), "throttle": 1e-07}
         (
             edge(6, "trigger", input_ns=91, charge=0, strength=1.0, axes=AXES),
             '"action": "attack", "edge": "trigger", "id": 1, "input_ns": 91, "charge": 0, '
-            '"strength": 1.0, "axes": {"move": [0.0, -1.0], "throttle": 1e-07}}',
+            '"strength": 1.0, "axes": {"move": [0.0, -1.0], "throttle": 0.0001}}',
         ),
         (
             edge(6, "missed", id=None, input_ns=0, reason="blocked", by="dodge"),

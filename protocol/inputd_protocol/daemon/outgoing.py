@@ -84,12 +84,11 @@ class Outgoing:
         frames = b"".join([data for _, data in framed])
         behind = []
         if len(frames) <= limits.CHUNK_BYTES:
-            now_ns, tail = moment.stamp, moment.tail(frames)
             for peer in audience:
                 if peer.sender.backlog:
                     behind.append(peer)
                 else:
-                    batch.append(peer.send_shared(now_ns, frames, tail))
+                    batch.append(peer.send_at_once(moment, frames))
             self._roster.unacknowledged.update(audience)
         else:
             behind += audience

@@ -1,6 +1,5 @@
 """What the daemon keeps for one client, and the datagrams that it sends there."""
 
-import struct
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -8,14 +7,9 @@ from msgspec import Struct
 from inputd_protocol.address import Address, Batch
 from inputd_protocol.daemon.events import ClientInfo
 from inputd_protocol.wire import datagrams, limits
-from inputd_protocol.wire.datagrams import Kind, Role, Up
-from inputd_protocol.wire.packing import BadDataError, pack_fast
+from inputd_protocol.wire.datagrams import Down, Kind, Role, Up
+from inputd_protocol.wire.packing import BadDataError
 from inputd_protocol.wire.stream import Piece, Receiver, ReplayWindow, Sender
-
-# The envelope and the first three fields of `Down`. With integers at their full width, all that
-# differs between two clients takes one call to pack.
-_HEAD = struct.Struct(">12sQ9sQ5sQ15sQ")
-_OFFSET, _ACK, _ROUND_TRIP = b"\x87\xa6offset\xcf", b"\xa3ack\xcf", b"\xadround_trip_ns\xcf"
 
 
 class Moment(Struct, frozen=True):
@@ -24,11 +18,6 @@ class Moment(Struct, frozen=True):
     stamp: int
     time_ns: int
     running: bool
-
-    def tail(self, data: bytes) -> bytes:
-        """The rest of `Down`: a map without its first byte, since the head has counted it."""
-        fields = {"stamp": self.stamp, "time_ns": self.time_ns, "running": self.running}
-        return pack_fast(fields | {"data": data})[1:]
 
 
 class Peer:
@@ -57,8 +46,6 @@ class Peer:
         self.snapshot_end = 0
         self.held_axes: dict[tuple[int, str], bytes] = {}
         self.step_tick = -1
-        self._start = datagrams.MAGIC + bytes((datagrams.VERSION, Kind.DOWN))
-        self._start += connection.to_bytes(8)
         self._counter = 0
         self._replays = ReplayWindow()
         self._budget = 0
@@ -128,22 +115,27 @@ class Peer:
             self.held_axes.clear()
 
     def send(self, moment: Moment, pieces: Iterable[Piece]) -> Batch:
-        return [self._datagram(offset, moment.tail(data)) for offset, data in pieces]
+        return [self._datagram(moment, offset, data) for offset, data in pieces]
 
-    def send_shared(self, now_ns: int, frames: bytes, tail: bytes) -> tuple[bytes, Address]:
-        """Write and send at once, for an empty backlog and frames that fit one datagram."""
+    def send_at_once(self, moment: Moment, frames: bytes) -> tuple[bytes, Address]:
+        """Write and send, for an empty backlog and frames that fit one datagram."""
         sender = self.sender
         sender.backlog += frames
         sender.in_flight = len(frames)
-        sender.resend_ns = now_ns + sender.first_wait_ns
-        return self._datagram(sender.offset, tail)
+        sender.resend_ns = moment.stamp + sender.first_wait_ns
+        return self._datagram(moment, sender.offset, frames)
 
-    def _datagram(self, offset: int, tail: bytes) -> tuple[bytes, Address]:
+    def _datagram(self, moment: Moment, offset: int, data: bytes) -> tuple[bytes, Address]:
         self._counter += 1
-        head = _HEAD.pack(
-            self._start, self._counter,
-            _OFFSET, offset,
-            _ACK, self.receiver.ack,
-            _ROUND_TRIP, self.round_trip_ns,
-        )  # fmt: skip
-        return datagrams.seal(head + tail, self.key), self.address
+        down = Down(
+            offset,
+            self.receiver.ack,
+            self.round_trip_ns,
+            moment.stamp,
+            moment.time_ns,
+            moment.running,
+            data,
+        )
+        return datagrams.write(
+            Kind.DOWN, self.connection, self._counter, down, self.key
+        ), self.address

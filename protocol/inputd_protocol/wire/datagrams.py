@@ -8,7 +8,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from inputd_protocol.wire.limits import CHUNK_BYTES, MAX_DATAGRAM_BYTES
-from inputd_protocol.wire.packing import BadDataError, pack
+from inputd_protocol.wire.packing import BadDataError, pack_fast
 
 MAGIC = b"ID"
 VERSION = 1
@@ -48,7 +48,7 @@ class Challenge(Struct, frozen=True):
     cookie: Cookie
 
 
-class Join(Struct, frozen=True):
+class Join(Struct, frozen=True, omit_defaults=True):
     cookie: Cookie
     role: Role
     player: int | None = None  # None is any to own, and all to watch
@@ -60,7 +60,7 @@ class Refusal(Struct, frozen=True):
 
 
 class Down(Struct, frozen=True):
-    """From the daemon. `daemon.peer` writes it in two parts, of which clients share the second."""
+    """From the daemon."""
 
     offset: Count
     ack: Count
@@ -105,7 +105,7 @@ def body_of(datagram: bytes) -> bytes:
 
 
 def write(kind: Kind, connection: int, counter: int, body: Struct, key: bytes | None) -> bytes:
-    return seal(_ENVELOPE.pack(MAGIC, VERSION, kind, connection, counter) + pack(body), key)
+    return seal(_ENVELOPE.pack(MAGIC, VERSION, kind, connection, counter) + pack_fast(body), key)
 
 
 def seal(content: bytes, key: bytes | None) -> bytes:
