@@ -5,6 +5,7 @@ is written beside it.
 """
 
 import json
+import math
 
 from tests.support.toml import inline
 
@@ -24,6 +25,10 @@ SEQUENCES = (
 )
 FLAGS = ("grounded", "facing_right")
 CONTEXTS = ("foot", "car")
+VERBS = (
+    *("flag", "flag", "flag", "flag", "trigger", "finish", "interrupt", "clear", "capture"),
+    *("context", "pause", "rebind", "listen"),
+)
 LENGTH_MS = 4000
 
 
@@ -32,7 +37,7 @@ def config(rng, tick_hz=None):
         "tick_hz": tick_hz or rng.choice([30, 60, 60, 60, 144, 1000]),
         "contexts": CONTEXTS,
         "chord_window": _time(rng, 4),
-        "flags": {"grounded": {"default": True, "linger": _time(rng, 6)}, "facing_right": True},
+        "flags": {"grounded": {"default": True, "linger": _time(rng, 20)}, "facing_right": True},
         "sticks": _sticks(rng) | {"right": _sticks(rng)},
         "pads": {"worn": {"name": "*worn*", "sticks": {"left": _sticks(rng)}}},
         "axes": _axes(rng),
@@ -97,7 +102,7 @@ def _action(rng, name):
         **({"after": rng.choice(others)} if rng.random() < 0.4 else {}),
         **({"resume": True} if may_resume else {"sets": state}),
     }
-    bind = rng.sample(sorted({*BINDINGS, *CHORDS}), rng.randint(1, 3))
+    bind = sorted({rng.choice(BUTTONS), *rng.sample(BINDINGS + CHORDS, rng.randrange(3))})
     return {"bind": bind, "trigger": trigger} | _some(rng, optional)
 
 
@@ -133,10 +138,23 @@ def _command(rng):
 
 
 def script(rng):
-    return "\n".join(f"{ms:.2f}ms p{rng.choice('1112')} {_step(rng)}" for ms in _moments_ms(rng))
+    # Each file leans on a few verbs of its own, which reaches corners that an even mix does not.
+    verbs, share = rng.sample(VERBS, rng.randint(1, 4)), rng.choice([1, 4, 12])
+    steps = ((ms, _step(rng, verbs, share)) for ms in _moments_ms(rng))
+    lines = [f"{ms:.2f}ms p{rng.choice('1111112')} {step}" for ms, step in steps]
+    return "\n".join([*lines, *(line for _ in range(3) for line in _snapback(rng))])
 
 
-def _step(rng):
+def _snapback(rng):
+    """A stick is let go, and swings past the centre and back."""
+    start_ms, every_ms = rng.uniform(0, LENGTH_MS), rng.choice([1, 4, 8])
+    period_ms, fading_ms = rng.uniform(15, 90), rng.uniform(8, 40)
+    for ms in range(-2 * every_ms, 80, every_ms):
+        x = math.cos(math.tau * ms / period_ms) * math.exp(-ms / fading_ms) if ms > 0 else 1
+        yield f"{start_ms + 20 + ms:.2f}ms set left_x {x:.3f} left_y 0"
+
+
+def _step(rng, verbs, share):
     pressed = " ".join(rng.sample(BUTTONS + DIRECTIONS + KEYS, rng.choice([1, 1, 1, 1, 2])))
     moved = " ".join(f"{each} {_strength(rng, each)}" for each in rng.sample(ANALOG, 2))
     steps = {
@@ -144,14 +162,14 @@ def _step(rng):
         f"press {pressed}": 1,
         f"release {pressed}": 3,
         f"set {moved}": 4,
-        _scripted_command(rng) + rng.choice(["", "", "", " at +7t"]): 3,
+        _scripted_command(rng, verbs) + rng.choice(["", "", "", " at +7t"]): share,
         "unplug": 0.2,
     }
     return rng.choices(list(steps), list(steps.values()))[0]
 
 
-def _scripted_command(rng):
-    verb, fields = _command(rng)
+def _scripted_command(rng, verbs):
+    verb, fields = next(each for each in iter(lambda: _command(rng), None) if each[0] in verbs)
     words = [verb, fields.get("name", ""), *fields.get("bind", ())]
     words += ["on" if fields["on"] else "off"] if "on" in fields else []
     words += [f"{fields['ticks']}t"] if "ticks" in fields else []

@@ -85,7 +85,7 @@ def to_rows(comparison: Comparison) -> Iterator[str]:
     fired = Counter(_fires(each.after) - _fires(each.before) for each in differences)
     if differences:
         yield (
-            f"Stories that fare differently: {len(differences)} of {total} "
+            f"Presses that fare differently: {len(differences)} of {total} "
             f"({fired[1]} gained, {fired[-1]} lost)."
         )
     else:
