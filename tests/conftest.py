@@ -13,7 +13,11 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+    parser.addoption(
+        "--no-skips",
+        action="store_true",
+        help="fail a test that would be skipped, but for want of the public data",
+    )
 
 
 def pytest_runtest_setup(item):
@@ -24,7 +28,8 @@ def pytest_runtest_setup(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and item.config.getoption("--no-skips"):
+    lacks_data = "data" in item.fixturenames and not DATA.is_dir()
+    if report.skipped and item.config.getoption("--no-skips") and not lacks_data:
         report.outcome = "failed"
         report.longrepr = f"may not be skipped here: {report.longrepr}"
     return report

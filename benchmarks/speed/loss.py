@@ -81,11 +81,11 @@ def _trials(rig, passes):
 
 
 def _taps(seed, seconds):
-    """Pairs of a press and a release, in nanoseconds."""
+    """Pairs of a press and a release, in nanoseconds, as long as a thumb makes them."""
     rng, taps, time_ns = random.Random(seed), [], 0
     while time_ns < _COUNTED_FROM_NS + seconds * SECOND_NS:
-        press_ns = time_ns + rng.randint(20, 60) * MILLISECOND_NS
-        time_ns = press_ns + rng.randint(5, 50) * MILLISECOND_NS
+        press_ns = time_ns + rng.randint(40, 120) * MILLISECOND_NS
+        time_ns = press_ns + rng.randint(50, 100) * MILLISECOND_NS
         taps.append((press_ns, time_ns))
     return taps
 
