@@ -13,12 +13,12 @@ from inputd.core.clocks import RealClock
 from inputd.core.commands import checked
 from inputd.core.config import Config, parse_config
 from inputd.core.engine import Guard, Verdict
-from inputd.core.events import Order, PadEvent
+from inputd.core.events import Fed, Order, PadEvent
 from inputd.core.runner import Runner
 from inputd.io.files import load_config
 from inputd.io.sources.input_file import open_input
 from inputd.io.sources.live import SourceName, open_source
-from inputd_protocol.commands import Command
+from inputd_protocol.commands import Capture, Command
 from inputd_protocol.game_input import GameInput
 from inputd_protocol.lines import Line
 from inputd_protocol.ticks import tick_time_ns
@@ -60,6 +60,9 @@ class Local(GameInput):
         self._now_ns = now_ns
         self._polled_ns = 0
         self._closed = False
+        self._captured: set[int] = set()  # players
+        self._after_capture: list[Order] = []  # the end of one, and all since; in wall time
+        self._process_id = os.getpid()
         self._source = _GameEvents(loaded) if source == "events" else open_source(source, loaded)
 
     def __enter__(self) -> Self:
@@ -78,18 +81,18 @@ class Local(GameInput):
         """Ask `guard(player)` wherever the action's `requires` are asked. None removes it."""
         self._guards.pop(self._action(action), None)
         if guard is not None:
-            self._guards[action] = partial(self._ask, guard)
+            self._guards[action] = partial(self._ask, action, guard)
 
     def close(self) -> None:
         """Let go of the pads. One more `poll()` closes whatever is open."""
-        if self._source is not None and not self._closed:
+        if self._source is not None and not (self._closed or self._is_inherited()):
             self._source.close()
         self._closed = True
 
-    def _ask(self, guard: Guard, player: int) -> Verdict:
+    def _ask(self, action: str, guard: Guard, player: int) -> Verdict:
         """An error must not tear a tick in two, so it waits until the ticks are over."""
         try:
-            return Verdict(guard(player))
+            return _as_verdict(action, guard(player))
         except Exception as error:
             self._guard_errors.append(error)
             return Verdict.RETRY
@@ -97,10 +100,16 @@ class Local(GameInput):
     def _receive(self) -> tuple[list[Line], int]:
         if self._closed:
             return self._runner.close(self._clock.tick(self._polled_ns) + 1), self.tick
+        if self._is_inherited():
+            raise RuntimeError(
+                "this Local reads the pads of the process that made it. "
+                "Make another in the child, after the fork"
+            )
         if not self._clock.started:
             self._polled_ns = self._now_ns() - 1
             self._clock.start(self._polled_ns + 1)
-        events = [] if self._source is None else self._source.read()
+        events = [*self._after_capture, *(self._source.read() if self._source else ())]
+        self._after_capture = []
         now_ns = self._now_ns()
         for event in self._stamped(events, now_ns):
             self._clock.submit(event)
@@ -114,7 +123,7 @@ class Local(GameInput):
             raise errors[0]
         return lines, self._clock.tick(now_ns)
 
-    def _stamped(self, events: list[PadEvent], now_ns: int) -> list[PadEvent]:
+    def _stamped(self, events: list[Fed], now_ns: int) -> list[Fed]:
         """SDL's events came some time since the last poll: give them to a tick of this one."""
         if not events or self._source is None or self._source.fileno() is not None:
             return events
@@ -124,8 +133,23 @@ class Local(GameInput):
         return [replace(event, time_ns=time_ns) for event in events]
 
     def _send(self, player: int, command: Command) -> None:
-        # Stamped with the last poll, so that no tick runs between what the game saw and its answer.
-        self._runner.add(Order(self._clock.stamp_ns(self._polled_ns), player, checked(command)))
+        command = checked(command)
+        if self._ends_capture(player, command) or self._after_capture:
+            # A capture lasts until now, not until the last poll: a loading screen lies between.
+            self._after_capture.append(Order(self._now_ns(), player, command))
+        else:  # as of the last poll, so that no tick runs between what the game saw and its answer
+            self._runner.add(Order(self._clock.stamp_ns(self._polled_ns), player, command))
+
+    def _ends_capture(self, player: int, command: Command) -> bool:
+        if not isinstance(command, Capture):
+            return False
+        was_captured = player in self._captured
+        (self._captured.add if command.on else self._captured.discard)(player)
+        return was_captured and not command.on and self._clock.started
+
+    def _is_inherited(self) -> bool:
+        """A child of `fork` shares the devices' descriptors, and would steal its parent's input."""
+        return self._source is not None and os.getpid() != self._process_id
 
 
 class _GameEvents:
@@ -149,6 +173,16 @@ class _GameEvents:
 
     def close(self) -> None:
         self._translator.close()
+
+
+def _as_verdict(action: str, answer: object) -> Verdict:
+    try:
+        return Verdict(answer)
+    except ValueError:
+        raise ValueError(
+            f"the guard of {action} returned {answer!r}. "
+            "Return inputd.Verdict.ACCEPT, RETRY or REJECT"
+        ) from None
 
 
 def _load(path: FilePath | None, toml: str | None) -> Config | None:

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -112,6 +113,56 @@ def test_a_key_gets_through_just_while_the_game_has_it_bound(keyed):
     keyed.frame()
     keyed.key(4, True)
     assert keyed.frame() == ["2 jump begin", "2 jump trigger"]
+
+
+@pytest.mark.parametrize("loading_ms", [0, 3, 10, 14, 100, 249, 251, 5000])
+@pytest.mark.parametrize("polls_while_loading", [False, True])
+def test_a_tap_queued_behind_a_captured_loading_screen_does_nothing(
+    keyed, loading_ms, polls_while_loading
+):
+    keyed.pad.capture()
+    if polls_while_loading:
+        keyed.frame()
+    keyed.now_ns += loading_ms * MS
+    keyed.pad.capture(False)
+    keyed.key(44, True)
+    keyed.key(44, False)
+    assert keyed.frame(1) + keyed.frame() + keyed.frame() == []
+    keyed.key(44, True)
+    assert keyed.frame()[-1].endswith("jump trigger")
+
+
+def test_a_capture_ends_when_the_game_says_so_for_input_that_bears_a_time(scripted):
+    game = scripted("50ms tap south 10ms\n120ms tap south 1s")
+    game.pad.capture()
+    game.now_ns += 100 * MS
+    game.pad.capture(False)
+    assert game.frame(30) == ["12 jump begin", "12 jump trigger"]
+
+
+def test_commands_keep_their_order_around_the_end_of_a_capture(scripted):
+    game = scripted("200ms tap south")
+    game.pad.capture()
+    game.now_ns += 100 * MS
+    game.pad.capture(False)
+    game.pad.capture()
+    assert game.frame(150) == []
+
+
+def test_a_guard_that_returns_a_bool_is_told_what_to_return(scripted):
+    game = scripted("10ms tap south")
+    game.pad.guard("jump", lambda player: True)
+    with pytest.raises(ValueError, match=r"guard of jump returned True. Return inputd\.Verdict"):
+        game.frame()
+
+
+def test_a_forked_child_is_kept_from_its_parents_pads(keyed, monkeypatch):
+    with monkeypatch.context() as child:
+        child.setattr(os, "getpid", lambda: -1)
+        with pytest.raises(RuntimeError, match="after the fork"):
+            keyed.frame()
+    keyed.key(44, True)
+    assert keyed.frame()[-1].endswith("jump trigger")
 
 
 def test_mistakes_of_the_game_raise_with_their_cause(scripted):

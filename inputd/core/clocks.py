@@ -5,7 +5,7 @@ from collections import deque
 
 from msgspec.structs import replace
 
-from inputd.core.events import Event, PadEvent, Report, Unplug
+from inputd.core.events import Event, Fed, Order, PadEvent, Report, Unplug
 from inputd.core.queue import Origin
 from inputd.core.runner import Runner
 from inputd_protocol.lines import Line
@@ -32,8 +32,8 @@ class Clock(ABC):
         self.started = True
 
     @abstractmethod
-    def submit(self, event: PadEvent) -> None:
-        """Pass on an event of a real pad, stamped in monotonic time."""
+    def submit(self, event: Fed) -> None:
+        """Pass on an event that is stamped in monotonic time, as a real pad's are."""
 
     @abstractmethod
     def advance(self, now_ns: int) -> list[Line]:
@@ -86,13 +86,8 @@ class RealClock(Clock):
         super().start(now_ns)
         self._origin_ns = now_ns
 
-    def submit(self, event: PadEvent) -> None:
-        # The kernel stamps reports and the source stamps plugs; neither may overtake the other.
-        time_ns = max(event.time_ns, self._latest_ns.pop(event.pad, self._unplugged_ns))
-        if isinstance(event, Unplug):
-            self._unplugged_ns = time_ns
-        else:
-            self._latest_ns[event.pad] = time_ns
+    def submit(self, event: Fed) -> None:
+        time_ns = event.time_ns if isinstance(event, Order) else self._in_order_ns(event)
         self._runner.add(self._placed(event, time_ns - self._origin_ns), Origin.PAD)
 
     def advance(self, now_ns: int) -> list[Line]:
@@ -112,6 +107,15 @@ class RealClock(Clock):
 
     def game_time_ns(self, now_ns: int) -> int:
         return now_ns - self._origin_ns if self.started else -1
+
+    def _in_order_ns(self, event: PadEvent) -> int:
+        """The kernel stamps reports and the source stamps plugs; neither may overtake the other."""
+        time_ns = max(event.time_ns, self._latest_ns.pop(event.pad, self._unplugged_ns))
+        if isinstance(event, Unplug):
+            self._unplugged_ns = time_ns
+        else:
+            self._latest_ns[event.pad] = time_ns
+        return time_ns
 
     def _next_tick(self) -> int | None:
         return self._runner.next_tick() if self.started else None
@@ -147,7 +151,7 @@ class SteppedClock(Clock):
         self.allowed_tick = -1
         self._tick = -1
 
-    def submit(self, event: PadEvent) -> None:
+    def submit(self, event: Fed) -> None:
         self._runner.add(replace(event, time_ns=self._time_ns(self._tick + 1)), Origin.PAD)
 
     def advance(self, now_ns: int) -> list[Line]:
