@@ -1,5 +1,7 @@
 """Who is connected, who owns which player, and who is owed a datagram."""
 
+from operator import attrgetter
+
 from inputd_protocol.daemon.admission import RefusedError
 from inputd_protocol.daemon.events import ClientEvent, Joined, Left, PlayerLost
 from inputd_protocol.daemon.peer import Peer
@@ -58,15 +60,17 @@ class Roster:
             self.events.append(PlayerLost(followed))
 
     def _free_player(self, now_ns: int, wanted: int | None) -> int:
-        for player in range(1, MAX_PLAYERS + 1) if wanted is None else [wanted]:
-            owner = self.owners.get(player)
-            if owner is None:
+        """A player that nobody owns or, failing that, the one whose owner is longest silent."""
+        players = range(1, MAX_PLAYERS + 1) if wanted is None else [wanted]
+        for player in players:
+            if player not in self.owners:
                 return player
-            # An owner speaks when spoken to, so after a stall of the daemon it is not to blame.
-            if now_ns - owner.heard_ns >= limits.SILENCE_NS and owner.missed_keepalives > 1:
-                self.remove(owner, "another game took over")
-                return player
-        raise RefusedError("full" if wanted is None else "owned")
+        owner = min((self.owners[player] for player in players), key=attrgetter("heard_ns"))
+        # An owner speaks when spoken to, so after a stall of the daemon it is not to blame.
+        if now_ns - owner.heard_ns < limits.SILENCE_NS or owner.missed_keepalives <= 1:
+            raise RefusedError("full" if wanted is None else "owned")
+        self.remove(owner, "another game took over")
+        return followed_by(owner)
 
 
 def followed_by(peer: Peer) -> int:
