@@ -11,7 +11,6 @@ import msgpack
 from benchmarks.fuzz.files import CONFIG, SCRIPT, journal_seeds
 from benchmarks.fuzz.mutate import read_moves, write_moves
 from inputd.core.runner import Runner, replay
-from inputd.io.journal.reader import MAX_SILENCE_DAYS
 from inputd.io.journal.records import HEADER, write_line
 from inputd.io.sources.input_file import open_input
 from inputd.io.sources.script.parse import parse_script
@@ -24,7 +23,7 @@ from inputd_protocol.client import ClientEnd
 from inputd_protocol.game_input import GameInput
 from inputd_protocol.json_lines import to_json
 from inputd_protocol.lines import Edge, Gap
-from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS
+from inputd_protocol.ticks import MILLISECOND_NS
 from inputd_protocol.wire import datagrams
 from inputd_protocol.wire.datagrams import Kind, Role
 from inputd_protocol.wire.messages import LENGTH_BYTES, frame
@@ -88,8 +87,6 @@ def daemon(data):
     lines = watcher.pop_lines(wires.now_ns)
     assert "bad message" not in watcher.dropped
     assert not any(isinstance(line, Gap) for line in lines)
-    if watcher.clock.game_ns(wires.now_ns) >= MAX_SILENCE_DAYS * 86_400 * SECOND_NS:
-        return  # a stepped clock may leap past that stated limit of a journal
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "journal").write_bytes(b"".join(wires.journal))
         file = open_input(Path(folder, "journal"), None)

@@ -17,6 +17,10 @@ _INTERRUPTED = 130  # as a shell reports Ctrl-C
 class _Commands(click.Group):
     """Imports a command only when it is asked for, so that none pays for another's start."""
 
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        _fill_closed_descriptors()
+        return super().main(*args, **kwargs)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         names = (name.partition(".")[0] for name in os.listdir(__path__[0]))  # noqa: PTH208
         return sorted(name for name in names if name.isalpha())
@@ -42,6 +46,15 @@ class _Commands(click.Group):
             _fail(error, status=1)
 
 
+def _fill_closed_descriptors() -> None:
+    """Or a socket would become standard error, and libuv aborts rather than close one of those."""
+    for descriptor in range(3):
+        try:
+            os.fstat(descriptor)
+        except OSError:
+            os.open(os.devnull, os.O_WRONLY)  # so that reading standard input is still an error
+
+
 def _import_command(name: str) -> click.Command:
     """What an import makes stays for good, so the collector need not search it, now or later."""
     gc.disable()
@@ -54,6 +67,8 @@ def _import_command(name: str) -> click.Command:
 
 
 def _fail(error: Exception, status: int) -> NoReturn:
+    if logging := sys.modules.get("logging"):
+        logging.shutdown()  # what was logged comes first
     click.echo(printable(str(error)), err=True)
     sys.exit(status)
 

@@ -1,9 +1,12 @@
 """Logs on stderr, as text or as one JSON object a line."""
 
+import json
 import logging
+import sys
 import time
 
 from inputd.errors import printable
+from inputd.io.outlet import Outlet
 
 LEVELS = ("debug", "info", "warning", "error")
 FORMATS = ("text", "json")
@@ -17,8 +20,6 @@ class _Text(logging.Formatter):
 
 class _Json(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        import json
-
         second = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created))
         entry = {
             "time": f"{second}.{int(record.msecs):03d}Z",
@@ -30,8 +31,27 @@ class _Json(logging.Formatter):
         return json.dumps(entry)
 
 
+class _Queued(logging.Handler):
+    """Never waits for whoever reads the log. `logging` flushes it at exit."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._outlet = Outlet(sys.stderr, self._tell_of_dropped)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._outlet.write(self.format(record))
+
+    def flush(self) -> None:
+        self._outlet.flush()
+
+    def _tell_of_dropped(self, count: int) -> str:
+        text = f"{count:,} lines of this log were dropped, as it was not read in time"
+        return self.format(logging.LogRecord(__name__, logging.WARNING, "", 0, text, (), None))
+
+
 def set_up(level: str = "info", form: str = "text", handler: logging.Handler | None = None) -> None:
-    handler = handler or logging.StreamHandler()
+    handler = handler or _Queued()
     handler.setFormatter(_Json() if form == "json" else _Text())
     logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
+    logging.captureWarnings(True)
     logging.getLogger("asyncio").setLevel(max(logging.WARNING, logging.getLogger().level))

@@ -1,6 +1,7 @@
 """`inputd serve`: the daemon."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,12 +10,13 @@ import click
 from click.core import ParameterSource
 
 from inputd.cli import _logs
-from inputd.cli._connect import read_key
+from inputd.cli._connect import read_key, serve_path
 from inputd.cli._options import ANY_SOURCE
 from inputd.core.config import Config
 from inputd.core.events import Event
 from inputd.errors import InputError
 from inputd.io.files import find_config, load_config
+from inputd.io.outlet import Outlet
 from inputd.server import lifecycle
 from inputd.server.impairment import Impairment, parse_impairment
 from inputd.server.settings import Settings
@@ -45,10 +47,8 @@ def _load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> C
     options = dict(config.serve)
     if os.environ.get("INPUTD_KEY"):
         options.pop("key_file", None)  # the environment beats the config
-    ctx.default_map = {
-        name: path.parent / str(value) if name in _PATH_OPTIONS else value
-        for name, value in options.items()
-    }
+    paths = {name: serve_path(path, config, name) for name in _PATH_OPTIONS if name in options}
+    ctx.default_map = options | paths
     return config
 
 
@@ -88,7 +88,9 @@ def command(config: Config | None, **options: Any) -> None:
     as wait_clients under [serve]. A flag beats the environment, which beats the config.
     """
     _logs.set_up(options["log_level"], options["log_format"])
-    lifecycle.run(_settings(config, options), lambda at: click.echo(f"listening on {at}"))
+    stdout = Outlet(sys.stdout)
+    lifecycle.run(_settings(config, options), lambda at: stdout.write(f"listening on {at}"))
+    stdout.flush()
 
 
 def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
@@ -99,6 +101,7 @@ def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
     playback: Iterable[Event] = ()
     played_seats: frozenset[int] = frozenset()
     if play is not None:
+        from inputd.io.journal.read_ahead import read_ahead
         from inputd.io.sources.input_file import open_input
 
         # As in `replay`, a journal runs under its own config unless another was named.
@@ -107,7 +110,8 @@ def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
         if config is not None and config.text != file.config.text:
             config_path = None
         config, played_seats = file.config, file.players
-        playback = file.beside_live_pads(may_shut_down=options["exit_when_done"])
+        events = file.beside_live_pads(may_shut_down=options["exit_when_done"])
+        playback = read_ahead(events, str(play))
     config = config or load_config(None)
     waits, key = options["wait_clients"], read_key(options["key_file"])
     return Settings(

@@ -26,6 +26,12 @@ from inputd_protocol.lines import Line, PadChange, Rebound, TableChange
 from inputd_protocol.ticks import tick_taking, tick_time_ns
 
 
+class ParsedReconfigure(Reconfigure, frozen=True):
+    """Spares the tick a parse, which can take longer than many ticks."""
+
+    config: Config
+
+
 class _Pad:
     def __init__(self, plug: Plug, config: Config) -> None:
         assert plug.player is not None, "a pad is seated before it enters the pipeline"
@@ -101,7 +107,7 @@ class Pipeline:
             case GameLost():
                 tick.commands[event.player].append(event)
             case Reconfigure():
-                self._reconfigure(event.text, tick)
+                self._reconfigure(event, tick)
             case Shutdown():
                 self.closed = True
 
@@ -129,11 +135,15 @@ class Pipeline:
             PadChange(tick.number, tick.time_ns, pad.player, pad.identity.name, False)
         )
 
-    def _reconfigure(self, text: str, tick: _Tick) -> None:
-        if text == self.config.text:
+    def _reconfigure(self, event: Reconfigure, tick: _Tick) -> None:
+        if event.text == self.config.text:
             return
         origin = f"the config of tick {tick.number}"
-        config = parse_config(text, origin)
+        config = (
+            event.config
+            if isinstance(event, ParsedReconfigure)
+            else parse_config(event.text, origin)
+        )
         if config.tick_hz != self.config.tick_hz:
             raise InputError(origin, "tick_hz cannot change during a run")
         self.config = config

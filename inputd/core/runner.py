@@ -12,7 +12,7 @@ from inputd.core.config import Config
 from inputd.core.engine import Guard
 from inputd.core.events import Barrier, Event, Identity, PadEvent, Reconfigure, Shutdown
 from inputd.core.pads.seating import Seating
-from inputd.core.pipeline import Pipeline
+from inputd.core.pipeline import ParsedReconfigure, Pipeline
 from inputd.core.queue import EventQueue, Origin
 from inputd_protocol.lines import Line
 from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
@@ -80,7 +80,8 @@ class Runner:
         self._queue.retime(Origin.PAD, change)
 
     def reconfigure(self, time_ns: int, config: Config) -> None:
-        for event in Reconfigure(time_ns, config.text), *self._seating.configure(time_ns, config):
+        self.add(ParsedReconfigure(time_ns, config.text, config), Origin.RUNNER)
+        for event in self._seating.configure(time_ns, config):
             self.add(event, Origin.RUNNER)
 
     def move_pads(self, time_ns: int, from_seat: int, to_seat: int) -> list[tuple[int, Identity]]:

@@ -31,14 +31,10 @@ class Calls:
         }
 
     def answer(self, called: Called, now_ns: int) -> None:
-        try:
-            if called.method not in self._methods:
-                raise ValueError(no_such("method", called.method, self._methods))
-            result = self._methods[called.method](called, now_ns)
-        except ValueError as error:
-            self._end.fail(called, str(error))
-        else:
-            self._end.answer(called, to_builtins(result))
+        """Raises ValueError with the cause."""
+        if called.method not in self._methods:
+            raise ValueError(no_such("method", called.method, self._methods))
+        self._end.answer(called, to_builtins(self._methods[called.method](called, now_ns)))
 
     def _status(self, called: Called, now_ns: int) -> Any:
         feeders = self._feeds or ()

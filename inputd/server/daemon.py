@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from inputd.core.clocks import Clock, RealClock, SteppedClock
 from inputd.core.commands import checked
 from inputd.core.config import Config
-from inputd.core.config.hints import hints
 from inputd.core.events import GameLost, Order
 from inputd.core.runner import Runner
 from inputd.errors import quote
@@ -41,7 +40,6 @@ class Server:
         self._drops = DropLog(self._end.dropped)
         self._published_tick = -1
         self._closing = False
-        _log_hints(settings.config)
 
     @property
     def reads_pads(self) -> bool:
@@ -80,7 +78,6 @@ class Server:
 
     def reconfigure(self, now_ns: int, config: Config) -> None:
         if not self._closing:
-            _log_hints(config)
             self._runner.reconfigure(self._clock.stamp_ns(now_ns), config)
             if self._source is not None:
                 self._source.configure(config)
@@ -125,8 +122,24 @@ class Server:
 
     def _handle_events(self, now_ns: int) -> None:
         for event in self._end.pop_events():
-            if not self._closing:
-                self._handle_event(event, now_ns)
+            try:
+                if not self._closing:
+                    self._handle_event(event, now_ns)
+            except Exception as error:
+                if not isinstance(event, Commanded | Called):
+                    raise
+                self._fail(event, error)
+
+    def _fail(self, request: Commanded | Called, error: Exception) -> None:
+        """Whatever one request raises fails that request alone."""
+        cause = str(error)
+        if not isinstance(error, ValueError):
+            log.error("a request from %s failed", request.client.address, exc_info=error)
+            cause = f"the daemon met an error of its own, which is in its log: {error!r}"
+        if isinstance(request, Called):
+            self._end.fail(request, cause)
+        else:
+            self._end.refuse(request, cause)
 
     def _handle_event(self, event: ClientEvent, now_ns: int) -> None:
         match event:
@@ -145,19 +158,9 @@ class Server:
     def _handle_command(self, commanded: Commanded, now_ns: int) -> None:
         player, command = commanded.client.player, commanded.command
         assert player is not None, "only an owner's commands get this far"
-        try:
-            if self._runner.waiting >= MAX_WAITING_EVENTS:
-                raise ValueError(f"{MAX_WAITING_EVENTS:,} commands already wait for a tick")
-            command = checked(command)
-        except ValueError as error:
-            self._end.refuse(commanded, str(error))
-        else:
-            self._runner.add(Order(self._clock.stamp_ns(now_ns), player, command))
-
-
-def _log_hints(config: Config) -> None:
-    for hint in hints(config):
-        log.info("hint: %s", hint)
+        if self._runner.waiting >= MAX_WAITING_EVENTS:
+            raise ValueError(f"{MAX_WAITING_EVENTS:,} commands already wait for a tick")
+        self._runner.add(Order(self._clock.stamp_ns(now_ns), player, checked(command)))
 
 
 def _log_client(client: ClientInfo, what: str) -> None:

@@ -16,6 +16,7 @@ from inputd.core.events import Fed, GameLost, Order, Plug, Report, Unplug
 from inputd.core.pads.states import PadStates
 from inputd.core.runner import Runner
 from inputd.errors import quote
+from inputd.io.journal.records import read_line
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.ticks import SECOND_NS, last_tick_due
 
@@ -151,8 +152,6 @@ class Feeds:
 
 
 def _read(record: str, any_seat: bool) -> Fed:
-    from inputd.io.journal.records import read_line
-
     event = read_line(record)
     if not isinstance(event, Fed):
         raise ValueError(f"only pads and commands may be fed, not {quote(record)}")

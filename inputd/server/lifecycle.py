@@ -5,9 +5,11 @@ import gc
 import logging
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
+from importlib import import_module
 
 from inputd.core.config import Config
 from inputd.core.runner import Runner
@@ -15,7 +17,7 @@ from inputd.errors import InputError
 from inputd.io.sources.live import open_source
 from inputd.server import systemd
 from inputd.server.alarm import best_alarm
-from inputd.server.config_watch import ConfigWatch
+from inputd.server.config_watch import ConfigWatch, log_hints
 from inputd.server.daemon import Server
 from inputd.server.head_start import HeadStart
 from inputd.server.network import ImpairedNetwork, Network
@@ -24,9 +26,13 @@ from inputd.server.udp import UdpSocket
 
 log = logging.getLogger(__name__)
 
+# How long a thread that parses a config or a journal may keep a tick from the interpreter.
+_MAX_GIL_WAIT_S = 0.0002
+
 
 def run(settings: Settings, on_ready: Callable[[str], None]) -> None:
     """Serve until a signal or the end of the file. `on_ready` is given the address."""
+    sys.setswitchinterval(_MAX_GIL_WAIT_S)
     with asyncio.Runner(loop_factory=new_loop) as runner:
         runner.run(_serve(settings, on_ready))
 
@@ -57,6 +63,8 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
         gc.freeze()  # or a full collection, which takes milliseconds, could hold up a tick
         _log_start(settings)
         waker.wake()
+        # Only an error's wording needs it, which would then make a tick wait for the disk.
+        threading.Thread(target=import_module, args=("difflib",), daemon=True).start()
         on_ready(socket.name)
         systemd.notify("READY=1")
         await waker.finished
@@ -76,6 +84,7 @@ def _check_exposure(socket: UdpSocket, settings: Settings) -> None:
 
 def _log_start(settings: Settings) -> None:
     log.info("the actions are those of %s", settings.config.origin)
+    log_hints(settings.config)
     if settings.wait_clients:
         log.info("tick 0 waits for clients: %d must join", settings.wait_clients)
 
@@ -99,9 +108,16 @@ def _follow_config(settings: Settings, apply: Callable[[Config], None], stack: E
     if settings.config_path is None:
         _on_signal(("SIGHUP",), lambda: log.warning("there is no config file to reload"))
         return
-    watch = ConfigWatch(settings.config_path, settings.config, apply)
+    loop = asyncio.get_running_loop()
+
+    def hand_over(config: Config) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(apply, config)
+
+    watch = stack.enter_context(
+        closing(ConfigWatch(settings.config_path, settings.config, hand_over))
+    )
     _on_signal(("SIGHUP",), watch.reload)
-    stack.callback(asyncio.create_task(watch.run()).cancel)
 
 
 def _on_signal(names: tuple[str, ...], handle: Callable[[], None]) -> None:

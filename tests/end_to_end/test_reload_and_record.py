@@ -4,8 +4,10 @@ import signal
 import subprocess
 import time
 
+import pytest
+
 from inputd_client import Client, TableChange
-from tests.support.daemon import INPUTD, Seen, inputd, serve, wait_until
+from tests.support.daemon import INPUTD, PATIENCE_S, Seen, inputd, serve, wait_until
 from tests.support.scripts import as_printed, mashing, replayed
 
 CONFIG = """
@@ -40,6 +42,28 @@ def test_a_mistake_in_a_saved_config_is_logged_and_the_old_one_stays(write):
             wait_until(lambda message=message: message in daemon.log)
         with Client(daemon.address) as client:
             assert [action.name for action in client.table.actions] == ["jump", "attack"]
+
+
+@pytest.mark.parametrize("text", ["", "# generated\n\n"])
+def test_a_config_with_no_keys_is_not_loaded(write, text):
+    config = write("game.toml", CONFIG)
+    with serve("-c", config) as daemon, Client(daemon.address) as client:
+        seen = Seen(client)
+        write("game.toml", text)
+        wait_until(lambda: "has no keys" in daemon.log)
+        write("game.toml", CONFIG + 'actions.duck = "east"')
+        seen.until_line(TableChange)
+        assert [len(line.table.actions) for line in seen.lines] == [3]
+
+
+def test_a_leap_of_years_records_a_journal_that_replays():
+    with serve("--clock", "stepped", "--record", "run.journal") as daemon:
+        with Client(daemon.address) as client:
+            client.step(99 * 365 * 86_400 * 60, timeout=PATIENCE_S)
+            client.pause(1)
+            client.step(2, timeout=PATIENCE_S)
+        assert daemon.stop() == 0
+    assert '"event": "paused"' in inputd("replay", "--json", "run.journal").stdout
 
 
 def test_sighup_reloads_a_change_that_left_no_other_trace(write):

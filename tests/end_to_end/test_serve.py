@@ -142,6 +142,10 @@ def test_a_key_from_keygen_lets_in_only_those_who_have_it():
         (["--exit-when-done"], {}, "", "Add --play"),
         (["--play", "nothing"], {}, "", "nothing: no file"),
         (["--record", "inputd.toml"], {}, "", "--overwrite"),
+        *(
+            ([], {}, f'serve.{key} = "a\\u0000"', f"inputd.toml: serve.{key}: ")
+            for key in ("key_file", "record", "play", "impair")
+        ),
     ],
 )
 def test_a_bad_option_is_named_with_where_it_was_written(write, arguments, env, config, message):

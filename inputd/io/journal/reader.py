@@ -12,12 +12,13 @@ from inputd.io.files import MAX_CONFIG_BYTES, TextFile
 from inputd.io.journal.adapt import names_an_activation
 from inputd.io.journal.records import VERSION, Header, read_line
 from inputd_protocol.ticks import SECOND_NS, tick_taking
+from inputd_protocol.wire.limits import MAX_STEPPED_YEARS
 
 MAX_RECORD_CHARS = 8 * MAX_CONFIG_BYTES  # a config, with every character escaped
-MAX_SILENCE_DAYS = 366
+MAX_TIME_YEARS = MAX_STEPPED_YEARS + 1  # whatever a daemon can reach
 MAX_RECORDS_A_TICK = 200_000  # a replay holds them all at once
 
-_MAX_SILENCE_NS = MAX_SILENCE_DAYS * 86_400 * SECOND_NS
+_MAX_TIME_NS = MAX_TIME_YEARS * 365 * 86_400 * SECOND_NS
 _MAX_HELD_EVENTS = 100_000
 
 log = logging.getLogger(__name__)
@@ -54,9 +55,8 @@ class Journal:
     def _check(self, records: Iterator[tuple[int, Event]]) -> None:
         last_ns = 0
         for number, event in records:
-            if abs(event.time_ns - last_ns) > _MAX_SILENCE_NS:
-                cause = f"the time is more than {MAX_SILENCE_DAYS} days from the one before"
-                raise self._error(number, cause)
+            if abs(event.time_ns) > _MAX_TIME_NS:
+                raise self._error(number, f"the time is past the limit of {MAX_TIME_YEARS} years")
             last_ns = event.time_ns
             if isinstance(event, Plug | Order):
                 self._note(event)

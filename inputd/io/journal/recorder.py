@@ -70,11 +70,14 @@ class Recorder:
             is_last = self._closing.is_set()
             with self._lock:
                 batch, self._backlog = memoryview(self._backlog), bytearray()
-            while batch:
-                batch = batch[self._file.write(batch) :]
+            self._write_all(batch)
             if is_last:
                 return
             self._closing.wait(GATHER_S)
+
+    def _write_all(self, batch: memoryview) -> None:
+        while batch:
+            batch = batch[self._file.write(batch) :]
 
     def _fail(self, cause: str) -> None:
         with self._lock:

@@ -95,7 +95,7 @@ def test_the_players_are_known_before_anything_is_played():
         (START + b'{"type":"command","ns":0,"player":1,"verb":"flga"}', 'Did you mean "flag"'),
         (START + b'{"type":"command","ns":0,"player":1,"verb":"flag"}', "takes name and on"),
         (START + b'{"type":"barrier","ns":0,"x":' + b"[" * 100_000 + b"\n" + END, ":3: not a"),
-        (START + write_line(Barrier(10**17)), ":3: .*366 days"),
+        (START + write_line(Barrier(4 * 10**18)), ":3: .*101 years"),
         (START + write_line(Barrier(10**400)), ":3: "),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -1,0 +1,55 @@
+"""Reads a journal that is being played on a thread, well ahead of the ticks."""
+
+import logging
+import queue
+import threading
+from collections.abc import Iterator
+from itertools import islice
+
+from inputd.core.config import parse_config
+from inputd.core.events import Event, Reconfigure
+from inputd.core.pipeline import ParsedReconfigure
+from inputd.errors import InputError, printable
+
+log = logging.getLogger(__name__)
+
+MAX_BATCHES_AHEAD = 64
+
+_BATCH_EVENTS = 128
+# Many short waits, so that a process that was stopped for a while does not blame the disk.
+_WAITS, _WAIT_S = 10, 0.1
+
+
+def read_ahead(events: Iterator[Event], origin: str) -> Iterator[Event]:
+    """The same events. If the disk falls behind by all that was read ahead, they end there."""
+    batches = queue.Queue[list[Event]](MAX_BATCHES_AHEAD)
+    threading.Thread(target=_read, args=(events, batches), name="inputd-play", daemon=True).start()
+    batch = batches.get()  # nothing ticks yet
+    while batch:
+        yield from batch
+        batch = _next_batch(batches, origin)
+
+
+def _next_batch(batches: "queue.Queue[list[Event]]", origin: str) -> list[Event]:
+    for _ in range(_WAITS):
+        try:
+            return batches.get(timeout=_WAIT_S)
+        except queue.Empty:
+            continue
+    log.error("%s: the disk does not answer (playing ends here)", printable(origin))
+    return []
+
+
+def _read(events: Iterator[Event], batches: "queue.Queue[list[Event]]") -> None:
+    try:
+        while batch := list(map(_parsed, islice(events, _BATCH_EVENTS))):
+            batches.put(batch)
+    except InputError as error:  # it has been changed since it was checked
+        log.error("%s (playing ends here)", error)
+    batches.put([])
+
+
+def _parsed(event: Event) -> Event:
+    if not isinstance(event, Reconfigure):
+        return event
+    return ParsedReconfigure(event.time_ns, event.text, parse_config(event.text, "the journal"))
