@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from tests.releases import causes
+
 
 class Release(NamedTuple):
     commit: str
@@ -24,4 +26,26 @@ RELEASES = [
     Release("a5b727c", formats=1, clients=("python", "c", "csharp")),
 ]
 
-CORRECTIONS: list[Correction] = []
+CORRECTIONS: list[Correction] = [
+    Correction(
+        "a press that listen hears takes no other with it",
+        wrong_in=("a5b727c",),
+        config='actions = { jump = "south", attack = "west" }',
+        script="1t listen jump\n2t press north west",
+        fits=causes.a_heard_press_had_company,
+    ),
+    Correction(
+        "what the game set outlives the absence of its name",
+        wrong_in=("a5b727c",),
+        config='actions.jump = "south"',
+        script="""\
+{"journal": "inputd", "version": 1}
+{"type": "config", "ns": 0, "text": "actions.jump = 'south'"}
+{"type": "command", "ns": 0, "player": 1, "verb": "rebind", "name": "jump", "bind": ["north"]}
+{"type": "config", "ns": 100000000, "text": "actions.duck = 'south'"}
+{"type": "config", "ns": 200000000, "text": "actions.jump = 'south'"}
+{"type": "barrier", "ns": 300000000}
+""",
+        fits=causes.a_name_that_the_game_set_was_absent,
+    ),
+]

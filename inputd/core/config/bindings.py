@@ -4,7 +4,14 @@ from collections.abc import Iterable
 
 from inputd.core.config.document import Value
 from inputd.core.config.model import AxisBinding, Chord, Direction, SequenceSpec
-from inputd.core.controls import BUTTONS, PAIRS, STICK_DIRECTIONS, is_signed, parse_control
+from inputd.core.controls import (
+    BUTTONS,
+    MODIFIERS,
+    PAIRS,
+    STICK_DIRECTIONS,
+    is_signed,
+    parse_control,
+)
 from inputd.core.times import parse_ticks
 from inputd.errors import no_such, quote
 
@@ -55,6 +62,17 @@ def is_bindable(control: str) -> bool:
         return _parse_pressable(control) == control
     except ValueError:
         return False
+
+
+def names_of_press(control: str) -> set[str]:
+    """Every name under which a reading may hold one physical press of this control."""
+    if control in STICK_DIRECTIONS and STICK_DIRECTIONS[control][1] > 0:
+        return {control, STICK_DIRECTIONS[control][0]}
+    for modifier in MODIFIERS:
+        either, *sides = (f"key_{side}{modifier}" for side in ("", "left_", "right_"))
+        if control == either or control in sides:
+            return {either, *sides} if control == either else {either, control}
+    return {control}
 
 
 def _parse_pressable(word: str) -> str:

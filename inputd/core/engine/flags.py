@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from inputd.core.config.model import FlagSpec
 from inputd.core.engine.clock import PlayerClock
+from inputd.core.engine.wishes import forget_oldest_absent, wish
 
 
 class Flags:
@@ -14,12 +15,16 @@ class Flags:
 
     def reset(self) -> None:
         self._on = {name: spec.default for name, spec in self._specs.items()}
+        self._wishes: dict[str, bool] = {}
         self.lingers_until: dict[str, int] = {}
         self._spent_at: dict[str, int] = {}
 
     def configure(self, specs: Mapping[str, FlagSpec]) -> None:
         self._specs = specs
-        self._on = {name: self._on.get(name, spec.default) for name, spec in specs.items()}
+        known = self._on | self._wishes
+        self._on = {name: known.get(name, spec.default) for name, spec in specs.items()}
+        self._spent_at = {name: at for name, at in self._spent_at.items() if name in specs}
+        forget_oldest_absent(self._wishes, specs)
         self.lingers_until = {name: at for name, at in self.lingers_until.items() if name in specs}
 
     def is_on(self, name: str) -> bool:
@@ -30,6 +35,7 @@ class Flags:
 
     def set(self, name: str, on: bool) -> None:
         """Take the game's word."""
+        wish(self._wishes, name, on, self._specs)
         if name not in self._on or self._on[name] == on:
             return
         self._on[name] = on

@@ -91,6 +91,7 @@ class Player:
 
     def _begin_tick(self, tick: int, inputs: Sequence[Reading | Unplug]) -> None:
         self._clock.advance(tick)
+        self._scheme.tell_returned()  # here, so that it follows the reload's table
         if self._dropping_input and not self._captured:
             self._drop_input(False)
         # Ahead of the commands, since a trigger by the game carries this tick's axes too.

@@ -101,6 +101,23 @@ def test_listen_names_a_stick_by_its_direction(push, heard):
     assert [line.bind for line in lines if isinstance(line, Rebound)] == [(heard,)]
 
 
+@pytest.mark.parametrize(
+    ("pressed", "others"),
+    [
+        ("north west", ["west"]),
+        ("key_left_ctrl key_ctrl west", ["west"]),
+        ("key_ctrl key_left_ctrl", []),
+        ("key_left_ctrl key_ctrl key_right_ctrl", ["key_right_ctrl"]),
+        ("left_x left_stick_right left_stick_up", ["left_stick_up"]),
+    ],
+)
+def test_press_that_is_heard_takes_only_itself_under_all_its_names(pressed, others):
+    controls = [each for each in pressed.split() if each != "left_x"]
+    pad = Driven(JUMP + "".join(f'\nactions.{each} = "{each}"' for each in controls))
+    edges = pad.edges(1, press(*pressed.split()), commands=[c.Listen("jump")])
+    assert edges == [f"1 {each} {kind}" for each in others for kind in ("begin", "trigger")]
+
+
 def test_listen_hears_no_control_that_a_config_could_not_bind():
     pad = Driven(JUMP)
     assert pad.at(1, press("dpad"), press("pedal"), commands=[c.Listen("jump")]) == []
