@@ -15,7 +15,8 @@ from inputd.core.events import Identity, Plug, Report
 from inputd.core.pads.codes import EV_ABS, EV_KEY
 from inputd.core.pads.mappings import Mappings
 from inputd.core.pads.sdl_lines import is_for_linux, parse_line
-from inputd.core.pads.translator import translator_for
+from inputd.core.pads.translator import Translator
+from inputd.core.pads.wiring import wiring_for
 from inputd.core.runner import Runner
 from inputd.errors import InputError
 from inputd.io.files import MIB, TextFile
@@ -125,7 +126,7 @@ def mapping(data):
         return
     is_for_linux(text)
     for pad in (devices.XBOX, devices.FLIGHT_STICK):
-        translator = translator_for(pad, Mappings([line]), CONFIG.controls)
+        translator = Translator(wiring_for(pad, Mappings([line])), CONFIG.controls)
         events = [Plug(0, "pad", Identity(pad.name), 1, translator.flush())]
         for step, end in enumerate(("maximum", "minimum"), 1):
             for code in pad.keys:

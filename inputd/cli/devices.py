@@ -19,8 +19,8 @@ from inputd.core.pads.mappings import Mappings
 from inputd.core.pads.numbering import numbering_of
 from inputd.core.pads.sdl_lines import guid_of
 from inputd.core.pads.seating import Seating
-from inputd.core.pads.translator import translator_for
 from inputd.core.pads.usage import identity_of, why_unused
+from inputd.core.pads.wiring import wiring_for
 from inputd.errors import RunError, printable
 from inputd.io.files import TextFile, load_config
 from inputd.io.sources.mappings import load_mappings
@@ -117,7 +117,7 @@ def _entry(found: _Found, seat: int | None, mappings: Mappings) -> _Entry:
     )
     if seat is None:
         return entry
-    entry = replace(entry, seat=seat, mapping=translator_for(device, mappings, frozenset()).origin)
+    entry = replace(entry, seat=seat, mapping=wiring_for(device, mappings).origin)
     if entry.kind is DeviceKind.KEYBOARD:
         return entry
     numbering = numbering_of(device)

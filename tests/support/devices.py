@@ -6,7 +6,8 @@ from inputd.core.pads.codes import EV_ABS, EV_KEY
 from inputd.core.pads.device import AxisRange, Device
 from inputd.core.pads.mappings import Mappings
 from inputd.core.pads.sdl_lines import parse_line
-from inputd.core.pads.translator import translator_for
+from inputd.core.pads.translator import Translator
+from inputd.core.pads.wiring import wiring_for
 
 USB, BLUETOOTH = 3, 5
 WIDE = AxisRange(-32768, 32767, 0)
@@ -41,8 +42,9 @@ class Bench:
     """A translator whose every call is one report."""
 
     def __init__(self, pad, user=(), library=(), bound=()):
-        self.translator = translator_for(pad, mappings(user, library), frozenset(bound))
-        self.origin = self.translator.origin
+        wiring = wiring_for(pad, mappings(user, library))
+        self.translator = Translator(wiring, frozenset(bound))
+        self.origin = wiring.origin
         self.found = self.translator.flush()
 
     def key(self, code, value=1):

@@ -50,10 +50,7 @@ _SET_PROPBIT = _request(_WRITE, 110, 4)
 
 
 class VirtualDevice:
-    """A uinput device as described, but for its serial, which uinput cannot set.
-
-    python-evdev's UInput would hold the new node open, and these tests ask who has it open.
-    """
+    """A uinput device as described, but for its serial, which uinput cannot set."""
 
     def __init__(self, device):
         self._descriptor = os.open("/dev/uinput", os.O_WRONLY)

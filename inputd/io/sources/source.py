@@ -1,4 +1,7 @@
-"""What every live source offers. None needs an event loop, so a game can read one itself."""
+"""What every live source offers. None needs an event loop, so a game can read one itself.
+
+Between making a source and closing it, no call waits for a device or a file.
+"""
 
 from typing import Protocol
 
@@ -11,15 +14,18 @@ class Source(Protocol):
         """A descriptor that is readable when `read` has something, if the source has one."""
 
     def next_read_ns(self) -> int | None:
-        """The monotonic time by which `read` is wanted in any case, to poll or to rescan."""
+        """The monotonic time by which `read` is wanted in any case, if there is one."""
 
     def read(self) -> list[PadEvent]:
-        """What has happened since the last call, stamped in monotonic time. Never blocks."""
+        """What has happened since the last call, stamped in monotonic time."""
 
     def configure(self, config: Config) -> None:
-        """Go by a reloaded config. The next `read` gives the pads that this adds or removes."""
+        """Go by a reloaded config. Later reads give the pads that this adds or removes."""
 
     def want(self, controls: frozenset[str]) -> None:
-        """Pass on these keys and raw controls too, beside those that the config binds."""
+        """Pass on these keys and raw controls too, beside those that the config binds.
+
+        It costs nothing to give the same object again.
+        """
 
     def close(self) -> None: ...

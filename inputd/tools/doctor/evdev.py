@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 
 from inputd.core.config import Config
@@ -22,9 +21,6 @@ _PAD_KINDS = (DeviceKind.GAMEPAD, DeviceKind.JOYSTICK)
 
 
 def check_evdev(config: Config, machine: Machine, folder: Path = INPUT_FOLDER) -> Iterator[Finding]:
-    if find_spec("evdev") is None:
-        yield Finding("fault", "python-evdev is not installed", ("Run:", "  pip install evdev"))
-        return
     try:
         next(folder.iterdir(), None)
     except PermissionError:

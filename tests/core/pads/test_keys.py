@@ -3,6 +3,7 @@ import pytest
 
 from inputd.core.controls import KEYS
 from inputd.core.pads.keys import KEY_CONTROLS, SCANCODE_CONTROLS
+from tests.support.headers import check_against_header
 
 # Where the headers' names differ from ours by more than case and underscores.
 KERNEL_NAMES = {
@@ -28,11 +29,12 @@ def test_a_modifier_also_drives_the_control_for_either_side():
 
 
 def test_kernel_codes_agree_with_the_kernels_header():
-    ecodes = pytest.importorskip("evdev.ecodes")
+    claims = {}
     for code, (control, *_) in KEY_CONTROLS.items():
         key = control.removeprefix("key_")
         name = KERNEL_NAMES.get(key, key.replace("numpad", "kp").replace("_", ""))
-        assert ecodes.ecodes[f"KEY_{name.upper()}"] == code, control
+        claims[f"KEY_{name.upper()}"] = code
+    check_against_header(claims)
 
 
 def test_scancodes_agree_with_pygames():

@@ -17,13 +17,22 @@ from inputd.core.config import parse_config
 from inputd.core.events import Plug, Report, Unplug
 from inputd.core.pads.device import AxisRange, Device
 from inputd.core.pads.seating import Seating
+from inputd.io.sources.evdev import keeper, sysfs
 from inputd.io.sources.evdev import source as evdev
-from inputd.io.sources.evdev import sysfs
+from inputd.io.sources.evdev.inotify import FolderWatch
 from inputd.io.sources.evdev.node import OpenNode
 from inputd.io.sources.evdev.source import EvdevSource
-from inputd.io.sources.evdev.survey import scan
+from inputd.io.sources.evdev.survey import Survey, scan
 from inputd.io.sources.live import wait_and_read
-from tests.support.sources import PATIENCE_S, changes, kinds, next_event, read_until
+from tests.support.sources import (
+    PATIENCE_S,
+    Hang,
+    SystemCalls,
+    changes,
+    kinds,
+    next_event,
+    read_until,
+)
 from tests.support.uinput import (
     ABS_HAT0Y,
     ABS_X,
@@ -56,7 +65,7 @@ def config(rules="", bind="south"):
 
 @pytest.fixture(autouse=True)
 def _only_inotify_finds_changes(monkeypatch):
-    monkeypatch.setattr(evdev, "RESCAN_NS", 3600 * 10**9)
+    monkeypatch.setattr(keeper, "RESCAN_NS", 3600 * 10**9)
 
 
 @pytest.fixture
@@ -92,6 +101,10 @@ def pad(source, plug):
 
 def is_a(kind):
     return lambda event: isinstance(event, kind)
+
+
+def changes_control(name):
+    return lambda event: name in event.values
 
 
 def is_open(path):
@@ -146,7 +159,7 @@ def test_an_overflow_leaves_nothing_stuck_lost_or_doubled(source, pad):
     pad.report((EV_KEY, BTN_SOUTH, 0), (EV_KEY, BTN_EAST, 1), (EV_ABS, ABS_HAT0Y, -1))
     flood(pad, 2000)
     pad.report((EV_ABS, ABS_X, 0))
-    reports = changes(source.read())
+    reports = changes(read_until(source, changes_control("east")))
     assert len(reports) < 2000
     assert reports.pop() == {"south": 0, "east": 1, "dpad_up": 1}
     assert {control for report in reports for control in report} <= {"left_x"}
@@ -158,7 +171,10 @@ def test_a_tap_that_outlives_an_overflow_counts_once(source, pad):
     flood(pad, 2000)
     pad.tap(BTN_EAST)
     pad.press(BTN_EAST)
-    assert [report["east"] for report in changes(source.read()) if "east" in report] == [1, 0, 1]
+    events = source.read()
+    assert select.select([source], [], [], PATIENCE_S)[0]
+    events += source.read()  # the state
+    assert [report["east"] for report in changes(events) if "east" in report] == [1, 0, 1]
 
 
 def test_unplugging_mid_press_is_no_release(source, pad):
@@ -176,7 +192,7 @@ def test_asking_an_unplugged_node_for_its_state_is_an_ordinary_error(plug):
     with closing(OpenNode(keyboard.path)) as node:
         keyboard.unplug()
         with pytest.raises(OSError, match="No such device"):
-            node.read_state()
+            node.catch_up()
 
 
 def test_pads_that_come_and_go_while_being_opened_leave_none_behind(source):
@@ -261,6 +277,8 @@ def test_a_grabbed_pad_is_hidden_from_others_until_a_reload_frees_it(start, plug
         assert changes(source.read()) == [{"south": 1}]
         assert other_program.read() == []
         source.configure(config())
+        plug(replace(XBOX_PAD, name="Test later"))  # by its arrival, the reload has been applied
+        next_event(source, Plug)
         pad.release(BTN_SOUTH)
         assert changes(source.read()) == [{"south": 0}]
         assert other_program.read() != []
@@ -275,11 +293,11 @@ def test_a_pad_that_another_program_has_grabbed_is_named(start, plug, caplog):
 
 def test_a_reload_ignores_a_pad_and_another_takes_it_back(source, pad):
     source.configure(config("[pads.all]\nignore = true"))
+    assert source.next_read_ns() == 0
     assert kinds(source.read()) == [Unplug]
     pad.press(BTN_SOUTH)
     source.configure(config())
-    assert source.next_read_ns() == 0
-    assert [event.values for event in source.read()] == [{"south": 1}]
+    assert next_event(source, Plug).values == {"south": 1}
 
 
 def test_a_reload_leaves_a_held_button_alone(source, pad):
@@ -325,7 +343,9 @@ def test_steams_copy_of_an_attached_pad_is_passed_over(source, pad, plug):
 
 def test_a_keyboard_is_never_opened_unless_the_config_names_it(start, plug, monkeypatch):
     keyboard, opened, real_open = plug(KEYBOARD), [], os.open
-    monkeypatch.setattr(os, "open", lambda *given: opened.append(given[0]) or real_open(*given))
+    monkeypatch.setattr(
+        os, "open", lambda *given: opened.append(str(given[0])) or real_open(*given)
+    )
     source = start(config(bind="key_space"))
     scan(config(bind="key_space"))
     assert source.read() == []
@@ -404,11 +424,9 @@ def test_an_empty_axis_range_reads_as_rest(source, plug):
     assert changes(source.read()) == [{"south": 1}]
 
 
-def test_a_pad_that_python_evdev_cannot_describe_stops_nothing(start, plug, caplog):
+def test_a_pad_whose_name_is_not_utf8_is_used(start, plug):
     plug(replace(XBOX_PAD, name="Test man\udce9tte"))
-    plug()
-    assert [event.identity.name for event in start().read()] == ["Test pad"]
-    assert "not UTF-8" in caplog.text
+    assert [event.identity.name for event in start().read()] == ["Test man\ufffdtte"]
 
 
 def test_a_failing_pad_is_unplugged_and_tried_again_while_another_plays_on(
@@ -424,7 +442,7 @@ def test_a_failing_pad_is_unplugged_and_tried_again_while_another_plays_on(
         return real_read(node)
 
     monkeypatch.setattr(OpenNode, "read", read)
-    monkeypatch.setattr(evdev, "RESCAN_NS", 10**8)
+    monkeypatch.setattr(keeper, "RESCAN_NS", 10**8)
     for device in broken, pad:
         device.press(BTN_SOUTH)
     events = read_until(source, is_a(Plug))
@@ -455,24 +473,6 @@ def test_a_flooding_pad_is_rested_while_another_is_heard(
     assert changes(source.read())[-1] == {"east": 1}
 
 
-def test_a_pad_that_is_slow_to_open_delays_no_other(source, pad, plug, monkeypatch):
-    opening, may_go_on, real_open = threading.Event(), threading.Event(), OpenNode.__init__
-
-    def open_slowly(node, path):
-        opening.set()
-        may_go_on.wait(PATIENCE_S)
-        real_open(node, path)
-
-    monkeypatch.setattr(OpenNode, "__init__", open_slowly)
-    plug(replace(XBOX_PAD, name="Test slow"))
-    while not opening.is_set():
-        assert wait_and_read(source, 0.01) == []
-    pad.press(BTN_SOUTH)
-    assert kinds(source.read()) == [Report]
-    may_go_on.set()
-    assert next_event(source, Plug).identity.name == "Test slow"
-
-
 @needs_root
 def test_a_node_that_is_not_yet_readable_is_opened_once_it_is_even_read_only(start, plug, caplog):
     pad = plug()
@@ -490,18 +490,21 @@ def test_a_node_that_is_not_yet_readable_is_opened_once_it_is_even_read_only(sta
     assert caplog.text.count("Permission denied") == 1
 
 
-@needs_root
 def test_a_new_node_that_udev_soon_opens_up_is_no_cause_for_a_warning(
     source, pad, plug, monkeypatch, caplog
 ):
-    monkeypatch.setattr(evdev, "_UDEV_PATIENCE_NS", 3600 * 10**9)
-    new = plug()
-    new.path.chmod(0o600)
-    with as_nobody():
-        assert source.read() == []
-        assert select.select([source], [], [], PATIENCE_S)[0]
-        assert source.read() == []
-    new.path.chmod(0o644)
+    monkeypatch.setattr(keeper, "_UDEV_PATIENCE_NS", 3600 * 10**9)
+    refused, real_open = threading.Event(), OpenNode.__init__
+
+    def refuse_once(node, path):  # a test that makes the node cannot be sure to be there first
+        if not refused.is_set():
+            refused.set()
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        real_open(node, path)
+
+    monkeypatch.setattr(OpenNode, "__init__", refuse_once)
+    plug()
+    assert refused.wait(PATIENCE_S)
     next_event(source, Plug)
     assert not caplog.records
 
@@ -522,7 +525,6 @@ def test_the_folder_may_come_later_go_and_come_again(start, plug, tmp_path):
     source = start(folder=folder)
     for _ in range(2):
         folder.mkdir()
-        assert source.read() == []
         (folder / "event7").symlink_to(pad.path)
         assert next_event(source, Plug).pad == "event7"
         shutil.rmtree(folder)
@@ -530,7 +532,7 @@ def test_the_folder_may_come_later_go_and_come_again(start, plug, tmp_path):
 
 
 def test_a_rescan_finds_what_inotify_cannot_see(start, plug, tmp_path, monkeypatch):
-    monkeypatch.setattr(evdev, "RESCAN_NS", 10**8)
+    monkeypatch.setattr(keeper, "RESCAN_NS", 10**8)
     folder = tmp_path / "dev" / "input"
     source = start(folder=folder)
     folder.mkdir(parents=True)
@@ -543,3 +545,117 @@ def test_closing_leaves_no_descriptor_and_no_thread(plug):
     before = sorted(os.listdir("/proc/self/fd")), threading.active_count()  # noqa: PTH208
     EvdevSource(config()).close()
     assert (sorted(os.listdir("/proc/self/fd")), threading.active_count()) == before  # noqa: PTH208
+
+
+def plug_another(source, plug):
+    plug(replace(XBOX_PAD, name="Test new"))
+
+
+def reload_with_grab(source, plug):
+    source.configure(config('[pads.mine]\nname = "Test pad"\ngrab = true'))
+
+
+def overflow(source, plug):
+    other = plug(replace(XBOX_PAD, name="Test other"))
+    next_event(source, Plug)
+    flood(other, 2000)
+
+
+def unplug_another(source, plug):
+    other = plug(replace(XBOX_PAD, name="Test other"))
+    next_event(source, Plug)
+    other.unplug()
+
+
+@pytest.mark.parametrize(
+    ("owner", "call", "cause"),
+    [
+        (Survey, "nodes", plug_another),
+        (sysfs, "describe", plug_another),
+        (FolderWatch, "renew", plug_another),
+        (OpenNode, "__init__", plug_another),
+        (keeper, "wiring_for", plug_another),
+        (OpenNode, "set_grabbed", reload_with_grab),
+        (OpenNode, "catch_up", overflow),
+        (OpenNode, "close", unplug_another),
+    ],
+    ids=lambda value: getattr(value, "__name__", value).rpartition(".")[2],
+)
+def test_a_pad_plays_on_through_rebinds_and_reloads_while_a_call_hangs(
+    source, pad, plug, owner, call, cause
+):
+    with Hang(owner, call) as hang:
+        cause(source, plug)
+        hang.wait_for_it(source)
+        source.want(frozenset({"button_0"}))
+        source.configure(config(bind="button_1"))
+        source.next_read_ns()
+        pad.report((EV_KEY, BTN_SOUTH, 1), (EV_KEY, BTN_EAST, 1))
+        assert {"south": 1, "east": 1, "button_0": 1, "button_1": 1} in changes(source.read())
+
+
+def test_a_keyboard_that_was_slow_to_open_goes_by_the_bindings_of_its_arrival(start, plug):
+    keyboard, source = plug(KEYBOARD), start()
+    keyboard.report((EV_KEY, KEY_A, 1), (EV_KEY, KEY_S, 1), (EV_KEY, KEY_SPACE, 1))
+    source.want(frozenset({"key_s"}))
+    with Hang(OpenNode, "__init__") as hang:
+        source.configure(config(NAMED_KEYBOARD, "key_a"))
+        hang.wait_for_it()
+        source.configure(config(NAMED_KEYBOARD, "key_space"))
+        source.want(frozenset())
+    assert next_event(source, Plug).values == {"key_space": 1}
+
+
+def test_a_keyboard_whose_rule_went_while_it_was_being_opened_never_arrives(start, plug):
+    keyboard, source = plug(KEYBOARD), start()
+    with Hang(OpenNode, "__init__") as hang:
+        source.configure(config(NAMED_KEYBOARD, "key_a"))
+        hang.wait_for_it()
+        source.configure(config(bind="key_a"))
+        keyboard.press(KEY_A)
+        plug()
+    assert next_event(source, Plug).identity.name == "Test pad"
+
+
+def test_a_keyboard_whose_rule_is_gone_is_silent_at_once_though_a_call_hangs(start, plug):
+    keyboard = plug(KEYBOARD)
+    source = start(config(NAMED_KEYBOARD, "key_a"))
+    next_event(source, Plug)
+    with Hang(Survey, "nodes") as hang:
+        plug()
+        hang.wait_for_it()
+        source.configure(config(bind="key_a"))
+        keyboard.press(KEY_A)
+        assert kinds(source.read()) == [Unplug]
+
+
+def test_a_tap_made_while_the_state_is_awaited_counts(source, pad):
+    flood(pad, 2000)
+    with Hang(OpenNode, "catch_up") as hang:
+        source.read()
+        hang.wait_for_it()
+        pad.tap(BTN_EAST)
+    events = read_until(source, changes_control("east"))
+    assert [each["east"] for each in changes(events) if "east" in each] == [1, 0]
+
+
+def test_the_reading_thread_makes_only_system_calls_that_cannot_wait(source, pad, plug):
+    calls = SystemCalls()
+    with calls:
+        source.configure(config('[pads.mine]\nname = "Test pad"\ngrab = true'))
+        source.want(frozenset({"button_0"}))
+    other = plug(replace(XBOX_PAD, name="Test other"))
+    for cause, is_last in (
+        (lambda: None, is_a(Plug)),
+        (lambda: (other.press(BTN_EAST), flood(other, 2000)), changes_control("east")),
+        (other.unplug, is_a(Unplug)),
+    ):
+        cause()
+        events = []
+        while not any(map(is_last, events)):
+            assert select.select([source], [], [], PATIENCE_S)[0]
+            with calls:
+                events = source.read()
+                source.next_read_ns()
+    epoll = {"epoll.poll", "epoll.register", "epoll.unregister"}
+    assert calls.names == {"read", "socket.send", "socket.recv", *epoll}

@@ -4,13 +4,13 @@ import logging
 import os
 import subprocess
 import sys
-import time
 from contextlib import closing
 
 import pytest
 
 from inputd.core.config import builtin_config
 from inputd.io.sources.live import open_source, wait_and_read
+from tests.support.sources import PATIENCE_S, SystemCalls
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="evdev needs Linux")
 
@@ -32,12 +32,11 @@ def test_auto_is_evdev_on_linux():
 
 
 @linux_only
-def test_with_no_folder_it_says_so_and_looks_again_in_two_seconds(tmp_path, caplog):
+def test_with_no_folder_it_says_so_and_asks_for_no_read(tmp_path, caplog):
     caplog.set_level(logging.INFO)
-    before_ns = time.monotonic_ns()
     with evdev_source(tmp_path / "input") as source:
         assert wait_and_read(source, 0.01) == []
-        assert source.next_read_ns() >= before_ns + 2 * 10**9
+        assert source.next_read_ns() is None
     assert "there is no" in caplog.text
     assert "waiting" in caplog.text
 
@@ -65,6 +64,31 @@ def test_with_no_pad_nothing_slow_is_imported(tmp_path):
         "from inputd.core.config import builtin_config\n"
         "from inputd.io.sources.evdev.source import EvdevSource\n"
         "EvdevSource(builtin_config(), pathlib.Path(sys.argv[1])).close()\n"
-        "print(*{'evdev', 'pygame', 'asyncio', 'rich'} & sys.modules.keys())"
+        "print(*{'pygame', 'asyncio', 'rich'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path], text=True) == "\n"
+
+
+@linux_only
+def test_with_nothing_new_a_turn_costs_one_poll(tmp_path):
+    class Untouchable(frozenset):
+        __eq__ = __ne__ = __hash__ = None
+
+    wanted = Untouchable({"key_a"})
+    with evdev_source(tmp_path) as source:
+        source.want(wanted)
+        with SystemCalls() as calls:
+            source.want(wanted)
+            assert (source.read(), source.next_read_ns()) == ([], None)
+    assert calls.names == {"epoll.poll"}
+
+
+@linux_only
+def test_a_failure_on_another_thread_is_raised_by_read(tmp_path, monkeypatch):
+    from inputd.io.sources.evdev.survey import Survey
+
+    with evdev_source(tmp_path) as source:
+        monkeypatch.setattr(Survey, "nodes", lambda *_: 1 / 0)
+        source.configure(builtin_config())
+        with pytest.raises(ZeroDivisionError):
+            wait_and_read(source, PATIENCE_S)

@@ -1,7 +1,9 @@
 import os
+import select
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack, closing
 
@@ -13,12 +15,22 @@ from inputd.core.events import Plug, Report, Unplug
 from inputd.errors import RunError
 from inputd.io.sources.live import open_source
 from inputd.io.sources.mappings import save_line
+from inputd.io.sources.pygame import source as threaded_source
 from inputd.io.sources.pygame.events import PygameEvents
-from inputd.io.sources.pygame.sdl import library
-from inputd.io.sources.pygame.source import IDLE_POLL_NS, POLL_NS
+from inputd.io.sources.pygame.headless import HeadlessSdl
+from inputd.io.sources.pygame.sdl import Joystick, library
+from inputd.io.sources.pygame.source import IDLE_POLL_NS, POLL_NS, PygameSource
 from tests.support import sdl
 from tests.support.sdl import VirtualPad
-from tests.support.sources import changes, kinds, next_event
+from tests.support.sources import (
+    PATIENCE_S,
+    Hang,
+    SystemCalls,
+    changes,
+    kinds,
+    next_event,
+    read_until,
+)
 from tests.support.uinput import BTN_SOUTH, XBOX_PAD, VirtualDevice
 
 ONLY_VIRTUAL_PADS = '[pads.ours]\nname = "Virtual*"\n[pads.real]\nignore = true'
@@ -30,6 +42,13 @@ def config(bind="south", rules=""):
 
 @pytest.fixture
 def source():
+    """SDL on the test's own thread, so that each read has all that came before it."""
+    with closing(HeadlessSdl(config())) as source:
+        yield source
+
+
+@pytest.fixture
+def threaded():
     with closing(open_source("pygame", config())) as source:
         yield source
 
@@ -146,32 +165,82 @@ def test_steams_pad_is_used_only_while_no_real_one_is(source):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="lines are saved on Linux only")
 def test_a_saved_mapping_line_makes_a_joystick_a_gamepad():
-    with closing(open_source("pygame", config())):
+    with closing(HeadlessSdl(config())):
         VirtualPad(gamepad=False)
         guid = pygame.joystick.Joystick(pygame.joystick.get_count() - 1).get_guid()
     save_line(f"{guid},Virtual mapped,a:b7,platform:Linux,")
-    with closing(open_source("pygame", config())) as source:
+    with closing(HeadlessSdl(config())) as source:
         pad = VirtualPad(gamepad=False)
         source.read()
         pad.press(7)
         assert changes(source.read()) == [{"south": 1}]
 
 
-def test_it_polls_fast_only_while_a_pad_is_attached(source):
+def test_the_descriptor_is_readable_just_while_there_is_something_to_read(threaded):
+    pad = VirtualPad()
+    next_event(threaded, Plug)
+    pad.press(sdl.SOUTH)
+    assert select.select([threaded], [], [], PATIENCE_S)[0]
+    assert next_event(threaded, Report).values.keys() == {"south"}
+    assert threaded.next_read_ns() is None or sys.platform == "darwin"
+
+
+@pytest.mark.parametrize(
+    ("owner", "call"), [(HeadlessSdl, "read"), (Joystick, "__init__"), (Joystick, "close")]
+)
+def test_no_call_waits_while_sdl_hangs(threaded, owner, call):
+    wanted, settings = frozenset({"button_1"}), config("button_2")
+    with Hang(owner, call) as hang:
+        VirtualPad("An ignored pad")
+        threaded.configure(config())
+        hang.wait_for_it()
+        threaded.configure(settings)
+        with SystemCalls() as calls:
+            threaded.want(wanted)
+            threaded.next_read_ns()
+            assert threaded.read() == []
+    assert calls.names == {"socket.recv"}
+    pad = VirtualPad()
+    next_event(threaded, Plug)
+    pad.press(sdl.EAST)
+    read_until(threaded, lambda event: "button_1" in event.values)
+
+
+def test_what_nobody_reads_stops_piling_up(threaded, monkeypatch):
+    monkeypatch.setattr(threaded_source, "MAX_UNREAD_POLLS", 1)
+    pad = VirtualPad()
+    assert select.select([threaded], [], [], PATIENCE_S)[0]
+    pad.tap(sdl.SOUTH)
+    time.sleep(0.02)
+    assert kinds(threaded.read()) == [Plug]
+    assert changes(read_until(threaded, lambda _: True)) == [{"south": 1}, {"south": 0}]
+
+
+def test_a_main_run_loop_is_run_by_the_reader_and_often_only_while_there_is_a_pad(monkeypatch):
+    threads = set()
+    monkeypatch.setattr(
+        threaded_source, "main_run_loop", lambda: lambda: threads.add(threading.current_thread())
+    )
+
     def period_is(period_ns):
         before_ns = time.monotonic_ns()
         source.read()
         return before_ns <= source.next_read_ns() - period_ns <= time.monotonic_ns()
 
-    assert period_is(IDLE_POLL_NS)
-    pad = VirtualPad()
-    assert period_is(POLL_NS)
-    pad.unplug()
-    assert period_is(IDLE_POLL_NS)
+    with closing(PygameSource(config())) as source:
+        assert period_is(IDLE_POLL_NS)
+        pad = VirtualPad()
+        next_event(source, Plug)
+        assert period_is(POLL_NS)
+        pad.unplug()
+        next_event(source, Unplug)
+        assert period_is(IDLE_POLL_NS)
+    assert threads == {threading.current_thread()}
 
 
 @pytest.mark.kernel
-def test_a_kernel_pad_comes_and_goes_with_no_udev_and_no_window(source):
+def test_a_kernel_pad_comes_and_goes_with_no_udev_and_no_window(threaded):
+    source = threaded
     with VirtualDevice(XBOX_PAD) as pad:
         source.configure(config(rules=f'[pads.this]\nport = "{pad.path}"'))
         assert next_event(source, Plug).values == {}
@@ -202,9 +271,9 @@ def test_without_pygame_the_error_says_how_to_install_it(monkeypatch):
 
 
 def test_auto_is_pygame_off_linux_where_evdev_is_refused(monkeypatch):
-    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(sys, "platform", "freebsd14")
     with closing(open_source("auto", config())) as source:
-        assert source.fileno() is None
+        assert isinstance(source, PygameSource)
     with pytest.raises(RunError, match="needs Linux"):
         open_source("evdev", config())
 

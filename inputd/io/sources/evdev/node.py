@@ -1,93 +1,89 @@
 """One open node under /dev/input: every system call that is made on it."""
 
 import errno
-import fcntl
 import os
 import struct
+import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_REL
 from inputd.core.pads.device import AxisRange, Device
+from inputd.io.sources.evdev import ioctls
 
 RawEvent = tuple[int, int, int, int, int]  # seconds, microseconds, type, code, value
 RawState = dict[tuple[int, int], int]  # the value of each type and code
 
-_EVENT = struct.Struct("llHHi")
-_EVIOCSCLOCKID = 0x400445A0
+_EVENT = struct.Struct(ioctls.INPUT_EVENT)
 # More than the kernel queues for a pad, so one read drains it and a flood cannot prolong that.
 _READ_BYTES = 2048 * _EVENT.size
 
 
-@contextmanager
-def _failing_as_oserror() -> Iterator[None]:
-    try:
-        yield
-    except SystemError:  # several of python-evdev's ioctls fail without setting an exception
-        raise OSError(errno.ENODEV, os.strerror(errno.ENODEV)) from None
-    except UnicodeDecodeError:
-        raise OSError(errno.EILSEQ, "its name is not UTF-8") from None
-
-
 class OpenNode:
-    """Every method raises OSError; ENODEV means that the device was unplugged."""
+    """Every method raises OSError; ENODEV means that the device was unplugged.
 
-    @_failing_as_oserror()
+    Only `read` never waits. The others take a lock in the kernel, or talk to the device.
+    """
+
     def __init__(self, path: Path) -> None:
-        import evdev  # slow to import, and a machine with no pad never needs it
-
-        self._node = evdev.InputDevice(str(path), readonly=True)
-        # The default is wall time, which jumps. The change also empties the queue.
-        fcntl.ioctl(self._node.fd, _EVIOCSCLOCKID, struct.pack("i", time.CLOCK_MONOTONIC))
-        self.device = self._describe()
-        self.keys_found_down: list[int] = self._node.active_keys()
+        self._descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
+        self._in_use = threading.Lock()  # or a number that was closed might be another file's
         self._grabbed = False
+        try:
+            # The default is wall time, which jumps. The change also empties the queue.
+            ioctls.EVIOCSCLOCKID.call(self._descriptor, time.CLOCK_MONOTONIC)
+            self.device = self._describe()
+            self.keys_found_down = ioctls.EVIOCGKEY.bits(self._descriptor)
+        except OSError:
+            self.close()
+            raise
 
     def fileno(self) -> int:
-        return self._node.fd
+        return self._descriptor
 
     def read(self) -> list[RawEvent]:
         try:
-            return list(_EVENT.iter_unpack(os.read(self._node.fd, _READ_BYTES)))
+            return list(_EVENT.iter_unpack(os.read(self._descriptor, _READ_BYTES)))
         except BlockingIOError:
             return []
 
-    @_failing_as_oserror()
-    def read_state(self) -> RawState:
-        """The kernel drops the key events still queued, as this answer includes them."""
-        axes = {(EV_ABS, code): self._node.absinfo(code).value for code in self.device.axes}
-        down = set(self._node.active_keys())
-        return axes | {(EV_KEY, code): int(code in down) for code in self.device.keys}
+    def catch_up(self) -> tuple[list[RawEvent], RawState]:
+        """The events that are queued, and the state after them."""
+        with self._in_use:
+            if self._descriptor < 0:
+                raise OSError(errno.ENODEV, os.strerror(errno.ENODEV))
+            ioctls.EVIOCGID.call(self._descriptor)  # any wait for the kernel's lock comes here
+            # Asking for the keys drops their queued events, so those are read just before.
+            events = self.read()
+            down = ioctls.EVIOCGKEY.bits(self._descriptor)
+            axes = {(EV_ABS, code): self._axis(code).value or 0 for code in self.device.axes}
+        return events, axes | {(EV_KEY, code): int(code in down) for code in self.device.keys}
 
     def set_grabbed(self, grabbed: bool) -> None:
-        if grabbed and not self._grabbed:
-            self._node.grab()
-        elif self._grabbed and not grabbed:
-            self._node.ungrab()
-        self._grabbed = grabbed
+        if grabbed != self._grabbed:
+            ioctls.EVIOCGRAB.call_with_value(self._descriptor, grabbed)
+            self._grabbed = grabbed
 
     def close(self) -> None:
-        self._node.close()
+        with self._in_use:
+            descriptor, self._descriptor = self._descriptor, -1
+            if descriptor >= 0:
+                os.close(descriptor)
 
     def _describe(self) -> Device:
-        node = self._node
-        codes = node.capabilities(absinfo=False)
-        axes = {code: node.absinfo(code) for code in codes.get(EV_ABS, ())}
+        descriptor = self._descriptor
+        codes = {type: request.bits(descriptor) for type, request in ioctls.EVIOCGBIT.items()}
+        bus, vendor, product, version = ioctls.EVIOCGID.call(descriptor)
         return Device(
-            name=node.name,
-            bus=node.info.bustype,
-            vendor=node.info.vendor,
-            product=node.info.product,
-            version=node.info.version,
-            serial=node.uniq,
-            port=node.phys,
-            keys=frozenset(codes.get(EV_KEY, ())),
-            axes={
-                code: AxisRange(a.min, a.max, a.value, a.fuzz, a.flat, a.resolution)
-                for code, a in axes.items()
-            },
-            relative_axes=frozenset(codes.get(EV_REL, ())),
-            properties=frozenset(node.input_props()),
+            *(ioctls.EVIOCGNAME.text(descriptor), bus, vendor, product, version),
+            serial=ioctls.EVIOCGUNIQ.text(descriptor),
+            port=ioctls.EVIOCGPHYS.text(descriptor),
+            keys=codes[EV_KEY],
+            axes={code: self._axis(code) for code in sorted(codes[EV_ABS])},
+            relative_axes=codes[EV_REL],
+            properties=ioctls.EVIOCGPROP.bits(descriptor),
         )
+
+    def _axis(self, code: int) -> AxisRange:
+        value, minimum, maximum, *rest = ioctls.EVIOCGABS[code].call(self._descriptor)
+        return AxisRange(minimum, maximum, value, *rest)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from inputd.core.events import Identity, Plug, Report, Unplug
 from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_SYN, SYN_DROPPED, SYN_REPORT
-from inputd.core.pads.mappings import Mappings
-from inputd.core.pads.translator import Translator, translator_for
+from inputd.core.pads.translator import Translator
+from inputd.core.pads.wiring import Wiring
 from inputd.io.sources.evdev.node import OpenNode, RawEvent, RawState
 from inputd_protocol.ticks import SECOND_NS
 
@@ -18,11 +18,12 @@ class EvdevPad:
     attack. That report is withheld, and `was_let_go` says to treat the pad as unplugged.
     """
 
-    def __init__(self, name: str, node: OpenNode, mappings: Mappings, bound: frozenset[str]):
+    def __init__(self, name: str, node: OpenNode, wiring: Wiring, bound: frozenset[str]) -> None:
         self.name = name
         self.node = node
-        self._mappings = mappings
+        self._wiring = wiring
         self.was_let_go = False
+        self.has_lost_events = False  # and needs `catch_up`
         self.reports_read = 0  # those that changed no control too
         self._latest_ns = 0
         self._raw: RawState = {(EV_KEY, code): 1 for code in node.keys_found_down}
@@ -39,10 +40,14 @@ class EvdevPad:
     def read(self) -> list[Report]:
         """Raises OSError when the device has gone or fails."""
         events = self.node.read()
-        if not any(event[3] == SYN_DROPPED and event[2] == EV_SYN for event in events):
-            return self._reports(events)
-        # Read at once and applied last: the events that outlived the overflow are older than it.
-        state, state_ns = self.node.read_state(), time.monotonic_ns()
+        if any(event[3] == SYN_DROPPED and event[2] == EV_SYN for event in events):
+            self.has_lost_events = True
+            events = _without_torn_reports(events)
+        return self._reports(events)
+
+    def catch_up(self, events: list[RawEvent], state: RawState, state_ns: int) -> list[Report]:
+        """Go on from what `OpenNode.catch_up` gave. Where the state differs, that counts."""
+        self.has_lost_events = False
         reports = self._reports(_without_torn_reports(events))
         if self.was_let_go:
             return reports
@@ -99,7 +104,7 @@ class EvdevPad:
         return self._raw.get((kind, code), at_open)
 
     def _new_translator(self, bound: frozenset[str]) -> Translator:
-        translator = translator_for(self.node.device, self._mappings, bound)
+        translator = Translator(self._wiring, bound)
         for (kind, code), value in self._raw.items():
             translator.feed(kind, code, value)
         return translator

@@ -41,6 +41,12 @@ class Node(Struct, frozen=True):
     def is_real_gamepad(self) -> bool:
         return self.kind is DeviceKind.GAMEPAD and not self.is_steam_virtual
 
+    def under(self, config: Config) -> "Node":
+        """With this config's verdict on it."""
+        if self.kind is None:
+            return self
+        return replace(self, unused=why_unused(self.kind, self.identity, config.pads))
+
     def failed(self, error: OSError) -> "Node":
         code = error.errno or errno.EIO
         return replace(self, unused=f"cannot be read: {error.strerror or error}", error=code)
@@ -62,7 +68,7 @@ class Survey:
                 node = known.get(key) or _look_up(path)
                 if node.error is None:
                     self._known[key] = node
-                nodes.append(_judge(node, config))
+                nodes.append(node.under(config))
         return nodes
 
 
@@ -110,9 +116,3 @@ def _try_to_open(node: Node) -> Node:
             return Node(node.path, opened.device, kind_of(opened.device))
     except OSError as error:
         return node.failed(error)
-
-
-def _judge(node: Node, config: Config) -> Node:
-    if node.kind is None:
-        return node
-    return replace(node, unused=why_unused(node.kind, node.identity, config.pads))

@@ -41,7 +41,7 @@ class PygameEvents:
         self._keys_down: set[int] | None = None  # scancodes; None while no keyboard is plugged
         self._wanted: frozenset[str] = frozenset()
         self._bound = config.controls  # with the wanted ones, as of the last `translate`
-        self._has_changed = True
+        self._has_changed = self._has_new_rules = True
         self._events: list[PadEvent] = []
         self._now_ns = 0
 
@@ -71,11 +71,11 @@ class PygameEvents:
 
     def configure(self, config: Config) -> None:
         """Takes effect at the next `translate`."""
-        self._config, self._has_changed = config, True
+        self._config, self._has_changed, self._has_new_rules = config, True, True
 
     def want(self, controls: frozenset[str]) -> None:
         """Takes effect at the next `translate`."""
-        if controls != self._wanted:
+        if controls is not self._wanted:
             self._wanted, self._has_changed = controls, True
 
     def close(self) -> None:
@@ -93,7 +93,9 @@ class PygameEvents:
                 self._unplug(instance_id)
             else:
                 self._report(pad.name, pad.rebind(self._bound))
-        self._plug_new_pads()
+        if self._has_new_rules:  # opening a pad can wait, and a mere rebind must not
+            self._has_new_rules = False
+            self._plug_new_pads()
 
     def _plug_new_pads(self) -> None:
         for listing in sorted(sdl.listings(), key=_is_steam_virtual):

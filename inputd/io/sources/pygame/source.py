@@ -1,16 +1,19 @@
-"""Pads through a headless SDL, for a process that has no other use for pygame."""
+"""Pads through a headless SDL on a thread of its own.
+
+SDL lists and opens devices inside the call that polls them, and holds its lock meanwhile. So a
+slow pad delays the others, but no tick and no client.
+"""
 
 import logging
-import os
+import threading
 import time
-from collections.abc import Mapping
+from contextlib import closing
 
 from inputd.core.config import Config
 from inputd.core.events import PadEvent
-from inputd.errors import RunError
-from inputd.io.sources.mappings import saved_lines_path
-from inputd.io.sources.pygame.events import PygameEvents
-from inputd.io.sources.pygame.sdl import add_mapping_lines, listings, require_pygame
+from inputd.io.sources.pygame.headless import HeadlessSdl
+from inputd.io.sources.pygame.platforms import main_run_loop
+from inputd.io.sources.threads import Mailbox, Worker
 from inputd_protocol.ticks import SECOND_NS
 
 log = logging.getLogger(__name__)
@@ -18,93 +21,83 @@ log = logging.getLogger(__name__)
 # SDL has no descriptor to wait on and no timestamps, so this is also how exact a stamp is.
 POLL_NS = SECOND_NS // 1000
 IDLE_POLL_NS = SECOND_NS // 4
-
-_HEADLESS = {
-    "PYGAME_HIDE_SUPPORT_PROMPT": "1",
-    "SDL_VIDEODRIVER": "dummy",
-    "SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS": "1",
-    "SDL_NO_SIGNAL_HANDLERS": "1",  # or SDL swallows SIGTERM
-    "SDL_GAMECONTROLLER_USE_BUTTON_LABELS": "0",  # or a Nintendo pad's "a" is its east button
-}
-_UNLESS_SET = {
-    "SDL_JOYSTICK_DISABLE_UDEV": "1",  # a container has no udev, and inotify works everywhere
-    "SDL_GAMECONTROLLER_ALLOW_STEAM_VIRTUAL_GAMEPAD": "1",
-}
+# With this many polls unread, nobody is reading, and polling stops until somebody does.
+MAX_UNREAD_POLLS = 1024
 
 
 class PygameSource:
     def __init__(self, config: Config) -> None:
-        settings = {name: os.environ.get(name, value) for name, value in _UNLESS_SET.items()}
-        self._environment_before = _set_environment(settings | _HEADLESS)
-        try:
-            _start_sdl()
-            self._translator = PygameEvents(config, keyboard=False)
-        except RunError:
-            _set_environment(self._environment_before)
-            raise
-        add_mapping_lines(saved_lines_path())  # SDL reads the user's variables itself
-        self._next_read_ns = 0
+        self._config = config
+        self._wanted: frozenset[str] = frozenset()
+        self._period_ns = IDLE_POLL_NS
+        self._is_closing = False
+        self._has_news = threading.Event()  # for SDL's thread
+        self._has_started = threading.Event()
+        self._start_error: Exception | None = None
+        self._run_main_loop = main_run_loop()
+        self._main_loop_ran_ns = 0
+        self._inbox: Mailbox[list[PadEvent]] = Mailbox()
+        self._worker = Worker("sdl", self._run, self._fail)
+        self._has_started.wait()
+        if self._start_error is not None:
+            self.close()
+            raise self._start_error
         _warn_of_what_needs_evdev(config)
-        if not any(listings()):
-            log.info("no pad yet: waiting for one")
 
-    def fileno(self) -> None:
-        return None
+    def fileno(self) -> int:
+        return self._inbox.fileno()
 
-    def next_read_ns(self) -> int:
-        return self._next_read_ns
+    def next_read_ns(self) -> int | None:
+        return self._main_loop_ran_ns + self._period_ns if self._run_main_loop else None
 
     def read(self) -> list[PadEvent]:
-        import pygame
-
-        arrived = pygame.event.get()
-        now_ns = time.monotonic_ns()
-        events = self._translator.translate(arrived, now_ns)
-        self._next_read_ns = now_ns + (POLL_NS if self._translator.has_pads else IDLE_POLL_NS)
-        return events
+        if self._run_main_loop:
+            self._run_main_loop()
+            self._main_loop_ran_ns = time.monotonic_ns()
+        return [event for events in self._inbox.collect() for event in events]
 
     def configure(self, config: Config) -> None:
-        self._translator.configure(config)
-        self._next_read_ns = 0
+        self._config = config
+        self._has_news.set()
         _warn_of_what_needs_evdev(config)
 
     def want(self, controls: frozenset[str]) -> None:
-        self._translator.want(controls)
+        self._wanted = controls
 
     def close(self) -> None:
-        import pygame
+        self._is_closing = True
+        self._has_news.set()
+        self._worker.join()
+        self._inbox.close()
 
-        self._translator.close()
-        pygame.quit()
-        _set_environment(self._environment_before)
+    def _run(self) -> None:
+        """Runs on SDL's thread."""
+        with closing(HeadlessSdl(self._config)) as sdl:
+            self._poll(sdl)
+            self._has_started.set()
+            while not self._is_closing:
+                if self._period_ns == POLL_NS:
+                    time.sleep(POLL_NS / SECOND_NS)  # on Windows, only this wait is so fine
+                else:
+                    self._has_news.wait(self._period_ns / SECOND_NS)
+                self._has_news.clear()
+                if len(self._inbox) < MAX_UNREAD_POLLS:
+                    self._poll(sdl)
 
+    def _poll(self, sdl: HeadlessSdl) -> None:
+        sdl.configure(self._config)
+        sdl.want(self._wanted)
+        events = sdl.read()
+        self._period_ns = POLL_NS if sdl.has_pads else IDLE_POLL_NS
+        if events:
+            self._inbox.post(events)
 
-def _set_environment(settings: Mapping[str, str | None]) -> dict[str, str | None]:
-    """Returns the settings that undo these."""
-    before = {name: os.environ.get(name) for name in settings}
-    for name, value in settings.items():
-        if value is None:
-            os.environ.pop(name, None)
+    def _fail(self, error: Exception) -> None:
+        if self._has_started.is_set():
+            self._inbox.post(error)
         else:
-            os.environ[name] = value
-    return before
-
-
-def _start_sdl() -> None:
-    require_pygame()
-    import pygame
-
-    if pygame.display.get_init():
-        raise RunError(
-            "pygame is already running in this program, and its events can have only one reader. "
-            "Hand them to inputd.Local"
-        )
-    try:
-        pygame.display.init()  # pygame gives no events without it
-        pygame.joystick.init()
-    except pygame.error as error:
-        pygame.quit()
-        raise RunError(f"pygame could not start: {error}") from None
+            self._start_error = error
+            self._has_started.set()
 
 
 def _warn_of_what_needs_evdev(config: Config) -> None:

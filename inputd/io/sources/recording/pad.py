@@ -11,8 +11,9 @@ from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_SYN, SYN_DROPPED, SYN_REPO
 from inputd.core.pads.device import Device
 from inputd.core.pads.kinds import DeviceKind, kind_of
 from inputd.core.pads.numbering import numbering_of
-from inputd.core.pads.translator import Translator, translator_for
+from inputd.core.pads.translator import Translator
 from inputd.core.pads.usage import identity_of
+from inputd.core.pads.wiring import wiring_for
 from inputd.errors import InputError, quote
 from inputd.io.sources.mappings import load_mappings
 from inputd.io.sources.recording.evemu import KernelEvent, looks_like_evemu, parse_evemu
@@ -35,7 +36,7 @@ def read_evemu(lines: Iterable[str], origin: str, config: Config) -> Iterator[Pa
         )
     identity = identity_of(device)
     rule = rule_for(identity, config.pads)
-    translator = translator_for(device, load_mappings(), config.controls)
+    translator = Translator(wiring_for(device, load_mappings()), config.controls)
     yield Plug(0, _PAD, identity, (rule and rule.seat) or 1, translator.flush())
     yield from _reports(_with_lost_releases(events, _switches(device)), translator)
 
