@@ -13,8 +13,7 @@ PATIENCE_S = 60  # for the daemon's next line, and so for the other games to joi
 
 
 def main() -> None:
-    key = Path(os.environ["INPUTD_KEY_FILE"]).read_text()
-    with Client(os.environ["INPUTD_ADDRESS"], player="any", key=key, timeout=PATIENCE_S) as pad:
+    with Client(player="any", timeout=PATIENCE_S) as pad:
         expected = expected_edges(Path(os.environ["EXPECTED"]), pad.player)
         got = play(pad)
     if got != expected:

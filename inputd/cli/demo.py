@@ -12,11 +12,11 @@ import click
 from msgspec.structs import replace
 
 from inputd.cli import _logs
-from inputd.cli._connect import as_run_errors, read_key
+from inputd.cli._connect import as_run_errors
 from inputd.cli._options import ANY_SOURCE
 from inputd.core.config import Config, builtin_config
 from inputd.core.events import Event, Plug
-from inputd.errors import RunError
+from inputd.errors import InputError, RunError
 from inputd.io.sources.live import SourceName
 from inputd.io.sources.script.parse import parse_script
 from inputd.server import lifecycle
@@ -24,8 +24,8 @@ from inputd.server.settings import Settings
 from inputd.server.udp import UdpSocket
 from inputd.tools.display import has_screen, show
 from inputd_client import Client
+from inputd_client.defaults import find_key
 from inputd_protocol.address import DEFAULT_ADDRESS, parse_address
-from inputd_protocol.keys import parse_key
 from inputd_protocol.ticks import SECOND_NS
 
 _ROUND_NS = 12 * SECOND_NS
@@ -66,11 +66,15 @@ def command(source: SourceName) -> None:
     """Watch a scripted player try the built-in actions. A real pad joins as player 2."""
     logs: deque[str] = deque(maxlen=2)
     _logs.set_up("warning", handler=_Keep(logs) if has_screen() else None)
-    config, key = builtin_config(), read_key(None)
+    config = builtin_config()
+    try:
+        key = find_key(None)  # as its viewer will, and any game
+    except ValueError as error:
+        raise InputError("the environment", str(error)) from None
     settings = Settings(
         config=config,
         listen=_usual_address_if_free(),
-        key=None if key is None else parse_key(key),
+        key=key,
         source=source,
         playback=_rounds(config),
         played_seats=frozenset([1]),

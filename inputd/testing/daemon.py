@@ -15,6 +15,7 @@ from inputd.tools.display.words import to_text
 from inputd.tools.feeder.feeder import Feeder
 from inputd.tools.feeder.typed import LiveScript, read_lines
 from inputd_client import Client, Edge, EdgeKind
+from inputd_client.defaults import find_key
 from inputd_client.tool import Tool
 from inputd_protocol.ticks import SECOND_NS, tick_time_ns
 
@@ -238,8 +239,9 @@ def _config_option(
 
 
 def _key_of_the_caller() -> dict[str, str]:
-    """Every client falls back on this variable, so the daemon must have it too."""
-    return {name: value for name, value in os.environ.items() if name == "INPUTD_KEY"}
+    """Every client falls back on the environment's key, so the daemon must have it too."""
+    key = find_key(None)
+    return {} if key is None else {"INPUTD_KEY": key.hex()}
 
 
 def _wait_until(condition: Callable[[], bool], failure: str) -> None:

@@ -23,8 +23,6 @@ class GameInput(ABC):
         self.player = player  # the one meant where `player=` is not given
         self.view = View(table)
         self._callbacks = Callbacks(self.view)
-        self._flags = set(table.flags)
-        self._contexts = set(table.contexts)
         # Kept between polls, so that a callback that raises costs the game no edge.
         self._arrived: deque[Line] = deque()
         self._applied: deque[Line] = deque()
@@ -120,8 +118,7 @@ class GameInput(ABC):
         self, name: str, on: bool = True, *, player: int | None = None, at_tick: int | None = None
     ) -> None:
         """Set a flag that the config declares."""
-        self._flags.update(self.table.flags)
-        name = _known("flag", name, self._flags)
+        name = _known("flag", name, self.view.flags)
         self._give(player, commands.Flag(name, _switch(on), at_tick=at_tick))
 
     def trigger(
@@ -152,8 +149,7 @@ class GameInput(ABC):
 
     def context(self, name: str, *, player: int | None = None, at_tick: int | None = None) -> None:
         """Switch to a context that the config declares."""
-        self._contexts.update(self.table.contexts)
-        name = _known("context", name, self._contexts)
+        name = _known("context", name, self.view.contexts)
         self._give(player, commands.Context(name, at_tick=at_tick))
 
     def pause(self, ticks: int, *, player: int | None = None, at_tick: int | None = None) -> None:

@@ -4,6 +4,7 @@ import re
 import secrets
 
 KEY_BYTES = 32
+MAX_KEY_FILE_BYTES = 4096
 
 
 def generate_key() -> str:
@@ -18,3 +19,10 @@ def parse_key(text: str) -> bytes:
             f"a key is {2 * KEY_BYTES} hexadecimal digits. Make one with `inputd keygen`"
         )
     return bytes.fromhex(digits)
+
+
+def parse_key_file(data: bytes) -> bytes:
+    """Without its zeros and its byte order mark, a key is ASCII in every encoding of Unicode."""
+    if len(data) > MAX_KEY_FILE_BYTES:
+        raise ValueError(f"a key file is at most {MAX_KEY_FILE_BYTES:,} bytes")
+    return parse_key(data.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").decode("latin-1"))

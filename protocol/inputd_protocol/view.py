@@ -113,6 +113,8 @@ class View:
         # A name that a reload took away stays here and reads neutral, so that the game runs on.
         self.actions: dict[str, ActionInfo] = {}
         self.axes_at_rest: dict[str, AxisValue] = {}
+        self.flags: set[str] = set()
+        self.contexts: set[str] = set()
         self._apply_table(table)
 
     def apply(self, line: Line) -> list[Line]:
@@ -141,8 +143,8 @@ class View:
     def forget_removed(self) -> None:
         """Drop what reloads took away, in a view that no game asks by name."""
         self.clear_latches()
-        self.actions.clear()
-        self.axes_at_rest.clear()
+        for names in (self.actions, self.axes_at_rest, self.flags, self.contexts):
+            names.clear()
         self._apply_table(self.table)
         for state in self.players.values():
             for by_action in (state.rebound, state.ended_at):
@@ -231,6 +233,8 @@ class View:
     def _apply_table(self, table: Table) -> None:
         self.table = table
         self.actions.update({action.name: action for action in table.actions})
+        self.flags.update(table.flags)
+        self.contexts.update(table.contexts)
         at_rest: dict[str, AxisValue] = {
             axis.name: 0.0 if axis.dimensions == 1 else (0.0, 0.0) for axis in table.axes
         }

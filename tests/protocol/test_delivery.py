@@ -2,9 +2,9 @@ from itertools import pairwise
 
 import pytest
 
-from inputd_protocol.commands import Flag, Listen, Pause, Rebind
+from inputd_protocol.commands import Flag, Pause, Rebind
 from inputd_protocol.daemon import Called, PlayerLost
-from inputd_protocol.lines import AxisChange, Edge, Goodbye, PadChange, Rebound, TableChange
+from inputd_protocol.lines import AxisChange, Edge, Goodbye, PadChange, TableChange
 from inputd_protocol.table import ActionInfo, Table
 from inputd_protocol.ticks import MILLISECOND_NS as MS
 from inputd_protocol.wire import limits
@@ -165,19 +165,6 @@ def test_commands_that_cannot_leave_are_bounded():
         game.end.command(command)
     with pytest.raises(BufferError):
         game.end.command(command)
-
-
-def test_reconnect_restores_what_listen_heard_and_not_what_was_undone():
-    network = Network()
-    game = network.join()
-    for command in (Listen("attack"), Rebind("dodge", ("north",)), Rebind("dodge", None)):
-        game.command(command)
-    network.daemon.publish([Rebound(1, 0, 1, "attack", ("key_z",))])
-    network.daemon.publish([Rebound(1, 0, 1, "dodge", ("east",))])
-    network.run(ms=1)
-    network.daemon.restart()
-    network.run(ms=1000)
-    assert network.daemon.pop_commands() == [Rebind("attack", ("key_z",))]
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -9,6 +9,14 @@ from tests.releases.versions import ROOT, TREE
 pytestmark = pytest.mark.release
 
 BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
+# By argument, a released default and the one that now stands for it.
+SAME_DEFAULTS = {
+    "address": ("'127.0.0.1:7477'", "None"),  # which it still is, unless INPUTD_ADDRESS is set
+}
+
+
+def keeps_default(name, old, new):
+    return old in (None, new) or SAME_DEFAULTS.get(name) == (old, new)
 
 
 def accepts_the_same_calls(old, new):
@@ -20,7 +28,7 @@ def accepts_the_same_calls(old, new):
     before, after = ({each["name"]: each for each in side} for side in (old, new))
     kept = all(
         name in after
-        and each["default"] in (None, after[name]["default"])
+        and keeps_default(name, each["default"], after[name]["default"])
         and after[name]["kind"] in (each["kind"], "POSITIONAL_OR_KEYWORD")
         for name, each in before.items()
     )

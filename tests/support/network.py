@@ -120,7 +120,10 @@ class Game(Node):
         del self.network.games[self.address]
 
     def poll(self):
-        return self.end.pop_lines(self.network.now_ns)
+        lines = self.end.pop_lines(self.network.now_ns)
+        for line in lines:
+            self.end.note_delivered(line)
+        return lines
 
     def command(self, command):
         self.end.command(command)

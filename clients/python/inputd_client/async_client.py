@@ -2,21 +2,24 @@
 
 import asyncio
 import contextlib
+import select
 import socket
 from collections import deque
 from collections.abc import Callable
 from time import monotonic_ns
 from typing import Self
 
-import asyncio_dgram
-from asyncio_dgram.aio import DatagramClient
-
-from inputd_client.base import LINGER_S, BaseClient, PlayerChoice, seconds_until
-from inputd_client.resolve import resolve
-from inputd_protocol.address import DEFAULT_ADDRESS
+from inputd_client.base import (
+    LINGER_S,
+    BaseClient,
+    PlayerChoice,
+    seconds_left,
+    seconds_until,
+)
+from inputd_client.resolve import connect, resolve
 from inputd_protocol.lines import Edge, Goodbye, Line
 
-_MAX_SEND_S = 0.05
+_MAX_SELECT_S = 0.1  # for which a closed client may still hold a thread
 
 
 class AsyncClient(BaseClient):
@@ -27,7 +30,7 @@ class AsyncClient(BaseClient):
 
     def __init__(
         self,
-        address: str = DEFAULT_ADDRESS,
+        address: str | None = None,
         player: PlayerChoice = None,
         *,
         watch: bool = False,
@@ -43,13 +46,11 @@ class AsyncClient(BaseClient):
         self.on_line(self._note_goodbye)
 
     async def __aenter__(self) -> Self:
+        deadline_s = self._connect_deadline_s()
+        udp = self._socket = await self._open_first_socket(deadline_s)
+        self._keeper = asyncio.create_task(self._keep(udp), name="inputd client")
         try:
-            stream = await self._open_stream()
-        except OSError as error:
-            raise self._unreachable(error) from None
-        self._keeper = asyncio.create_task(self._keep(stream), name="inputd client")
-        try:
-            if not await self._wait_for(self._has_joined, self._timeout_s):
+            if not await self._wait_for(self._has_joined, seconds_left(deadline_s)):
                 raise self._failure()
         except BaseException:
             await self.close()
@@ -64,6 +65,8 @@ class AsyncClient(BaseClient):
         return self
 
     async def __anext__(self) -> Edge:
+        if self._is_forked:
+            self.poll()  # which says what is wrong
         while not self._unyielded:
             if self._said_goodbye or (self._closed and not self._end.has_lines):
                 self._said_goodbye = False
@@ -89,6 +92,8 @@ class AsyncClient(BaseClient):
 
     async def close(self) -> None:
         """See the last commands through, and free the player."""
+        if self._is_forked:
+            return
         try:
             await self._wait_for(lambda: not (self.connected and self._end.backlog_bytes), LINGER_S)
         finally:
@@ -105,32 +110,37 @@ class AsyncClient(BaseClient):
         self._said_goodbye = isinstance(line, Goodbye)
 
     async def _wait_for(self, condition: Callable[[], bool], timeout_s: float | None) -> bool:
+        def holds() -> bool:
+            with self._lock:
+                return condition()
+
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(timeout_s):
-                while not condition():
+                while not holds():
                     self._changed.clear()
                     await self._changed.wait()
-        return condition()
+        return holds()
 
-    async def _keep(self, stream: DatagramClient) -> None:
+    async def _keep(self, udp: socket.socket) -> None:
         try:
             while True:
-                await self._use(stream)
+                await self._use(udp)
                 if self._closed:
-                    return await _transmit(stream, self._end.leave())
+                    return self._transmit(self._end.leave())
                 with contextlib.suppress(OSError):
-                    old, stream = stream, await self._open_stream()
+                    old, udp = udp, await self._open_socket()
+                    self._socket = udp
                     old.close()
         finally:
-            stream.close()
+            udp.close()
 
-    async def _use(self, stream: DatagramClient) -> None:
-        # The stream's queue has no bound, so one task does nothing but empty it.
-        reader = asyncio.create_task(self._read(stream))
+    async def _use(self, udp: socket.socket) -> None:
+        reader = asyncio.create_task(self._read(udp))
         try:
-            while not (self._closed or self._needs_new_socket(stream.socket)):
+            while not (self._closed or self._needs_new_socket(udp)):
+                self._drain()
                 self._flush_wanted.clear()
-                await _transmit(stream, self._end.flush(monotonic_ns()))
+                self._transmit(self._end.flush(monotonic_ns()))
                 self._log_warnings()
                 self._changed.set()
                 with contextlib.suppress(TimeoutError):
@@ -138,35 +148,36 @@ class AsyncClient(BaseClient):
                         await self._flush_wanted.wait()
         finally:
             reader.cancel()
+            await asyncio.wait([reader])  # the loop must let go of the socket before it is closed
 
-    async def _read(self, stream: DatagramClient) -> None:
-        with contextlib.suppress(asyncio_dgram.TransportClosed):
-            while True:
-                with contextlib.suppress(OSError):  # an earlier datagram found nobody
-                    datagram, _ = await stream.recv()
-                    self._end.receive(monotonic_ns(), datagram)
-                    self._flush_wanted.set()
+    async def _read(self, udp: socket.socket) -> None:
+        while not self._closed:
+            await _until_readable(udp.fileno())
+            if self._drain():
+                self._flush_wanted.set()
 
-    async def _open_stream(self) -> DatagramClient:
-        _, address = await asyncio.to_thread(resolve, self._host, self._port)
-        # asyncio takes only a host and a port, so a link-local address needs its zone as text.
-        host, _ = socket.getnameinfo(address, socket.NI_NUMERICHOST | socket.NI_NUMERICSERV)
-        return await asyncio_dgram.connect((host, self._port))
+    async def _open_first_socket(self, deadline_s: float) -> socket.socket:
+        while True:
+            try:
+                return await self._open_socket()
+            except OSError as error:
+                await asyncio.sleep(self._seconds_until_next_look_up(error, deadline_s))
 
-
-async def _transmit(stream: DatagramClient, batch: list[bytes]) -> None:
-    """What cannot be sent soon is lost, as it might be on the way."""
-    with contextlib.suppress(TimeoutError, asyncio_dgram.TransportClosed):
-        async with asyncio.timeout(_MAX_SEND_S):
-            for datagram in batch:
-                while not await _try_to_send(stream, datagram):
-                    pass
+    async def _open_socket(self) -> socket.socket:
+        # The look-up cannot be cancelled, so it must not make a socket that nobody would close.
+        return connect(*await asyncio.to_thread(resolve, self._host, self._port))
 
 
-async def _try_to_send(stream: DatagramClient, datagram: bytes) -> bool:
-    """The stream raises the errors of earlier datagrams, one a call, instead of sending."""
+async def _until_readable(descriptor: int) -> None:
+    """It may return early. Each wait is a new one, since uvloop drops a reader at an error."""
+    loop, readable = asyncio.get_running_loop(), asyncio.Event()
     try:
-        await stream.send(datagram)
-    except OSError:
-        return False
-    return True
+        loop.add_reader(descriptor, readable.set)
+    except NotImplementedError:
+        # Windows's loop, whose own ways to read go deaf after one datagram that found nobody.
+        await asyncio.to_thread(select.select, [descriptor], [], [], _MAX_SELECT_S)
+        return
+    try:
+        await readable.wait()
+    finally:
+        loop.remove_reader(descriptor)

@@ -1,20 +1,24 @@
 """All that `Client` and `AsyncClient` have in common, which is all but how they wait."""
 
+import contextlib
 import logging
+import math
 import os
+import socket
 import threading
+import weakref
 from abc import abstractmethod
-from time import monotonic_ns
-from typing import Literal, SupportsIndex
+from time import monotonic, monotonic_ns
+from typing import Literal, NoReturn, SupportsIndex, cast
 
+from inputd_client.defaults import find_address, find_key
 from inputd_client.errors import ConnectError, refused
-from inputd_client.resolve import Connected, has_moved
-from inputd_protocol.address import DEFAULT_ADDRESS, format_address, parse_address
+from inputd_client.resolve import has_moved
+from inputd_protocol.address import format_address
 from inputd_protocol.client import ClientEnd
 from inputd_protocol.commands import Command
 from inputd_protocol.game_input import GameInput, tick_count
-from inputd_protocol.keys import parse_key
-from inputd_protocol.lines import Edge, Line, TableChange
+from inputd_protocol.lines import Edge, Gap, Line, TableChange
 from inputd_protocol.table import MAX_PLAYERS, Table
 from inputd_protocol.ticks import SECOND_NS
 from inputd_protocol.wire import limits
@@ -25,15 +29,28 @@ from inputd_protocol.wording import printable
 PlayerChoice = int | Literal["any"] | None
 
 LINGER_S = 1.0  # on closing, for the last commands to be acknowledged
+MAX_DRAINED = 64  # datagrams at a time, so that a flood cannot hold up the game
 _TAKEOVER_NS = 3 * limits.SILENCE_NS  # a game that just died still owns its player for a while
+_LOOK_UP_AGAIN_S = 0.25
+_ONE_PROCESS = "A client works only in the process that connected it. Connect another in the child"
 
 logger = logging.getLogger(__name__)
+_clients: "weakref.WeakSet[BaseClient]" = weakref.WeakSet()
+
+
+class _ForkedLock:
+    """What a child has for the lock, which a thread that it did not inherit may be holding."""
+
+    def __enter__(self) -> NoReturn:
+        raise RuntimeError(f"this client was inherited through fork. {_ONE_PROCESS}")
+
+    def __exit__(self, *exception: object) -> None: ...
 
 
 class BaseClient(GameInput):
     def __init__(
         self,
-        address: str = DEFAULT_ADDRESS,
+        address: str | None = None,
         player: PlayerChoice = None,
         *,
         watch: bool = False,
@@ -41,22 +58,29 @@ class BaseClient(GameInput):
         timeout: float = 5.0,
     ) -> None:
         super().__init__(Table(tick_hz=1))
-        self._host, self._port = parse_address(address)
+        self._host, self._port = find_address(address)
         self._address = format_address(self._host, self._port)
-        key = key or os.environ.get("INPUTD_KEY")
-        self._has_key = bool(key)
+        secret = find_key(key)
+        self._has_key = secret is not None
         self._role, wanted = self._role_for(player, watch)
         if wanted is not None and wanted not in range(1, MAX_PLAYERS + 1):
             raise refused(self._address, "player", wanted, self._has_key)
-        self._end = ClientEnd(monotonic_ns(), self._role, wanted, parse_key(key) if key else None)
+        self._end = ClientEnd(monotonic_ns(), self._role, wanted, secret)
         self._lock = threading.RLock()  # around every use of `_end`
         self._timeout_s = timeout
+        self._socket: socket.socket | None = None
         self._closed = False
+        self._is_forked = False
         self._asked: tuple[int | None, int] = (None, -1)  # a connection, and its last step
         self._first_refused_ns: int | None = None
         self._logged_refusal: str | None = None
         self._renew_socket_ns = monotonic_ns() + limits.FORGET_NS
         self._keep_socket_ns = 0  # until then, since a renewal that failed would only fail again
+        self.on_line(self._note_delivered)
+        _clients.add(self)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"a client cannot be pickled or copied. {_ONE_PROCESS}")
 
     @property
     def connected(self) -> bool:
@@ -95,6 +119,11 @@ class BaseClient(GameInput):
             now_ns = monotonic_ns()
             return self._end.pop_lines(now_ns), self._end.tick(now_ns)
 
+    def _note_delivered(self, line: Line) -> None:
+        if isinstance(line, Gap):
+            with self._lock:
+                self._end.note_delivered(line)
+
     def _send(self, player: int, command: Command) -> None:
         if self._role is not Role.OWN:
             raise RuntimeError("a client that only watches can give no commands")
@@ -132,8 +161,46 @@ class BaseClient(GameInput):
             "Is `inputd serve` running?"
         )
 
-    def _unreachable(self, error: OSError) -> ConnectError:
-        return ConnectError(f"{self._address}: cannot be reached: {error.strerror}")
+    def _connect_deadline_s(self) -> float:
+        return math.inf if self._timeout_s is None else monotonic() + self._timeout_s
+
+    def _seconds_until_next_look_up(self, error: OSError, deadline_s: float) -> float:
+        """A name or a route may come later, as when containers start together."""
+        left_s = deadline_s - monotonic()
+        if left_s <= 0:
+            cause = f"cannot be reached in {self._timeout_s:g} s: {error.strerror}"
+            raise ConnectError(f"{self._address}: {cause}") from None
+        return min(left_s, _LOOK_UP_AGAIN_S)
+
+    def _drain(self) -> bool:
+        """Returns whether anything had arrived."""
+        assert self._socket
+        for count in range(MAX_DRAINED):
+            try:
+                datagram = self._socket.recv(limits.MAX_DATAGRAM_BYTES + 1)
+            except BlockingIOError:
+                return count > 0
+            except OSError:
+                continue  # an earlier datagram found nobody, which the silence will tell
+            self._end.receive(monotonic_ns(), datagram)
+        return True
+
+    def _transmit(self, batch: list[bytes]) -> None:
+        """What cannot be sent at once is lost, as it might be on the way."""
+        assert self._socket
+        for datagram in batch:
+            with contextlib.suppress(OSError):
+                self._socket.send(datagram)
+
+    def _disown(self) -> None:
+        """In a forked child, where the socket and the player are still the parent's."""
+        self._is_forked = self._closed = True
+        self._lock = cast("threading.RLock", _ForkedLock())
+        if self._socket is not None and self._socket.fileno() >= 0:
+            # Unlike close(), this does not wait for an event loop to let go of the socket.
+            os.close(self._socket.detach())
+        self.view.apply(Gap("fork"))
+        self.view.clear_latches()
 
     def _check_connection(self, connection: int | None) -> None:
         """Raise unless what was requested on that connection may still be answered."""
@@ -146,7 +213,7 @@ class BaseClient(GameInput):
         tick_count("ticks", ticks)
         with self._lock:
             end = self._end
-            self._check_connection(end.connection)
+            self._check_connection(end.connection if end.has_welcome else None)
             if not (end.welcome and end.welcome.stepped):
                 raise RuntimeError("step() needs a daemon started with `--clock stepped`")
             connection, asked = self._asked
@@ -174,7 +241,7 @@ class BaseClient(GameInput):
     def _has_news(self) -> bool:
         return self._end.has_lines or bool(self._arrived) or self._closed
 
-    def _needs_new_socket(self, udp: Connected) -> bool:
+    def _needs_new_socket(self, udp: socket.socket) -> bool:
         """The daemon's name may have moved, or this machine's own address."""
         now_ns = monotonic_ns()
         if self._end.is_connected:
@@ -193,6 +260,19 @@ class BaseClient(GameInput):
         if end.connections and end.refusal not in (None, self._logged_refusal):
             logger.warning("cannot reconnect to %s", self._failure())
         self._logged_refusal = end.refusal
+
+
+def _disown_all() -> None:
+    for client in _clients:
+        client._disown()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_disown_all)
+
+
+def seconds_left(deadline_s: float) -> float | None:
+    return None if deadline_s == math.inf else max(0, deadline_s - monotonic())
 
 
 def seconds_until(deadline_ns: int) -> float:

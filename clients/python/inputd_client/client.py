@@ -5,28 +5,34 @@ import selectors
 import socket
 import threading
 from collections.abc import Callable
-from time import monotonic_ns
+from time import monotonic_ns, sleep
 from typing import Self
 
-from inputd_client.base import LINGER_S, BaseClient, PlayerChoice, seconds_until
-from inputd_client.resolve import resolve
-from inputd_protocol.address import DEFAULT_ADDRESS
+from inputd_client.base import (
+    LINGER_S,
+    MAX_DRAINED,
+    BaseClient,
+    PlayerChoice,
+    seconds_left,
+    seconds_until,
+)
+from inputd_client.resolve import connect, resolve
 from inputd_protocol.lines import Edge, Line
-from inputd_protocol.wire.limits import MAX_DATAGRAM_BYTES
-
-_MAX_DRAINED = 64
 
 
 class Client(BaseClient):
     """Connects at once, or raises `ConnectError`. A background thread keeps the connection.
 
     It owns `player` (1 unless given; `"any"` takes the lowest that is free). With `watch` it owns
-    none, and follows `player` or else all. `key` defaults to the variable `INPUTD_KEY`.
+    none, and follows `player` or else all. `address` defaults to the variable `INPUTD_ADDRESS`, or
+    else 127.0.0.1:7477, and `key` to `INPUTD_KEY`, or else the file that `INPUTD_KEY_FILE` names.
     """
+
+    _socket: socket.socket
 
     def __init__(
         self,
-        address: str = DEFAULT_ADDRESS,
+        address: str | None = None,
         player: PlayerChoice = None,
         *,
         watch: bool = False,
@@ -34,10 +40,8 @@ class Client(BaseClient):
         timeout: float = 5.0,
     ) -> None:
         super().__init__(address, player, watch=watch, key=key, timeout=timeout)
-        try:
-            self._socket = self._open_socket()
-        except OSError as error:
-            raise self._unreachable(error) from None
+        deadline_s = self._connect_deadline_s()
+        self._socket = self._open_first_socket(deadline_s)
         self._changed = threading.Condition(self._lock)
         self._alarm, self._alarm_button = socket.socketpair()
         self._alarm_button.setblocking(False)
@@ -45,7 +49,7 @@ class Client(BaseClient):
         self._thread = threading.Thread(target=self._keep, name="inputd client", daemon=True)
         self._thread.start()
         try:
-            if not self._wait_for(self._has_joined, timeout):
+            if not self._wait_for(self._has_joined, seconds_left(deadline_s)):
                 raise self._failure()
         except BaseException:
             self.close()
@@ -75,6 +79,8 @@ class Client(BaseClient):
 
     def close(self) -> None:
         """See the last commands through, and free the player."""
+        if self._is_forked:
+            return
         with self._lock:
             self._wait_for(lambda: not (self.connected and self._end.backlog_bytes), LINGER_S)
             if self._closed:
@@ -115,7 +121,7 @@ class Client(BaseClient):
                 while self._run_turn():
                     ready = selector.select(seconds_until(self._asleep_until_ns))
                     if any(key.fileobj is self._alarm for key, _ in ready):
-                        self._alarm.recv(_MAX_DRAINED)
+                        self._alarm.recv(MAX_DRAINED)
             if not self._closed:
                 self._renew_socket()
 
@@ -128,18 +134,6 @@ class Client(BaseClient):
             self._asleep_until_ns = self._flush()
             return not self._needs_new_socket(self._socket)
 
-    def _drain(self) -> bool:
-        """Returns whether anything had arrived."""
-        for count in range(_MAX_DRAINED):
-            try:
-                datagram = self._socket.recv(MAX_DATAGRAM_BYTES + 1)
-            except BlockingIOError:
-                return count > 0
-            except OSError:
-                continue  # an earlier datagram found nobody, which the silence will tell
-            self._end.receive(monotonic_ns(), datagram)
-        return True
-
     def _flush(self) -> int:
         """Returns the next deadline."""
         self._transmit(self._end.flush(monotonic_ns()))
@@ -147,23 +141,16 @@ class Client(BaseClient):
         self._changed.notify_all()
         return self._end.next_deadline_ns()
 
-    def _transmit(self, batch: list[bytes]) -> None:
-        for datagram in batch:
-            with contextlib.suppress(OSError):
-                self._socket.send(datagram)
-
     def _renew_socket(self) -> None:
         with contextlib.suppress(OSError):
-            new = self._open_socket()
+            new = connect(*resolve(self._host, self._port))
             with self._lock:
                 old, self._socket = self._socket, new
             old.close()
 
-    def _open_socket(self) -> socket.socket:
-        family, address = resolve(self._host, self._port)
-        with contextlib.ExitStack() as on_failure:
-            udp = on_failure.enter_context(socket.socket(family, socket.SOCK_DGRAM))
-            udp.setblocking(False)
-            udp.connect(address)
-            on_failure.pop_all()
-        return udp
+    def _open_first_socket(self, deadline_s: float) -> socket.socket:
+        while True:
+            try:
+                return connect(*resolve(self._host, self._port))
+            except OSError as error:
+                sleep(self._seconds_until_next_look_up(error, deadline_s))

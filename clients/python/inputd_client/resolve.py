@@ -1,16 +1,8 @@
 """Looks up a host the same way for the daemon and its clients."""
 
+import contextlib
 import socket
-from typing import Any, Protocol
-
-
-class Connected(Protocol):
-    """A socket, or asyncio's view of one."""
-
-    @property
-    def family(self) -> int: ...
-    def getsockname(self) -> Any: ...
-    def getpeername(self) -> Any: ...
+from typing import Any
 
 
 def resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple[Any, ...]]:
@@ -25,7 +17,17 @@ def resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple[Any, ...]
     return family, address
 
 
-def has_moved(udp: Connected) -> bool:
+def connect(family: socket.AddressFamily, address: tuple[Any, ...]) -> socket.socket:
+    """A socket that never blocks."""
+    with contextlib.ExitStack() as on_failure:
+        udp = on_failure.enter_context(socket.socket(family, socket.SOCK_DGRAM))
+        udp.setblocking(False)
+        udp.connect(address)
+        on_failure.pop_all()
+    return udp
+
+
+def has_moved(udp: socket.socket) -> bool:
     """Whether a new socket to the same peer would leave from another address. Sends nothing."""
     try:
         with socket.socket(udp.family, socket.SOCK_DGRAM) as probe:

@@ -6,7 +6,6 @@ from typing import Any
 from inputd_client.base import PlayerChoice
 from inputd_client.client import Client
 from inputd_client.errors import ConnectError
-from inputd_protocol.address import DEFAULT_ADDRESS
 from inputd_protocol.wire.datagrams import Role
 from inputd_protocol.wire.limits import WINDOW_BYTES
 from inputd_protocol.wire.messages import Call, Reply
@@ -22,7 +21,7 @@ class Tool(Client):
 
     def __init__(
         self,
-        address: str = DEFAULT_ADDRESS,
+        address: str | None = None,
         player: PlayerChoice = None,
         *,
         key: str | None = None,

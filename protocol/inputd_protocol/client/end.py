@@ -12,15 +12,17 @@ import secrets
 from collections import Counter, deque
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from inputd_protocol.client.clock import DaemonClock
-from inputd_protocol.client.lasting import LastingCommands
+from inputd_protocol.client.lasting import LastingCommands, subject_of
 from inputd_protocol.client.link import Attempt, Link
 from inputd_protocol.client.mailbox import Mailbox
-from inputd_protocol.commands import Command
+from inputd_protocol.commands import Command, Listen
 from inputd_protocol.lines import Goodbye, Line, Rebound
 from inputd_protocol.ticks import MILLISECOND_NS, last_tick_due
 from inputd_protocol.wire import datagrams, limits, messages
-from inputd_protocol.wire.datagrams import Envelope, Kind, Refusal, Role
+from inputd_protocol.wire.datagrams import Down, Envelope, Kind, Refusal, Role
 from inputd_protocol.wire.messages import Message, Ready, Refused, Reply, Request, Stepped, Welcome
 from inputd_protocol.wire.packing import BadDataError, convert, unpack
 
@@ -58,6 +60,9 @@ class ClientEnd:
         self._link: Link | None = None
         self._attempt: Attempt | None = self._new_attempt(now_ns)
         self._has_welcome = False
+        # A game's ids and ticks are those of the stream that it has polled up to.
+        self._game_is_behind = False
+        self._game_epoch: int | None = None
         self._leaving: list[bytes] = []
         self._ran_ns = now_ns
         self._second_look_ns: int | None = None
@@ -70,6 +75,11 @@ class ClientEnd:
     def connection(self) -> int | None:
         """The id of the link, be it silent. Requests are safe for as long as it stays the same."""
         return self._link.connection if self._link else None
+
+    @property
+    def has_welcome(self) -> bool:
+        """Whether there is a link, and `welcome` came on it."""
+        return self._link is not None and self._has_welcome
 
     @property
     def backlog_bytes(self) -> int:
@@ -89,17 +99,32 @@ class ClientEnd:
             return 0
         return last_tick_due(self.clock.arrived_ns(now_ns), self._mailbox.mirror.table.tick_hz)
 
+    def note_delivered(self, line: Line) -> None:
+        """The game is being given this line of those that were popped."""
+        if (
+            self._game_is_behind
+            and self._mailbox is not None
+            and line is self._mailbox.new_stream_gap
+        ):
+            assert self.welcome
+            self._game_is_behind, self._game_epoch = False, self.welcome.epoch
+
     def command(self, command: Command) -> None:
-        self.request(command)
-        self._lasting.note_command(command)
+        """Until the game is in the stream of a link, only what lasts is kept."""
+        if self.welcome and self.welcome.epoch != self._game_epoch:
+            command = replace(command, at_tick=None)
+        framed = self._frame(command)
+        lasts = subject_of(command) is not None and not isinstance(command, Listen)
+        if self._link and self._has_welcome and (lasts or not self._game_is_behind):
+            self._lasting.note_command(command, self._link.queue(framed))
+        elif lasts:
+            self._lasting.note_command(command, None)
 
     def request(self, request: Request) -> None:
         """Queue a request for the next flush. With no link, it is dropped."""
-        framed = messages.frame(request)
-        if self.backlog_bytes + len(framed) > limits.MAX_REQUEST_BACKLOG_BYTES:
-            raise BufferError("commands are given faster than the daemon takes them")
+        framed = self._frame(request)
         if self._link:
-            self._link.sender.backlog += framed
+            self._link.queue(framed)
 
     def receive(self, now_ns: int, datagram: bytes) -> None:
         self._check_for_freeze(now_ns)
@@ -134,6 +159,12 @@ class ClientEnd:
         """The last datagrams, which free the player at once."""
         link = self._link or (self._attempt and self._attempt.link)
         return self._leaving + (link.leave() if link else [])
+
+    def _frame(self, request: Request) -> bytes:
+        framed = messages.frame(request)
+        if self.backlog_bytes + len(framed) > limits.MAX_REQUEST_BACKLOG_BYTES:
+            raise BufferError("commands are given faster than the daemon takes them")
+        return framed
 
     def _new_attempt(self, send_ns: int) -> Attempt:
         return Attempt(int.from_bytes(self._random_bytes(8)), self._key, send_ns)
@@ -191,18 +222,22 @@ class ClientEnd:
         newest, completed = link.receive(now_ns, counter, datagram)
         if link is not self._link:
             self._link, self._has_welcome = link, False
-            for command in self._lasting.commands():
-                self.request(command)
         elif self._mailbox is not None and self._has_welcome:
             self._mailbox.resume()
         self._attempt = self._second_look_ns = self.refusal = None
         if newest:
-            self.clock.receive(now_ns, newest)
+            self._receive_newest(now_ns, newest)
         for packed in completed:
             try:
                 self._receive_message(now_ns, messages.read_message(packed))
             except BadDataError:
                 self.dropped["bad message"] += 1
+
+    def _receive_newest(self, now_ns: int, down: Down) -> None:
+        self.clock.receive(now_ns, down)
+        if self._has_welcome and self.welcome:
+            tick = last_tick_due(down.time_ns, self.welcome.table.tick_hz)
+            self._lasting.note_down(down.ack, tick)
 
     def _receive_message(self, now_ns: int, message: Message) -> None:
         if isinstance(message, Welcome):
@@ -223,10 +258,17 @@ class ClientEnd:
                 self._give_up(now_ns + limits.SILENCE_NS)
 
     def _receive_welcome(self, now_ns: int, welcome: Welcome) -> None:
-        if self._mailbox is None or self.welcome is None:
+        has_restarted = self.welcome is not None and welcome.epoch != self.welcome.epoch
+        if link := self._link:
+            self._lasting.give_again(
+                lambda command: link.queue(messages.frame(command)), has_restarted=has_restarted
+            )
+        if self._mailbox is None:
             self._mailbox = Mailbox(now_ns, welcome.table)
+            self._game_epoch = welcome.epoch
         else:
-            reason = "reconnect" if welcome.epoch == self.welcome.epoch else "restart"
+            self._game_is_behind = True
+            reason = "restart" if has_restarted else "reconnect"
             self._mailbox.start_again(reason, welcome.tick, welcome.table)
         self._mailbox.lines_age = not welcome.stepped
         self._has_welcome = True

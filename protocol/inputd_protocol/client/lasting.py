@@ -1,41 +1,112 @@
-"""The commands whose effect lasts, which a new connection must be given again."""
+"""The commands whose effect lasts, which a new connection must be given again.
 
+They are kept in the order in which they take effect, so that giving them again has the same result:
+
+    in effect          waiting for their tick          not acknowledged
+    ---------------- by `tick` ------------------      ---- as given ----
+
+This follows "Lasting commands" in SPEC.md, rule for rule.
+"""
+
+from collections.abc import Callable
+from operator import attrgetter
+
+from msgspec import Struct
 from msgspec.structs import replace
 
 from inputd_protocol.commands import Capture, Command, Context, Flag, Listen, Rebind
 from inputd_protocol.lines import Rebound
 
+MAX_KEPT_COMMANDS = 1024
+_UNKNOWN = 2**64  # later than any tick, and beyond any stream
+
+Subject = tuple[str, str]
+
+
+def subject_of(command: Command) -> Subject | None:
+    """What the command sets, if that lasts."""
+    match command:
+        case Flag(name):
+            return "flag", name
+        case Capture():
+            return "capture", ""
+        case Context():
+            return "context", ""
+        case Rebind(action) | Listen(str(action)):
+            return "bindings", action
+    return None
+
+
+class _Kept(Struct, eq=False):
+    subject: Subject
+    command: Command
+    end: int  # of its frame, in this connection's stream
+    tick: int = _UNKNOWN  # the latest on which it can take effect, once it is acknowledged
+
 
 class LastingCommands:
     def __init__(self) -> None:
-        self._latest: dict[tuple[str, str], Command] = {}
-        # What the daemon confirmed for the actions that the game rebound. It is the only word of
-        # what `listen` heard, and it stands if a later rebind was refused.
-        self._bound: dict[str, tuple[str, ...] | None] = {}
+        self._kept: list[_Kept] = []
+        self._is_settled = True  # spares most downs a look at the list
 
-    def note_command(self, command: Command) -> None:
-        lasting = replace(command, at_tick=None)
-        match command:
-            case Flag(name):
-                self._latest["flag", name] = lasting
-            case Capture():
-                self._latest["capture", ""] = lasting
-            case Context():
-                self._latest["context", ""] = lasting
-            case Rebind(action, None):
-                self._latest.pop(("rebind", action), None)
-                self._bound.pop(action, None)
-            case Rebind(action):
-                self._latest["rebind", action] = lasting
-                self._bound.setdefault(action, None)
-            case Listen(str(action)):
-                self._bound.setdefault(action, None)
+    def note_command(self, command: Command, end: int | None) -> None:
+        """`end` is the length of the stream with the command in it, or None if it was not sent."""
+        subject = subject_of(command)
+        if subject is None:
+            return
+        self._kept.append(_Kept(subject, command, _UNKNOWN if end is None else end))
+        self._is_settled = False
+        self._drop_replaced()
+        if len(self._kept) > MAX_KEPT_COMMANDS:
+            last = {each.subject: each for each in self._kept}
+            if spare := next((each for each in self._kept if each is not last[each.subject]), None):
+                self._kept.remove(spare)
+
+    def note_down(self, ack: int, tick: int) -> None:
+        """The daemon had so much of the stream when this was the last tick that had run."""
+        if self._is_settled:
+            return
+        self._is_settled = True
+        for each in self._kept:
+            at_tick = each.command.at_tick
+            if each.end <= ack:
+                each.tick = min(each.tick, max(at_tick or 0, tick + 1))
+            if each.end > ack or (at_tick or 0) > tick:
+                self._is_settled = False
+            elif at_tick is not None:
+                each.command = replace(each.command, at_tick=None)
+        self._kept.sort(key=attrgetter("tick"))
+        self._drop_replaced()
 
     def note_rebound(self, rebound: Rebound) -> None:
-        if rebound.action in self._bound:
-            self._bound[rebound.action] = rebound.bind
-            self._latest.pop(("rebind", rebound.action), None)
+        """It stands for the commands before it, whichever were refused and whatever was heard."""
+        subject = "bindings", rebound.action
+        about = [each for each in self._kept if each.subject == subject]
+        while about and not _is_before(about[-1], rebound):
+            about.pop()
+        if about:
+            self._kept = [each for each in self._kept if each not in about]
+            self._kept.insert(0, _Kept(subject, Rebind(rebound.action, rebound.bind), 0, -1))
 
-    def commands(self) -> list[Command]:
-        rebinds = [Rebind(action, bind) for action, bind in self._bound.items() if bind is not None]
-        return [*rebinds, *self._latest.values()]
+    def give_again(self, send: Callable[[Command], int], *, has_restarted: bool) -> None:
+        """`send` returns the length of the new stream so far."""
+        self._kept = [each for each in self._kept if not isinstance(each.command, Listen)]
+        for each in self._kept:
+            if has_restarted:
+                each.command = replace(each.command, at_tick=None)
+            each.end, each.tick = send(each.command), _UNKNOWN
+        self._is_settled = False
+
+    def _drop_replaced(self) -> None:
+        # A rebind replaces none, since it may be refused.
+        last = {(each.subject, each.command.at_tick): each for each in self._kept}
+        self._kept = [
+            each
+            for each in self._kept
+            if each.subject[0] == "bindings" or each is last[each.subject, each.command.at_tick]
+        ]
+
+
+def _is_before(kept: _Kept, rebound: Rebound) -> bool:
+    is_listening = isinstance(kept.command, Listen) and kept.command.at_tick is None
+    return kept.tick < (_UNKNOWN if is_listening else rebound.tick)

@@ -21,6 +21,7 @@ class Link:
         self._receiver = Receiver()
         self._replays = ReplayWindow()
         self._counter = 0
+        self._queued_bytes = 0
         self._echo = 0
 
     def receive(
@@ -39,6 +40,12 @@ class Link:
         self.sender.acknowledge(now_ns, down.ack)
         messages = self._receiver.receive(down.offset, down.data)
         return down if counter == self._replays.newest else None, messages
+
+    def queue(self, framed: bytes) -> int:
+        """Returns the length of the stream so far."""
+        self.sender.backlog += framed
+        self._queued_bytes += len(framed)
+        return self._queued_bytes
 
     def flush(self, now_ns: int, is_silent: bool) -> list[bytes]:
         pieces = [] if is_silent else self.sender.due(now_ns)

@@ -15,6 +15,8 @@ class Mailbox:
     def __init__(self, now_ns: int, table: Table) -> None:
         self.mirror = View(table)  # the state at the end of the stream so far
         self.lines_age = True  # they do not under a stepped clock
+        self.new_stream_gap: Gap | None = None  # the line from which a game is in the last stream
+        self._holds_new_stream = False
         self._lines: list[Line] = []
         self._is_neutral = False
         self._overflowed = False
@@ -54,7 +56,9 @@ class Mailbox:
         self.mirror = View(table)
         self.mirror.advance(tick)
         self._is_neutral = False
-        self._add([Gap(reason), self._table_line()] if has_changed else [Gap(reason)])
+        gap = self.new_stream_gap = Gap(reason)
+        self._holds_new_stream = True
+        self._add([gap, self._table_line()] if has_changed else [gap])
 
     def pop_all(self, now_ns: int) -> list[Line]:
         lines, self._lines = self._lines, []
@@ -62,8 +66,11 @@ class Mailbox:
         if self._overflowed or (self._holds_old_presses(now_ns) and not has_ended):
             state = [] if self._is_neutral else self.mirror.snapshot(self.mirror.players)
             goodbyes = [line for line in lines if isinstance(line, Goodbye)]
-            lines = [Gap("unpolled"), self._table_line(), *goodbyes[:1], *state]
-        self._overflowed = False
+            gap = Gap("unpolled")
+            lines = [gap, self._table_line(), *goodbyes[:1], *state]
+            if self._holds_new_stream:
+                self.new_stream_gap = gap
+        self._overflowed = self._holds_new_stream = False
         self._popped_ns = now_ns
         self._first_edge_ns = None
         return lines

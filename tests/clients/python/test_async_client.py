@@ -1,4 +1,5 @@
 import asyncio
+import itertools
 import socket
 import subprocess
 import sys
@@ -13,10 +14,16 @@ from tests.support.bare_daemon import PATIENCE_S, BareDaemon, until
 from tests.support.lines import press, sketch, tap
 
 
-@pytest.fixture(params=["asyncio", "uvloop"])
+class LikeWindows(asyncio.SelectorEventLoop):
+    def add_reader(self, *arguments):
+        raise NotImplementedError
+
+
+@pytest.fixture(params=["asyncio", "uvloop", "no readers"])
 def run(request):
     def run(coroutine):
-        loop_factory = pytest.importorskip(request.param).new_event_loop
+        is_real = request.param != "no readers"
+        loop_factory = pytest.importorskip(request.param).new_event_loop if is_real else LikeWindows
         with asyncio.Runner(loop_factory=loop_factory) as runner:
             return runner.run(asyncio.wait_for(coroutine, 2 * PATIENCE_S))
 
@@ -100,6 +107,24 @@ def test_refusals_raise_and_say_which(run):
         mute.bind(("127.0.0.1", 0))
         assert run(reason(daemon.address, key=generate_key(), timeout=PATIENCE_S)) == "key"
         assert run(reason(f"127.0.0.1:{mute.getsockname()[1]}", timeout=0.1)) == "unreachable"
+
+
+def test_name_is_looked_up_until_it_resolves_or_the_time_is_up(run, monkeypatch):
+    def only_the_second_time(host, port):
+        if next(tries) != 2:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return socket.AF_INET, ("127.0.0.1", port)
+
+    async def game(address):
+        async with AsyncClient(address, timeout=PATIENCE_S):
+            pass
+        with pytest.raises(ConnectError, match=r"in 0\.1 s: Name or service not known"):
+            await AsyncClient(address, timeout=0.1).__aenter__()
+
+    tries = itertools.count(1)
+    monkeypatch.setattr("inputd_client.async_client.resolve", only_the_second_time)
+    with BareDaemon() as daemon:
+        run(game(daemon.address.replace("127.0.0.1", "daemon")))
 
 
 def test_a_game_that_uses_the_plain_client_does_not_load_asyncio():

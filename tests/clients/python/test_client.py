@@ -1,3 +1,4 @@
+import itertools
 import socket
 from time import monotonic_ns
 
@@ -135,16 +136,16 @@ def test_restarted_daemon_is_told_the_lasting_commands_again(daemon):
         pad.flag("grounded", False)
         pad.capture()
         pad.pause(3)
-        pad.context("menu", at_tick=5)
         pad.rebind("dodge", ["north", "east"])
+        pad.context("menu", at_tick=5)
         daemon.kill()
         with BareDaemon(port=int(daemon.address.split(":")[1])) as second:
             poll_until(pad, lambda: "restart" in sketch(lines) and len(second.commands) == 4)
             assert second.commands == [
                 Flag("grounded", False),
                 Capture(True),
-                Context("menu"),
                 Rebind("dodge", ("north", "east")),
+                Context("menu"),
             ]
 
 
@@ -161,6 +162,19 @@ def test_name_that_a_new_network_does_not_know_is_not_looked_up_without_pause(da
         monkeypatch.setattr("inputd_client.base.has_moved", lambda udp: True)
         until(lambda: len(looked_up_ns) >= 4)
     assert looked_up_ns[3] - start_ns >= 3 * limits.SILENCE_NS
+
+
+def test_name_is_looked_up_until_it_resolves_or_the_time_is_up(daemon, monkeypatch):
+    def only_the_third_time(host, port):
+        if next(tries) != 3:
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return socket.AF_INET, ("127.0.0.1", port)
+
+    tries, address = itertools.count(1), daemon.address.replace("127.0.0.1", "daemon")
+    monkeypatch.setattr("inputd_client.client.resolve", only_the_third_time)
+    Client(address, timeout=PATIENCE_S).close()
+    with pytest.raises(ConnectError, match=r"in 0\.1 s: Name or service not known"):
+        Client(address, timeout=0.1)
 
 
 def test_lines_before_a_goodbye_are_there_after_the_daemon_has_gone(daemon):
