@@ -4,12 +4,13 @@ project(inputd VERSION 1.0.0 LANGUAGES C)
 option(INPUTD_KEYS "Support keys, with libsodium" ON)
 option(INPUTD_EXAMPLE "Build the example" ${PROJECT_IS_TOP_LEVEL})
 
+include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 add_library(inputd
-  src/client.c src/commands.c src/connection.c src/datagram.c src/inbox.c src/key.c src/link.c
-  src/message.c src/platform.c src/player.c src/request.c src/status.c src/table.c src/value.c
-  src/view.c src/writer.c)
+  src/client.c src/commands.c src/connection.c src/datagram.c src/environment.c src/inbox.c
+  src/key.c src/lasting.c src/link.c src/message.c src/platform.c src/player.c src/request.c
+  src/status.c src/table.c src/value.c src/view.c src/writer.c)
 add_library(inputd::inputd ALIAS inputd)
 set_target_properties(inputd PROPERTIES
   C_STANDARD 99
@@ -51,4 +52,7 @@ if(INPUTD_EXAMPLE)
 endif()
 
 install(TARGETS inputd EXPORT inputd-config)
-install(EXPORT inputd-config NAMESPACE inputd:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/inputd)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/inputd)
+install(EXPORT inputd-config NAMESPACE inputd:: DESTINATION ${package_folder})
+write_basic_package_version_file(inputd-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/inputd-config-version.cmake DESTINATION ${package_folder})

@@ -11,7 +11,7 @@ USUAL = {"south": "jump", "east": "dash"}
 ARMED = USUAL | {"west": "shoot"}
 
 
-@pytest.fixture(scope="module", params=["python"])
+@pytest.fixture(scope="module", params=["python", "c", "csharp"])
 def new_game(request):
     with library(request.param) as new:
         yield new

@@ -60,10 +60,17 @@ def drive(pairing, driver_commands, request):
     driver_command = driver_commands(pairing.client, pairing.client_version)
 
     def start(
-        address, *instructions, role="own", player=1, timeout_s=PATIENCE_S, key=None, env=None
+        address,
+        *instructions,
+        role="own",
+        player=1,
+        timeout_s=PATIENCE_S,
+        key=None,
+        env=None,
+        under=(),
     ):
         arguments = [address, role, str(player), str(int(timeout_s * 1000)), *filter(None, [key])]
-        driver = Driver([*driver_command, *arguments], instructions, env or {})
+        driver = Driver([*under, *driver_command, *arguments], instructions, env or {})
         request.addfinalizer(driver.stop)
         return driver
 

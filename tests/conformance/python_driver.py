@@ -68,10 +68,11 @@ class Driver:
 def main(address, role, player, timeout_ms, key=None):
     watch = role == "watch"
     wanted = int(player) or (None if watch else "any")
+    address = None if address == "-" else address
     try:
         client = Client(address, wanted, watch=watch, key=key, timeout=int(timeout_ms) / 1000)
-    except ConnectError as error:
-        say(refused=error.reason, message=str(error))
+    except (ConnectError, ValueError) as error:
+        say(refused=getattr(error, "reason", "setting"), message=str(error))
         return 1
     with client:
         say(connected=0 if wanted is None else client.player)

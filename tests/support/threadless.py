@@ -73,8 +73,8 @@ class _C:
         self._sent = []
 
     def run(self, datagrams, ms):
-        arrivals = [step for each in datagrams for step in (f"arrive {each.hex()}", "load 0")]
-        assert self._ask(*arrivals, f"freeze {ms}", "load 0") == []
+        arrivals = [step for each in datagrams for step in (f"arrive {each.hex()}", "keep")]
+        assert self._ask(*arrivals, f"freeze {ms}", "keep") == []
         sent, self._sent = self._sent, []
         return sent
 

@@ -1,6 +1,7 @@
 /* The C client of inputd. The manual is docs/c.md.
  *
- * Use a client from one thread at a time. Only inputd_connect allocates.
+ * Use a client from one thread at a time, in the process that connected it. Only inputd_connect
+ * allocates.
  *
  * Later versions may add functions, add values at the end of an enum, and add fields at the end of
  * inputd_options and inputd_line. Nothing here is removed or changes its meaning.
@@ -48,7 +49,10 @@ typedef enum inputd_status {
     INPUTD_NOT_STEPPED,
     INPUTD_NO_ROOM,
     INPUTD_NO_KEY_SUPPORT,
-    INPUTD_SYSTEM_ERROR
+    INPUTD_SYSTEM_ERROR,
+    INPUTD_UNREADABLE_KEY_FILE,
+    INPUTD_BAD_KEY_FILE,
+    INPUTD_FORKED
 } inputd_status;
 
 /* A sentence for the user, in static storage. */
@@ -64,8 +68,10 @@ typedef struct inputd_options {
     int player;  /* INPUTD_ANY_PLAYER owns the lowest free one, or watches all */
     bool watch;  /* own no player */
     int timeout_ms;
-    const char *address; /* HOST, HOST:PORT or [IPV6]:PORT; NULL is 127.0.0.1:7477 */
-    const char *key;     /* as `inputd keygen` prints it; NULL looks in INPUTD_KEY */
+    /* HOST, HOST:PORT or [IPV6]:PORT. NULL is INPUTD_ADDRESS, or else 127.0.0.1:7477. */
+    const char *address;
+    /* As `inputd keygen` prints it. NULL is INPUTD_KEY, or else the file INPUTD_KEY_FILE. */
+    const char *key;
 } inputd_options;
 
 /* clang-format off */
@@ -142,11 +148,17 @@ INPUTD_API const inputd_line *inputd_poll(inputd_client *client);
  * Here and elsewhere, a negative time-out never ends. */
 INPUTD_API bool inputd_wait(inputd_client *client, int timeout_ms);
 
+/* Keeps the player while the game does not poll, as on a loading screen. Never blocks.
+ * Call it between polls, at least four times a second. Lines wait for the next poll, but after 3 s
+ * they give way to a gap "unpolled" and a snapshot, so that no old press comes back. */
+INPUTD_API void inputd_keep_alive(inputd_client *client);
+
 /* Under a stepped clock, allows so many more ticks and waits until they have run; then poll.
  * After INPUTD_PENDING, poll and call it again with 0 ticks. */
 INPUTD_API inputd_status inputd_step(inputd_client *client, int64_t ticks, int timeout_ms);
 
-/* ---- State, as of the last line polled. A NULL player or an unknown name reads neutral. */
+/* ---- State, as of the last line polled or skipped by inputd_keep_alive.
+ * A NULL player or an unknown name reads neutral. */
 
 /* Valid until inputd_close. NULL if the client does not follow that player.
  * INPUTD_ANY_PLAYER is the only one that it follows. */

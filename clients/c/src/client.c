@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
-#define DEFAULT_ADDRESS "127.0.0.1"
+#include "environment.h"
+
 #define TAKEOVER_NS (1500 * MILLISECOND_NS)
 #define LINGER_NS SECOND_NS
+#define UNPOLLED_NS (3 * SECOND_NS)
 
 static int64_t deadline_after(int timeout_ms) {
     return timeout_ms < 0 ? INT64_MAX : inputd__now_ns() + timeout_ms * MILLISECOND_NS;
@@ -48,13 +50,14 @@ static inputd_status join(Link *link, int64_t deadline_ns) {
 }
 
 static void destroy(inputd_client *client) {
-    if (client->link.state != LINK_DOWN)
+    if (client->link.state != LINK_DOWN && !is_forked(client))
         inputd__leave(&client->link.connection, client->link.udp);
     inputd__close_socket(client->link.udp);
     free(client);
 }
 
-static inputd_status create(inputd_client **created, const inputd_options *options) {
+static inputd_status create(inputd_client **created, const inputd_options *options,
+                            int64_t deadline_ns) {
     size_t player_count = options->watch && options->player == INPUTD_ANY_PLAYER ? MAX_PLAYERS : 1;
     inputd_client *client = calloc(1, sizeof *client + player_count * sizeof(inputd_player));
     if (!client)
@@ -64,11 +67,10 @@ static inputd_status create(inputd_client **created, const inputd_options *optio
     link->player = options->player;
     client->view.players = client->players;
     client->view.player_count = player_count;
-    inputd_status status =
-        inputd__parse_key(options->key ? options->key : getenv("INPUTD_KEY"), &link->key);
+    inputd_status status = inputd__find_key(options->key, &link->key);
     if (status == INPUTD_OK)
         status =
-            inputd__open_socket(options->address ? options->address : DEFAULT_ADDRESS, &link->udp);
+            inputd__open_socket(inputd__find_address(options->address), deadline_ns, &link->udp);
     if (status == INPUTD_OK)
         *created = client;
     else
@@ -91,16 +93,18 @@ inputd_status inputd_connect(inputd_client **connected, const inputd_options *op
         return INPUTD_BAD_ARGUMENT;
     if (options->player < 0)
         return INPUTD_REFUSED_PLAYER;
-    inputd_status status = create(&client, options);
+    int64_t deadline_ns = deadline_after(options->timeout_ms);
+    inputd_status status = create(&client, options, deadline_ns);
     if (status != INPUTD_OK)
         return status;
-    status = join(&client->link, deadline_after(options->timeout_ms));
+    status = join(&client->link, deadline_ns);
     if (status != INPUTD_OK) {
         destroy(client);
         return status;
     }
     seat_players(client);
     inputd__open_view(&client->view, &client->link.inbox, &client->link.pool);
+    client->polled_ns = client->link.ran_ns;
     *connected = client;
     return INPUTD_OK;
 }
@@ -118,7 +122,7 @@ void inputd_close(inputd_client *client) {
 }
 
 bool inputd_is_connected(const inputd_client *client) {
-    return client->link.state == LINK_OPEN && client->link.session.ready;
+    return client->link.state == LINK_OPEN && client->link.session.ready && !is_forked(client);
 }
 
 const inputd_line *inputd_poll(inputd_client *client) {
@@ -128,6 +132,7 @@ const inputd_line *inputd_poll(inputd_client *client) {
         for (size_t i = 0; i < view->player_count; i++)
             view->players[i].latch_count = 0;
         inputd__run_link(link);
+        client->polled_ns = link->ran_ns;
     }
     const inputd_line *line = inputd__next_line(view, &link->inbox, &link->pool);
     client->polling = line != NULL;
@@ -136,14 +141,25 @@ const inputd_line *inputd_poll(inputd_client *client) {
     return line;
 }
 
+void inputd_keep_alive(inputd_client *client) {
+    Link *link = &client->link;
+    inputd__run_link(link);
+    bool is_late = link->ran_ns - client->polled_ns > UNPOLLED_NS || inputd__link_is_full(link);
+    /* Under a stepped clock no line grows old, and a full inbox makes the ticks wait. */
+    if (is_late && !link->stepped && !client->polling)
+        inputd__skip_lines(&client->view, &link->inbox, &link->pool);
+}
+
 static bool has_news(const Link *link) {
     return !inputd__inbox_is_empty(&link->inbox);
 }
 
 bool inputd_wait(inputd_client *client, int timeout_ms) {
     /* Without running the link, so that lines which nobody polls cannot grow old unnoticed. */
-    if (has_news(&client->link))
+    if (has_news(&client->link) || client->view.skipped.stage != SKIPPED_NOTHING)
         return true;
+    if (is_forked(client))
+        return false;
     return run_until(&client->link, has_news, deadline_after(timeout_ms));
 }
 
@@ -160,6 +176,8 @@ inputd_status inputd_step(inputd_client *client, int64_t ticks, int timeout_ms) 
     Session *session = &link->session;
     uint64_t welcomes = link->welcomes;
     int64_t from = most(session->allowed_tick, session->stepped_tick);
+    if (is_forked(client))
+        return INPUTD_FORKED;
     if (!link->stepped)
         return INPUTD_NOT_STEPPED;
     if (!session->welcomed)

@@ -1,15 +1,27 @@
 #include "client.h"
 
-static inputd_status give(inputd_client *client, Request request) {
-    if (client->link.watch)
+static inputd_status may_give(const inputd_client *client, const Request *request) {
+    const Link *link = &client->link;
+    if (is_forked(client))
+        return INPUTD_FORKED;
+    if (link->watch)
         return INPUTD_NOT_OWNER;
-    if (request.at_tick < 0 || request.number < 0)
+    if (request->at_tick < 0 || request->number < 0)
         return INPUTD_BAD_ARGUMENT;
-    return inputd__request(&client->link, &request);
+    /* A game's ids and ticks are those of the stream that it has polled up to. */
+    bool is_in_stream = link->session.welcomed && client->view.seen.welcomes == link->welcomes;
+    return is_in_stream || inputd__lasts(request) ? INPUTD_OK : INPUTD_DISCONNECTED;
+}
+
+static inputd_status give(inputd_client *client, Request request) {
+    inputd_status status = may_give(client, &request);
+    if (client->view.seen.epoch != client->link.epoch)
+        request.at_tick = INPUTD_NOW;
+    return status == INPUTD_OK ? inputd__request(&client->link, &request) : status;
 }
 
 static bool knows(const inputd_client *client, inputd_names names, const char *name) {
-    return inputd__table_index(&client->view.world.table, names, name) != ABSENT;
+    return inputd__is_known(&client->view.known, names, name);
 }
 
 static inputd_status give_named(inputd_client *client, inputd_names names, Request request) {
@@ -20,16 +32,13 @@ static inputd_status give_named(inputd_client *client, inputd_names names, Reque
 static inputd_status give_to_activation(inputd_client *client, RequestType type, const char *action,
                                         int64_t at_tick) {
     const Activation *open = inputd__find_open(client->players, action);
+    Request request = {.type = type, .name = action, .at_tick = at_tick};
     if (!knows(client, INPUTD_ACTIONS, action))
         return INPUTD_UNKNOWN_NAME;
-    if (client->link.watch)
-        return INPUTD_NOT_OWNER;
-    if (!client->link.session.welcomed || client->link.welcomes != client->view.welcomes)
-        return INPUTD_DISCONNECTED; /* a restarted daemon gives the same ids anew */
     if (!open)
-        return INPUTD_OK;
-    return give(client,
-                (Request){.type = type, .name = action, .number = open->id, .at_tick = at_tick});
+        return may_give(client, &request);
+    request.number = open->id;
+    return give(client, request);
 }
 
 inputd_status inputd_flag(inputd_client *client, const char *name, bool on, int64_t at_tick) {

@@ -73,6 +73,10 @@ void inputd__queue_bytes(Connection *connection, const uint8_t *bytes, size_t si
     connection->unacknowledged += size;
 }
 
+int64_t inputd__stream_length(const Connection *connection) {
+    return connection->acknowledged_bytes + (int64_t)connection->unacknowledged;
+}
+
 static void schedule_resend(Connection *connection, int64_t now_ns) {
     int64_t first_ns = most(connection->newest.round_trip_ns * 3 / 2, MIN_RESEND_WAIT_NS);
     int64_t doubled_ns = least(2 * connection->resend_wait_ns, MAX_RESEND_WAIT_NS);

@@ -34,6 +34,7 @@ const uint8_t *inputd__pop_frame(Connection *connection, size_t *size);
 
 /* The caller sees to it that they fit the outbox. */
 void inputd__queue_bytes(Connection *connection, const uint8_t *bytes, size_t size);
+int64_t inputd__stream_length(const Connection *connection);
 
 /* Sends an up if one is due. */
 void inputd__flush(Connection *connection, Socket *udp, int64_t now_ns);

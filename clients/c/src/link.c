@@ -1,7 +1,5 @@
 #include "link.h"
 
-#include <string.h>
-
 #define RETRY_NS (100 * MILLISECOND_NS)
 #define SILENCE_NS (500 * MILLISECOND_NS)
 #define AFTER_GOODBYE_NS (500 * MILLISECOND_NS)
@@ -48,6 +46,8 @@ static void leave(Link *link, int64_t return_in_ns) {
 static void receive_welcome(Link *link, const Message *welcome) {
     link->session.welcomed = true;
     link->session.stepped_tick = link->session.allowed_tick = welcome->line.tick;
+    inputd__give_again(&link->lasting, &link->connection, welcome->epoch != link->epoch);
+    link->epoch = welcome->epoch;
     link->welcomes++;
     link->stepped = welcome->stepped;
     link->tick_hz = welcome->table.tick_hz;
@@ -55,22 +55,11 @@ static void receive_welcome(Link *link, const Message *welcome) {
         link->player = welcome->line.player;
 }
 
-static void receive_rebound(Link *link, const inputd_line *line) {
-    Request rebind = {.type = REQUEST_REBIND,
-                      .name = line->name,
-                      .bindings = line->bindings,
-                      .binding_count = line->binding_count};
-    if (strcmp(line->name, link->session.listening_for) == 0)
-        inputd__remember(&link->settings, rebind);
-    if (inputd__has_rebind(&link->settings, line->name)) /* else an earlier owner chose it */
-        inputd__remember(&link->confirmed_rebinds, rebind);
-}
-
 static void receive_line(Link *link, const inputd_line *line) {
     if (line->type == INPUTD_LINE_GOODBYE)
         leave(link, AFTER_GOODBYE_NS);
-    if (line->type == INPUTD_LINE_REBOUND && !link->watch)
-        receive_rebound(link, line);
+    if (line->type == INPUTD_LINE_REBOUND)
+        inputd__note_rebound(&link->lasting, line);
 }
 
 static void receive_frame(Link *link, const uint8_t *frame, size_t size) {
@@ -104,6 +93,9 @@ static void receive_down(Link *link, const Down *down) {
         post(link, ENTRY_REOPENING, NULL, 0);
     link->state = LINK_OPEN;
     link->refusal = INPUTD_PENDING;
+    if (link->session.welcomed)
+        inputd__note_down(&link->lasting, link->connection.acknowledged_bytes,
+                          inputd__current_tick(link));
     if (inputd__link_is_full(link))
         return; /* unacknowledged, it will come again */
     inputd__add_piece(&link->connection, &down->piece);
@@ -133,9 +125,6 @@ static void receive_answer(Link *link, const Received *answer) {
     } else {
         drop_connection(link);
         inputd__start_connection(&link->connection, identity);
-        inputd__queue_bytes(&link->connection, link->confirmed_rebinds.frames,
-                            link->confirmed_rebinds.size);
-        inputd__queue_bytes(&link->connection, link->settings.frames, link->settings.size);
         receive_down(link, &answer->down);
     }
 }
@@ -186,7 +175,19 @@ static void thaw(Link *link) {
     restart_attempt(link, 0);
 }
 
+/* In a forked child, where the socket, the player and the presses are still the parent's. */
+static void disown(Link *link) {
+    link->inbox.stale_end = link->inbox.end;
+    if (link->state == LINK_OPEN)
+        fall_silent(link);
+    drop_connection(link);
+}
+
 void inputd__run_link(Link *link) {
+    if (inputd__is_inherited(link->udp)) {
+        disown(link);
+        return;
+    }
     int64_t now_ns = inputd__now_ns();
     bool was_frozen = now_ns - link->ran_ns >= (link->stepped ? FORGOTTEN_NS : FROZEN_NS);
     link->ran_ns = now_ns;
@@ -218,28 +219,22 @@ void inputd__rest(Link *link, int64_t deadline_ns) {
     inputd__sleep(link->udp, least(due_ns, deadline_ns) - inputd__now_ns());
 }
 
-/* The name outlasts the listening, since the answer may be on its way when the game stops it. */
-static void track_listening(Session *session, const Request *request) {
-    if (request->type == REQUEST_LISTEN && request->name)
-        strcpy(session->listening_for, request->name);
-    if (request->type == REQUEST_REBIND && strcmp(request->name, session->listening_for) == 0)
-        session->listening_for[0] = '\0';
-}
-
 inputd_status inputd__request(Link *link, const Request *request) {
+    Connection *connection = &link->connection;
     RequestFrame frame;
-    bool is_setting = inputd__is_setting(request);
     if (!inputd__write_request(request, &frame))
         return INPUTD_NO_ROOM;
-    if (link->state != LINK_DOWN && link->connection.unacknowledged + frame.size > OUTBOX_BYTES)
+    if (!link->session.welcomed) {
+        if (!inputd__lasts(request))
+            return INPUTD_DISCONNECTED;
+        return inputd__note_request(&link->lasting, request, UNKNOWN) ? INPUTD_OK : INPUTD_NO_ROOM;
+    }
+    int64_t end = inputd__stream_length(connection) + (int64_t)frame.size;
+    if (connection->unacknowledged + frame.size > OUTBOX_BYTES ||
+        !inputd__note_request(&link->lasting, request, end))
         return INPUTD_NO_ROOM;
-    if (is_setting && !inputd__remember(&link->settings, *request))
-        return INPUTD_NO_ROOM;
-    if (link->state == LINK_DOWN)
-        return is_setting ? INPUTD_OK : INPUTD_DISCONNECTED;
-    track_listening(&link->session, request);
-    inputd__queue_bytes(&link->connection, frame.bytes, frame.size);
+    inputd__queue_bytes(connection, frame.bytes, frame.size);
     if (link->state == LINK_OPEN)
-        inputd__flush(&link->connection, link->udp, inputd__now_ns());
+        inputd__flush(connection, link->udp, inputd__now_ns());
     return INPUTD_OK;
 }

@@ -4,8 +4,8 @@
 
 #include "connection.h"
 #include "inbox.h"
+#include "lasting.h"
 #include "message.h"
-#include "request.h"
 
 typedef enum { LINK_DOWN, LINK_OPEN, LINK_SILENT } LinkState;
 
@@ -20,7 +20,6 @@ typedef struct {
 typedef struct {
     bool welcomed, ready;
     int64_t stepped_tick, allowed_tick;
-    char listening_for[NAME_SIZE];
 } Session;
 
 typedef struct {
@@ -33,13 +32,12 @@ typedef struct {
     Attempt attempt;
     Session session;
     inputd_status refusal; /* the latest, or INPUTD_PENDING */
-    int64_t ran_ns, tick_hz;
+    int64_t ran_ns, tick_hz, epoch;
     uint64_t welcomes;
     bool stepped, has_been_ready;
 
     Connection connection;
-    Settings settings;
-    Settings confirmed_rebinds; /* sent first, in case the daemon refuses the last one again */
+    Lasting lasting;
     Inbox inbox;
     Message message;
     ValuePool pool;

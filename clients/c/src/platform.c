@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define DEFAULT_PORT "7477"
+#define LOOK_UP_AGAIN_NS (250 * MILLISECOND_NS)
 
 enum { HOST_SIZE = 256, MAX_PORT = 65535, RECEIVE_BUFFER_BYTES = 256 * 1024 };
 
@@ -17,6 +18,7 @@ struct Socket {
     Handle handle; /* NO_HANDLE until there is a route to the daemon */
     Address daemon, own;
     socklen_t address_size;
+    int64_t process;
 };
 
 int64_t inputd__now_ns(void) {
@@ -70,14 +72,19 @@ static inputd_status look_up(const char *address, Socket *udp) {
     return INPUTD_OK;
 }
 
-inputd_status inputd__open_socket(const char *address, Socket **udp) {
+inputd_status inputd__open_socket(const char *address, int64_t deadline_ns, Socket **udp) {
     *udp = calloc(1, sizeof **udp);
     if (!*udp || !start_sockets()) {
         free(*udp);
         return INPUTD_SYSTEM_ERROR;
     }
     (*udp)->handle = NO_HANDLE;
-    inputd_status status = look_up(address, *udp);
+    (*udp)->process = process_id();
+    inputd_status status;
+    /* A name may come later, as when containers start together. */
+    while ((status = look_up(address, *udp)) == INPUTD_UNKNOWN_HOST &&
+           read_clock_ns() < deadline_ns)
+        inputd__sleep(*udp, least(deadline_ns - read_clock_ns(), LOOK_UP_AGAIN_NS));
     if (status != INPUTD_OK)
         inputd__close_socket(*udp);
     return status;
@@ -88,6 +95,10 @@ void inputd__close_socket(Socket *udp) {
         close_handle(udp->handle);
     free(udp);
     stop_sockets();
+}
+
+bool inputd__is_inherited(const Socket *udp) {
+    return udp->process != process_id();
 }
 
 static bool is_same_host(const Address *a, const Address *b) {

@@ -9,9 +9,12 @@ typedef struct Socket Socket;
 int64_t inputd__now_ns(void);
 bool inputd__random_id(uint64_t *id);
 
-/* Looks the address up, which may block, and allocates. */
-inputd_status inputd__open_socket(const char *address, Socket **udp);
+/* Looks the address up until it is found or the deadline has passed, and allocates. */
+inputd_status inputd__open_socket(const char *address, int64_t deadline_ns, Socket **udp);
 void inputd__close_socket(Socket *udp);
+
+/* Whether this is a forked child of the process that opened it. */
+bool inputd__is_inherited(const Socket *udp);
 
 /* True if this machine's address has changed, and the socket with it. */
 bool inputd__renew_socket(Socket *udp);

@@ -38,6 +38,13 @@ typedef struct {
     double strength;
 } Latch;
 
+/* An activation that the game saw open, and whose end it may have missed. */
+typedef struct {
+    char action[NAME_SIZE];
+    bool active;
+    int64_t id;
+} Unclosed;
+
 typedef struct {
     int64_t tick, ticks, earlier_ticks;
 } Pause;
@@ -46,10 +53,11 @@ struct inputd_player {
     const World *world;
     int number;
     Pause pause;
-    size_t open_count, latch_count, axis_count, pad_count;
+    size_t open_count, latch_count, axis_count, pad_count, unclosed_count;
     Axis axes[MAX_AXES];
     Latch latches[MAX_ACTIONS];
     Activation open[MAX_ACTIONS]; /* in the order they began */
+    Unclosed unclosed[MAX_ACTIONS];
     char pads[MAX_PADS][PAD_NAME_SIZE];
 };
 

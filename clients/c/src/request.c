@@ -1,7 +1,5 @@
 #include "request.h"
 
-#include <string.h>
-
 #include "bytes.h"
 #include "writer.h"
 
@@ -33,56 +31,16 @@ bool inputd__write_request(const Request *request, RequestFrame *frame) {
         inputd__put_int(&map, number_key, (uint64_t)request->number);
     if (request->bindings)
         inputd__put_texts(&map, "bind", request->bindings, request->binding_count);
-    if (request->at_tick > INPUTD_NOW)
-        inputd__put_int(&map, "at_tick", (uint64_t)request->at_tick);
+    frame->size = LENGTH_BYTES + map.size;
+    return !map.overflowed && inputd__add_at_tick(frame, request->at_tick);
+}
+
+bool inputd__add_at_tick(RequestFrame *frame, int64_t at_tick) {
+    Writer map = {frame->bytes + LENGTH_BYTES, frame->size - LENGTH_BYTES,
+                  sizeof frame->bytes - LENGTH_BYTES, false};
+    if (at_tick > INPUTD_NOW)
+        inputd__put_int(&map, "at_tick", (uint64_t)at_tick);
     store_big_endian(frame->bytes, LENGTH_BYTES, map.size);
     frame->size = LENGTH_BYTES + map.size;
     return !map.overflowed;
-}
-
-bool inputd__is_setting(const Request *request) {
-    return request->type == REQUEST_FLAG || request->type == REQUEST_CAPTURE ||
-           request->type == REQUEST_CONTEXT || request->type == REQUEST_REBIND;
-}
-
-bool inputd__has_rebind(const Settings *settings, const char *action) {
-    for (size_t i = 0; i < settings->count; i++)
-        if (settings->each[i].type == REQUEST_REBIND && strcmp(settings->each[i].name, action) == 0)
-            return true;
-    return false;
-}
-
-static void forget(Settings *settings, size_t index, size_t offset) {
-    Setting *setting = &settings->each[index];
-    uint8_t *frame = settings->frames + offset;
-    settings->size -= setting->size;
-    settings->count--;
-    memmove(frame, frame + setting->size, settings->size - offset);
-    memmove(setting, setting + 1, (settings->count - index) * sizeof *setting);
-}
-
-bool inputd__remember(Settings *settings, Request request) {
-    RequestFrame frame;
-    request.at_tick = INPUTD_NOW;
-    if (!inputd__write_request(&request, &frame))
-        return false;
-    Setting added = {request.type, "", frame.size};
-    if (request.type == REQUEST_FLAG || request.type == REQUEST_REBIND)
-        strcpy(added.name, request.name);
-
-    size_t index = 0, offset = 0;
-    for (const Setting *old = settings->each; index < settings->count; index++, old++) {
-        if (old->type == added.type && strcmp(old->name, added.name) == 0)
-            break;
-        offset += old->size;
-    }
-    size_t freed = index < settings->count ? settings->each[index].size : 0;
-    if (index == MAX_SETTINGS || settings->size - freed + frame.size > SETTINGS_BYTES)
-        return false;
-    if (freed)
-        forget(settings, index, offset);
-    settings->each[settings->count++] = added;
-    memcpy(settings->frames + settings->size, frame.bytes, frame.size);
-    settings->size += frame.size;
-    return true;
 }

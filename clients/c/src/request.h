@@ -1,12 +1,11 @@
-/* Requests to the daemon, and those of them that every new connection must hear again. */
+/* Requests to the daemon. */
 #ifndef INPUTD_REQUEST_H
 #define INPUTD_REQUEST_H
 
 #include "inputd.h"
 #include "spec.h"
 
-enum { MAX_REQUEST_BYTES = 2048, SETTINGS_BYTES = 24576 };
-enum { MAX_SETTINGS = 2 + MAX_FLAGS + MAX_ACTIONS };
+enum { MAX_REQUEST_BYTES = 2048, AT_TICK_BYTES = 17 };
 
 typedef enum {
     REQUEST_FLAG,
@@ -36,27 +35,10 @@ typedef struct {
     uint8_t bytes[MAX_REQUEST_BYTES];
 } RequestFrame;
 
-typedef struct {
-    RequestType type;
-    char name[NAME_SIZE];
-    size_t size;
-} Setting;
-
-/* `frames` holds the settings' requests end to end, in the order of `each`. */
-typedef struct {
-    Setting each[MAX_SETTINGS];
-    size_t count, size;
-    uint8_t frames[SETTINGS_BYTES];
-} Settings;
-
 /* False if it is too long. */
 bool inputd__write_request(const Request *request, RequestFrame *frame);
 
-bool inputd__is_setting(const Request *request);
-
-bool inputd__has_rebind(const Settings *settings, const char *action);
-
-/* In place of the last of its kind. False, with nothing changed, if there is no room. */
-bool inputd__remember(Settings *settings, Request request);
+/* To a frame that has none. False if that makes it too long. */
+bool inputd__add_at_tick(RequestFrame *frame, int64_t at_tick);
 
 #endif

@@ -25,13 +25,14 @@ const char *inputd_status_text(inputd_status status) {
     case INPUTD_REFUSED_OTHER:
         return "the daemon refused for a reason that this library does not know; update it";
     case INPUTD_BAD_ADDRESS:
-        return "an address is HOST, HOST:PORT or [IPV6]:PORT, with a port from 1 to 65535";
+        return "an address is HOST, HOST:PORT or [IPV6]:PORT, with a port from 1 to 65535; "
+               "check the one given, or else INPUTD_ADDRESS";
     case INPUTD_BAD_KEY:
-        return "a key is 64 hexadecimal digits; `inputd keygen` makes one";
+        return "a key is 64 hexadecimal digits; check the one given, or else INPUTD_KEY";
     case INPUTD_BAD_ARGUMENT:
         return "a number is out of range, or the options do not start from INPUTD_OPTIONS_INIT";
     case INPUTD_UNKNOWN_HOST:
-        return "the host's name could not be looked up";
+        return "the host's name could not be looked up before the time-out; check the address";
     case INPUTD_UNKNOWN_NAME:
         return "the daemon's config has no such name; `inputd check` lists them";
     case INPUTD_NOT_OWNER:
@@ -44,6 +45,12 @@ const char *inputd_status_text(inputd_status status) {
         return "a key was given to a library without keys; build it with INPUTD_KEYS=ON";
     case INPUTD_SYSTEM_ERROR:
         return "the system gave no memory, sockets or random numbers";
+    case INPUTD_UNREADABLE_KEY_FILE:
+        return "the file that INPUTD_KEY_FILE names cannot be read; name the daemon's, or unset it";
+    case INPUTD_BAD_KEY_FILE:
+        return "the file that INPUTD_KEY_FILE names holds no key; `inputd keygen` makes one";
+    case INPUTD_FORKED:
+        return "this client was inherited through fork; connect another in the child";
     }
     return "an unknown status";
 }

@@ -32,6 +32,10 @@ static bool configure(Handle handle) {
     return ioctlsocket(handle, (long)FIONBIO, &on) == 0;
 }
 
+static int64_t process_id(void) {
+    return GetCurrentProcessId();
+}
+
 static bool would_block(void) {
     return WSAGetLastError() == WSAEWOULDBLOCK;
 }
@@ -78,6 +82,10 @@ static void stop_sockets(void) {
 
 static bool configure(Handle handle) {
     return fcntl(handle, F_SETFD, FD_CLOEXEC) == 0 && fcntl(handle, F_SETFL, O_NONBLOCK) == 0;
+}
+
+static int64_t process_id(void) {
+    return getpid();
 }
 
 static bool would_block(void) {

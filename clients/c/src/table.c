@@ -74,6 +74,32 @@ int inputd__table_index(const Table *table, inputd_names names, const char *name
     return ABSENT;
 }
 
+/* The count if there is none. */
+static size_t find_known(const KnownNames *known, inputd_names names, const char *name) {
+    size_t i = 0;
+    while (i < known->count && (known->each[i].names != names || strcmp(known->each[i].name, name)))
+        i++;
+    return i;
+}
+
+void inputd__learn_names(KnownNames *known, const Table *table) {
+    for (inputd_names names = INPUTD_ACTIONS; names <= INPUTD_CONTEXTS; names++) {
+        const char *name;
+        for (size_t i = 0; (name = inputd__table_name(table, names, i)); i++) {
+            size_t place =
+                (size_t)least((int64_t)find_known(known, names, name), MAX_KNOWN_NAMES - 1);
+            known->count += place == known->count;
+            memmove(known->each + 1, known->each, place * sizeof *known->each);
+            known->each[0].names = names;
+            strcpy(known->each[0].name, name);
+        }
+    }
+}
+
+bool inputd__is_known(const KnownNames *known, inputd_names names, const char *name) {
+    return name && find_known(known, names, name) < known->count;
+}
+
 /* Both keep whole seconds apart, since the spec's products overflow within 107 days at 1,000 Hz. */
 
 int64_t inputd__tick_at(int64_t tick_hz, int64_t time_ns) {

@@ -15,6 +15,20 @@ typedef struct {
     char names[MAX_ACTIONS + MAX_AXES + MAX_FLAGS + MAX_CONTEXTS][NAME_SIZE];
 } Table;
 
+enum { MAX_KNOWN_NAMES = 1024 };
+
+/* Those of every table so far, so that a game runs on when a reload takes one away. */
+typedef struct {
+    size_t count; /* the oldest are last, and make way */
+    struct {
+        inputd_names names;
+        char name[NAME_SIZE];
+    } each[MAX_KNOWN_NAMES];
+} KnownNames;
+
+void inputd__learn_names(KnownNames *known, const Table *table);
+bool inputd__is_known(const KnownNames *known, inputd_names names, const char *name);
+
 bool inputd__read_table(const Value *value, Table *table);
 
 /* NULL past the last. */

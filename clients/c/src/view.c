@@ -130,32 +130,33 @@ static Outcome reopen(View *view) {
     return NO_LINE;
 }
 
+static void apply_table(View *view, const Table *table) {
+    view->world.table = *table;
+    inputd__learn_names(&view->known, table);
+    for (size_t i = 0; i < view->player_count; i++)
+        inputd__drop_unknown_axes(&view->players[i]);
+}
+
 static void start_over(View *view, const Message *welcome) {
-    view->world.table = welcome->table;
     view->world.tick = view->newest_tick = most(welcome->line.tick, 0);
     view->world.in_gap = false;
-    view->epoch = welcome->epoch;
-    view->welcomes++;
+    view->stream = (Stream){view->stream.welcomes + 1, welcome->epoch};
     for (size_t i = 0; i < view->player_count; i++)
         inputd__reset_player(&view->players[i]);
 }
 
+/* The game may answer the gap with commands, so its tick is already the new stream's. */
 static Outcome apply_welcome(View *view, const Message *welcome) {
     if (view->next_line++ == 0) {
         view->line = inputd__blank_line(INPUTD_LINE_GAP);
-        view->line.reason = welcome->epoch == view->epoch ? "reconnect" : "restart";
+        view->line.reason = welcome->epoch == view->stream.epoch ? "reconnect" : "restart";
+        start_over(view, welcome);
         return MORE_LINES;
     }
     bool differs = memcmp(&view->world.table, &welcome->table, sizeof(Table)) != 0;
-    start_over(view, welcome);
+    apply_table(view, &welcome->table);
     make_line(view, INPUTD_LINE_TABLE, view->world.tick);
     return differs ? LAST_LINE : NO_LINE;
-}
-
-static void apply_table(View *view, const Table *table) {
-    view->world.table = *table;
-    for (size_t i = 0; i < view->player_count; i++)
-        inputd__drop_unknown_axes(&view->players[i]);
 }
 
 static Outcome apply_player_line(View *view, const inputd_line *line) {
@@ -207,7 +208,7 @@ static Outcome pop_entry(View *view, const Inbox *inbox, ValuePool *pool) {
     return apply_message(view, &entry, inbox->start < inbox->stale_end);
 }
 
-const inputd_line *inputd__next_line(View *view, Inbox *inbox, ValuePool *pool) {
+static const inputd_line *pop_line(View *view, Inbox *inbox, ValuePool *pool) {
     while (!inputd__inbox_is_empty(inbox)) {
         Outcome outcome = pop_entry(view, inbox, pool);
         if (outcome != MORE_LINES) {
@@ -220,10 +221,89 @@ const inputd_line *inputd__next_line(View *view, Inbox *inbox, ValuePool *pool) 
     return NULL;
 }
 
+static void note_unclosed(inputd_player *player) {
+    for (const Activation *open = player->open; open < player->open + player->open_count; open++) {
+        if (open->closed || player->unclosed_count == MAX_ACTIONS)
+            continue;
+        Unclosed *unclosed = &player->unclosed[player->unclosed_count++];
+        *unclosed = (Unclosed){.active = open->active, .id = open->id};
+        strcpy(unclosed->action, open->action);
+    }
+}
+
+void inputd__skip_lines(View *view, Inbox *inbox, ValuePool *pool) {
+    Skipped *skipped = &view->skipped;
+    if (inputd__inbox_is_empty(inbox))
+        return;
+    for (size_t i = 0; i < view->player_count && skipped->stage == SKIPPED_NOTHING; i++)
+        note_unclosed(&view->players[i]);
+    skipped->stage = OWES_CLOSINGS;
+    while (pop_line(view, inbox, pool))
+        skipped->had_goodbye |= view->line.type == INPUTD_LINE_GOODBYE;
+    for (size_t i = 0; i < view->player_count; i++)
+        view->players[i].latch_count = 0;
+}
+
+static bool close_unclosed(View *view) {
+    for (inputd_player *player = view->players; player < view->players + view->player_count;
+         player++) {
+        if (!player->unclosed_count)
+            continue;
+        view->closing =
+            (Activation){.active = player->unclosed->active, .id = player->unclosed->id};
+        strcpy(view->closing.action, player->unclosed->action);
+        memmove(player->unclosed, player->unclosed + 1,
+                --player->unclosed_count * sizeof(Unclosed));
+        make_closing(view, player->number, &view->closing, "gap");
+        inputd__latch(player, &view->line);
+        return true;
+    }
+    return false;
+}
+
+/* False once nothing is owed. */
+static bool make_up_for_skipped(View *view) {
+    Skipped *skipped = &view->skipped;
+    switch (skipped->stage) {
+    case SKIPPED_NOTHING:
+        return false;
+    case OWES_CLOSINGS:
+        if (close_unclosed(view))
+            return true;
+        view->line = inputd__blank_line(INPUTD_LINE_GAP);
+        view->line.reason = "unpolled";
+        skipped->stage = OWES_TABLE;
+        return true;
+    case OWES_TABLE:
+        make_line(view, INPUTD_LINE_TABLE, view->world.tick);
+        skipped->stage = skipped->had_goodbye ? OWES_GOODBYE : OWES_SNAPSHOT;
+        return true;
+    case OWES_GOODBYE:
+        view->line = inputd__blank_line(INPUTD_LINE_GOODBYE);
+        skipped->stage = OWES_SNAPSHOT;
+        return true;
+    case OWES_SNAPSHOT:
+        if (!view->world.in_gap && reopen(view) == MORE_LINES)
+            return true;
+    }
+    view->next_player = view->next_line = 0;
+    *skipped = (Skipped){SKIPPED_NOTHING, false};
+    return false;
+}
+
+const inputd_line *inputd__next_line(View *view, Inbox *inbox, ValuePool *pool) {
+    const inputd_line *line = make_up_for_skipped(view) ? &view->line : pop_line(view, inbox, pool);
+    if (view->skipped.stage != OWES_CLOSINGS)
+        view->seen = view->stream;
+    return line;
+}
+
 void inputd__open_view(View *view, Inbox *inbox, ValuePool *pool) {
     Entry entry;
     const uint8_t *welcome = inputd__inbox_peek(inbox, &entry);
     inputd__read_message(pool, welcome, entry.size, &view->message);
     start_over(view, &view->message);
+    apply_table(view, &view->message.table);
+    view->seen = view->stream;
     inputd__inbox_pop(inbox);
 }

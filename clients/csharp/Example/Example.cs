@@ -9,7 +9,7 @@ internal static class Example
     {
         try
         {
-            using var pad = InputdClient.Connect(args.Length > 0 ? args[0] : "127.0.0.1:7477");
+            using var pad = InputdClient.Connect(args.Length > 0 ? args[0] : null);
             Play(pad);
             return 0;
         }

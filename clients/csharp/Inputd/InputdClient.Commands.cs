@@ -72,7 +72,7 @@ namespace Inputd
         {
             CheckThatItMayCommand(atTick);
             command.AtTick = atTick;
-            lock (_session) _session.Give(_nowNs(), command);
+            lock (_session) _session.Command(_nowNs(), command);
         }
 
         private void CheckThatItMayCommand(long? atTick)

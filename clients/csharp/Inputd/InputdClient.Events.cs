@@ -117,9 +117,15 @@ namespace Inputd
                 case PauseChange pause: PauseChanged?.Invoke(pause); break;
                 case BindingChange binding: BindingChanged?.Invoke(binding); break;
                 case TableChange change: TableChanged?.Invoke(change.Table); break;
-                case GapReason reason: GapOccurred?.Invoke(reason); break;
+                case GapReason: RaiseGap(line.Body); break;
                 case Goodbye: DaemonStopped?.Invoke(); break;
             }
+        }
+
+        private void RaiseGap(object gap)
+        {
+            lock (_session) _session.NoteDelivered(gap);
+            GapOccurred?.Invoke((GapReason)gap);
         }
 
         private void RaiseEdge(Edge edge, long currentTick)

@@ -2,6 +2,7 @@
 namespace Inputd
 {
     using System;
+    using System.Net.Sockets;
     using System.Threading;
     using Inputd.Internal;
 
@@ -11,7 +12,7 @@ namespace Inputd
     /// </summary>
     public sealed partial class InputdClient : IDisposable
     {
-        private const string DefaultAddress = "127.0.0.1:7477";
+        private const int LookUpAgainMs = 250;
 
         // Shared with the background thread, and its own lock.
         private readonly Session _session;
@@ -62,13 +63,15 @@ namespace Inputd
         }
 
         /// <summary>Connects and owns a player. It blocks until the first snapshot is in.</summary>
-        /// <param name="address"><c>HOST:PORT</c>, <c>[IPV6]:PORT</c> or a bare host.</param>
+        /// <param name="address"><c>HOST:PORT</c>, <c>[IPV6]:PORT</c> or a bare host. By
+        /// default the variable INPUTD_ADDRESS, or else 127.0.0.1:7477.</param>
         /// <param name="player">From 1 to 64. Null takes the lowest that nobody owns.</param>
-        /// <param name="key">64 hexadecimal digits; by default the variable INPUTD_KEY.</param>
+        /// <param name="key">64 hexadecimal digits; by default the variable INPUTD_KEY, or else
+        /// the file that INPUTD_KEY_FILE names.</param>
         /// <param name="timeout">5 s unless given.</param>
         /// <exception cref="ConnectException">The daemon refused, or did not answer.</exception>
         public static InputdClient Connect(
-            string address = DefaultAddress,
+            string? address = null,
             int? player = 1,
             string? key = null,
             TimeSpan? timeout = null) => Join(address, Role.Own, player, key, timeout);
@@ -78,7 +81,7 @@ namespace Inputd
         /// player, or else all.
         /// </summary>
         public static InputdClient Watch(
-            string address = DefaultAddress,
+            string? address = null,
             int? player = null,
             string? key = null,
             TimeSpan? timeout = null) => Join(address, Role.Watch, player, key, timeout);
@@ -120,14 +123,16 @@ namespace Inputd
         }
 
         private static InputdClient Join(
-            string address, Role role, int? player, string? key, TimeSpan? timeout)
+            string? address, Role role, int? player, string? key, TimeSpan? timeout)
         {
-            var identity = new Identity(DaemonAddress.Parse(address), role, Keys.Find(key));
+            var identity = new Identity(DaemonAddress.Find(address), role, Keys.Find(key));
             if (player < 1 || player > Limits.Players) throw identity.Refused("player", player);
-            var transport = new Transport(identity, player);
+            TimeSpan patience = timeout ?? TimeSpan.FromSeconds(5);
+            long startNs = Times.NowNs();
+            Transport transport = Open(identity, player, patience, startNs);
             try
             {
-                WaitForSnapshot(transport.Session, timeout ?? TimeSpan.FromSeconds(5));
+                WaitForSnapshot(transport.Session, patience, startNs);
                 return new InputdClient(transport.Session, Times.NowNs, transport);
             }
             catch
@@ -137,11 +142,41 @@ namespace Inputd
             }
         }
 
-        private static void WaitForSnapshot(Session session, TimeSpan timeout)
+        // A name or a route may come later, as when containers start together.
+        private static Transport Open(Identity identity, int? player, TimeSpan timeout, long startNs)
+        {
+            while (true)
+            {
+                try
+                {
+                    return new Transport(identity, player);
+                }
+                catch (SocketException error)
+                {
+                    double leftMs = Left(timeout, startNs)?.TotalMilliseconds ?? LookUpAgainMs;
+                    if (leftMs <= 0)
+                    {
+                        throw identity.Unreachable(
+                            $"cannot be reached in {timeout.TotalSeconds:g3} s: {error.Message}");
+                    }
+                    Thread.Sleep((int)Math.Ceiling(Math.Min(leftMs, LookUpAgainMs)));
+                }
+            }
+        }
+
+        /// <summary>Null if there is no end.</summary>
+        private static TimeSpan? Left(TimeSpan? timeout, long startNs)
+        {
+            if (timeout == null || timeout == Timeout.InfiniteTimeSpan) return null;
+            var waited = TimeSpan.FromTicks((Times.NowNs() - startNs) / 100);
+            return waited < timeout ? timeout - waited : TimeSpan.Zero;
+        }
+
+        private static void WaitForSnapshot(Session session, TimeSpan timeout, long startNs)
         {
             lock (session)
             {
-                WaitFor(session, () => session.IsReady || session.IsRefused(Times.NowNs()), timeout);
+                WaitFor(session, () => session.IsReady || session.IsRefused(Times.NowNs()), Left(timeout, startNs));
                 if (session.IsReady) return;
                 throw session.Refusal ?? session.Identity.Unreachable(
                     $"nobody is listening, or no answer came in {timeout.TotalSeconds:g3} s. "
@@ -151,14 +186,12 @@ namespace Inputd
 
         private static bool WaitFor(Session session, Func<bool> condition, TimeSpan? timeout)
         {
-            bool isEndless = timeout == null || timeout == Timeout.InfiniteTimeSpan;
             long startNs = Times.NowNs();
             lock (session)
             {
                 while (!condition())
                 {
-                    var waited = TimeSpan.FromTicks((Times.NowNs() - startNs) / 100);
-                    if (!isEndless && waited >= timeout) return false;
+                    if (Left(timeout, startNs) == TimeSpan.Zero) return false;
                     Monitor.Wait(session, millisecondsTimeout: 10);
                 }
                 return true;

@@ -15,7 +15,7 @@ add_subdirectory(${library} inputd)
 add_library(harness STATIC harness.c)
 target_link_libraries(harness PUBLIC inputd::inputd)
 
-foreach(program driver simulated codec)
+foreach(program driver simulated codec forking)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} PRIVATE harness)
 endforeach()

@@ -6,14 +6,14 @@
 #include "harness.h"
 
 static int refuse(inputd_status status) {
-    static const char *const reasons[INPUTD_SYSTEM_ERROR + 1] = {
+    static const char *const reasons[INPUTD_FORKED + 1] = {
         [INPUTD_UNREACHABLE] = "unreachable", [INPUTD_REFUSED_KEY] = "key",
         [INPUTD_REFUSED_KEYLESS] = "key",     [INPUTD_REFUSED_VERSION] = "version",
         [INPUTD_REFUSED_OWNED] = "owned",     [INPUTD_REFUSED_FULL] = "full",
-        [INPUTD_REFUSED_PLAYER] = "player",
+        [INPUTD_REFUSED_PLAYER] = "player",   [INPUTD_UNKNOWN_HOST] = "unreachable",
     };
-    printf("{\"refused\": \"%s\", \"message\": \"%s\"}\n", reasons[status] ? reasons[status] : "",
-           inputd_status_text(status));
+    printf("{\"refused\": \"%s\", \"message\": \"%s\"}\n",
+           reasons[status] ? reasons[status] : "setting", inputd_status_text(status));
     return 1;
 }
 
@@ -51,7 +51,7 @@ static inputd_status obey_all(inputd_client *client) {
 
 int main(int argc, char **argv) {
     inputd_options options = INPUTD_OPTIONS_INIT;
-    options.address = argv[1];
+    options.address = strcmp(argv[1], "-") == 0 ? NULL : argv[1];
     options.watch = strcmp(argv[2], "watch") == 0;
     options.player = atoi(argv[3]);
     options.timeout_ms = atoi(argv[4]);

@@ -23,13 +23,18 @@ bool inputd__random_id(uint64_t *id) {
     return true;
 }
 
-inputd_status inputd__open_socket(const char *address, Socket **udp) {
-    (void)address, (void)udp;
+inputd_status inputd__open_socket(const char *address, int64_t deadline_ns, Socket **udp) {
+    (void)address, (void)deadline_ns, (void)udp;
     return INPUTD_OK;
 }
 
 void inputd__close_socket(Socket *udp) {
     (void)udp;
+}
+
+bool inputd__is_inherited(const Socket *udp) {
+    (void)udp;
+    return false;
 }
 
 bool inputd__renew_socket(Socket *udp) {
@@ -69,6 +74,11 @@ static bool obey_instruction(void) {
     } else if (starts_with(&words, "wait")) {
         for (int ms = atoi(words.at[1]); ms > 0; ms--, run())
             clock_ns += MILLISECOND_NS;
+    } else if (starts_with(&words, "keep")) {
+        if (client)
+            inputd_keep_alive(client);
+    } else if (starts_with(&words, "poll")) {
+        run();
     } else if (starts_with(&words, "freeze")) {
         clock_ns += atoi(words.at[1]) * MILLISECOND_NS;
     } else if (starts_with(&words, "move")) {

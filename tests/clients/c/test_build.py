@@ -29,7 +29,7 @@ int main(int, char **argv) {
 PROJECT = """
 cmake_minimum_required(VERSION 3.21)
 project(game CXX)
-find_package(inputd REQUIRED)
+find_package(inputd 1.0 REQUIRED)
 add_executable(game game.cpp)
 target_link_libraries(game inputd::inputd)
 """

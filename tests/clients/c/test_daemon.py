@@ -5,8 +5,11 @@ import subprocess
 
 import pytest
 
+from tests.conformance.driver import Driver
+from tests.support.bare_daemon import BareDaemon
 from tests.support.c_client import PATIENCE_S, answers, programs, run
 from tests.support.daemon import serve
+from tests.support.lines import edge, press
 from tests.support.scripts import mashing, replayed
 
 TIMEOUT_MS = 60_000
@@ -38,6 +41,18 @@ def test_it_connects_by(listen, host):
     with serve("--listen", listen) as daemon:
         address = f"{host}:{daemon.address.rpartition(':')[2]}"
         assert answers("driver", [], address, "own", 3, TIMEOUT_MS) == [{"connected": 3}]
+
+
+def test_a_forked_child_reads_neutral_and_leaves_the_connection_to_its_parent(request):
+    program = programs() / "forking"
+    with BareDaemon() as daemon:
+        daemon.publish(press(1))
+        parent = Driver([program, daemon.address], [], {})
+        request.addfinalizer(parent.stop)
+        assert parent.read_until("children") == {"children": 0}
+        daemon.publish([edge(2, "end")])
+        assert parent.finish()[-1]["edge"] == "end"
+        assert daemon.commands == []
 
 
 def failure(address, *key, role="own", stdin=""):

@@ -26,6 +26,45 @@ def test_a_shorter_freeze_loses_nothing(game):
     assert game.words == ["jump begin", "jump trigger"]
 
 
+def load(game, seconds, *messages):
+    """The daemon's messages come at the start."""
+    for each in [[message] for message in messages] + [[]] * (4 * seconds):
+        game.send(*each, verb="arrive").do("keep", *([] if each else ["freeze 250"]))
+    return game
+
+
+def test_a_short_load_loses_nothing(game):
+    assert load(game, 2, *JUMP).do("poll").play().words == ["jump begin", "jump trigger"]
+
+
+def test_a_long_load_keeps_the_seat_and_ends_in_a_gap_and_a_snapshot(game):
+    heavy = edge("begin", "heavy", 2), edge("trigger", "heavy", 2, charge=0, strength=1.0)
+    game.send(*JUMP).do("mark")
+    load(game, 20, edge("end", "jump", 1), *heavy, MOVE).do("poll", "state heavy", "poll").play()
+    assert game.words[:-1] == [
+        *("jump interrupt gap", "gap unpolled", "table"),
+        *("move", "heavy begin", "heavy trigger"),
+    ]
+    assert (game.lines[-1]["active"], game.lines[-1]["just_triggered"]) == (True, False)
+    assert [each["kind"] for each in game.sent] == ["up"] * 84
+
+
+def test_a_load_may_bring_more_lines_than_the_inbox_holds(game):
+    load(game, 0, *[MOVE] * 4000, *JUMP).do("poll").play()
+    assert (game.words[0], game.words[-1]) == ("gap unpolled", "jump trigger")
+    assert game.of_kind("up")[-1]["ack"] == game._offset
+
+
+def test_a_goodbye_during_a_long_load_is_not_skipped(game):
+    load(game.do("mark"), 4, *JUMP, {"type": "goodbye"}).do("poll").play()
+    assert game.words == ["gap unpolled", "table", "goodbye"]
+
+
+def test_lines_do_not_grow_old_under_a_stepped_clock():
+    game = load(Playback().accept(player=1, stepped=True), 8, *JUMP).do("poll").play()
+    assert game.words == ["jump begin", "jump trigger"]
+
+
 def test_a_silent_client_asks_to_resume_for_five_seconds(game):
     game.id += 1
     game.do("wait 500", f"receive {game.datagram(2, {'cookie': b'c'}).hex()}", "wait 4700").play()
@@ -68,18 +107,21 @@ def test_a_new_table_zeroes_an_axis_whose_dimensions_changed(game):
 
 def test_a_restart_with_another_config_gives_a_table_line(game):
     game.do("wait 500").accept(epoch=2, table=TABLE | {"flags": []}).do("flag grounded on").play()
-    assert game.words[:3] == ["gap silence", "gap restart", "table"]
-    assert "no such name" in game.words[3]
+    assert game.words == ["gap silence", "gap restart", "table"]
 
 
 def test_a_new_connection_hears_the_last_settings_and_no_other_command(game):
     game.do("flag grounded on", "capture on", "context menu", "pause 3", "listen jump")
-    game.send(line("rebound", action="jump", bind=["north"]))
+    game.send(
+        line("rebound", action="jump", bind=["north"]),
+        ack=len(game.play().of_kind("up")[-1]["data"]),
+    )
     game.do("flag grounded off at 9", "wait 5000", "context foot", "clear").accept().play()
-    assert game.requests[1:] == [
-        {"type": "capture", "on": True},
+    assert game.requests == [
         {"type": "rebind", "action": "jump", "bind": ["north"]},
-        {"type": "flag", "name": "grounded", "on": False},
+        {"type": "flag", "name": "grounded", "on": True},
+        {"type": "capture", "on": True},
+        {"type": "flag", "name": "grounded", "on": False, "at_tick": 9},
         {"type": "context", "name": "foot"},
     ]
     assert sum("no connection" in each for each in game.words) == 1

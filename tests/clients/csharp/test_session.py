@@ -255,12 +255,16 @@ def test_a_new_connection_gets_only_the_lasting_commands_again(played):
     played.pad.Rebind("heavy", "north")
     played.pad.Rebind("heavy", None)
     played.pad.Listen("jump")
-    played.send(line("rebound", 1, action="jump", bind=["east"]), {"type": "goodbye"})
+    ack = len(played.sent(Kind.UP)[-1][1]["data"])
+    played.send(line("rebound", 1, action="jump", bind=["east"]), {"type": "goodbye"}, ack=ack)
     played.pad.Capture()
     played.rig.Wait(500)
     played.accept(epoch=2)
     assert played.requests() == [
         {"type": "rebind", "action": "jump", "bind": ["east"]},
+        {"type": "flag", "name": "grounded", "on": True},
+        {"type": "rebind", "action": "heavy", "bind": ["north"]},
+        {"type": "rebind", "action": "heavy"},
         {"type": "flag", "name": "grounded", "on": False},
         {"type": "capture", "on": True},
     ]

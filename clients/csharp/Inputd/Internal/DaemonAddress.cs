@@ -20,7 +20,15 @@ namespace Inputd.Internal
 
         private DaemonAddress(string host, int port) => (_host, _port) = (host, port);
 
-        public static DaemonAddress Parse(string address)
+        /// <summary>The address that was given, or else the environment's, or else the usual one.</summary>
+        public static DaemonAddress Find(string? given)
+        {
+            if (given != null) return Parse(given);
+            string? text = Environment.GetEnvironmentVariable("INPUTD_ADDRESS");
+            return string.IsNullOrEmpty(text) ? Parse("127.0.0.1") : Parse(text, "INPUTD_ADDRESS: ");
+        }
+
+        public static DaemonAddress Parse(string address, string place = "")
         {
             Match match = Regex.Match(address.Trim(), Pattern);
             Group digits = match.Groups["port"];
@@ -30,7 +38,7 @@ namespace Inputd.Internal
                 return new DaemonAddress(match.Groups["host"].Value, port);
             }
             throw new ArgumentException(Wording.Printable(
-                $"\"{address}\" is not an address. Write it like 127.0.0.1:7477 or [::1]:7477"));
+                $"{place}\"{address}\" is not an address. Write it like 127.0.0.1:7477 or [::1]:7477"));
         }
 
         /// <summary>IPv4 wins, so that localhost finds the daemon's default address.</summary>

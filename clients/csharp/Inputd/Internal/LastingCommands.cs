@@ -1,57 +1,125 @@
 #nullable enable
 namespace Inputd.Internal
 {
+    using System;
     using System.Collections.Generic;
     using System.Linq;
 
-    /// <summary>The commands whose effect lasts, which a new connection must be given again.</summary>
+    /// <summary>
+    /// The commands whose effect lasts, which a new connection must be given again. This follows
+    /// "Lasting commands" in protocol/SPEC.md, rule for rule.
+    /// </summary>
     internal sealed class LastingCommands
     {
-        private readonly Dictionary<string, Request> _flags = new();
-        private readonly Dictionary<string, Request> _modes = new(); // capture and context, by type
-        private readonly Dictionary<string, Request> _unconfirmed = new(); // rebinds, by action
+        /// <summary>Later than any tick, and beyond any stream.</summary>
+        public const long Unknown = long.MaxValue;
 
-        // What the daemon confirmed for the actions that the game rebound. It is the only word of
-        // what a listen heard, and it stands if a later rebind was refused.
-        private readonly Dictionary<string, string[]?> _bound = new();
+        private const int MaxKept = 1024;
+        private const string Bindings = "bindings";
 
-        public IEnumerable<Request> All => _bound
-            .Where(pair => pair.Value != null)
-            .Select(pair => new Request("rebind") { Action = pair.Key, Bind = pair.Value })
-            .Concat(_unconfirmed.Values)
-            .Concat(_flags.Values)
-            .Concat(_modes.Values);
+        // In the order in which they take effect.
+        private readonly List<Kept> _kept = new(64);
 
-        public void Note(Request command)
+        public static bool Lasts(in Request command) =>
+            SubjectOf(command) != null && command.Type != "listen";
+
+        /// <summary>The end is the length of the stream with the command in it, if it was sent.</summary>
+        public void NoteCommand(in Request command, long end)
         {
-            command.AtTick = null;
-            switch (command)
+            if (SubjectOf(command) is not { } subject) return;
+            _kept.Add(new Kept { Subject = subject, Command = command, End = end, Tick = Unknown });
+            DropReplacedBy(_kept.Count - 1);
+            if (_kept.Count > MaxKept) DropSpare();
+        }
+
+        /// <summary>The daemon had so much of the stream when this was the last tick that had run.</summary>
+        public void NoteDown(long ack, long tick)
+        {
+            for (int at = 0; at < _kept.Count; at++)
             {
-                case { Type: "flag", Name: string name }:
-                    _flags[name] = command;
-                    break;
-                case { Type: "capture" or "context" }:
-                    _modes[command.Type] = command;
-                    break;
-                case { Type: "rebind", Action: string action, Bind: null }:
-                    _unconfirmed.Remove(action);
-                    _bound.Remove(action);
-                    break;
-                case { Type: "rebind", Action: string action }:
-                    _unconfirmed[action] = command;
-                    _bound.TryAdd(action, null);
-                    break;
-                case { Type: "listen", Action: string action }:
-                    _bound.TryAdd(action, null);
-                    break;
+                Kept kept = _kept[at];
+                if (kept.Tick != Unknown || kept.End > ack) continue;
+                kept.Tick = Math.Min(Math.Max(kept.Command.AtTick ?? 0, tick + 1), Unknown - 1);
+                int place = at;
+                for (; place > 0 && _kept[place - 1].Tick > kept.Tick; place--) _kept[place] = _kept[place - 1];
+                _kept[place] = kept;
+            }
+            for (int at = 0; at < _kept.Count; at++)
+            {
+                Kept kept = _kept[at];
+                if (kept.Tick == Unknown || !(kept.Command.AtTick <= tick)) continue;
+                kept.Command.AtTick = null;
+                _kept[at] = kept;
+                at = DropReplacedBy(at);
             }
         }
 
-        public void Note(BindingChange change)
+        /// <summary>It stands for the commands before it, whichever were refused and whatever was heard.</summary>
+        public void NoteRebound(BindingChange change)
         {
-            if (!_bound.ContainsKey(change.Action)) return;
-            _bound[change.Action] = change.Bind.ToArray();
-            _unconfirmed.Remove(change.Action);
+            (string, string) subject = (Bindings, change.Action);
+            int last = _kept.FindLastIndex(each => each.Subject == subject && each.IsBefore(change));
+            if (last < 0) return;
+            for (int at = last; at >= 0; at--)
+            {
+                if (_kept[at].Subject == subject) _kept.RemoveAt(at);
+            }
+            var rebind = new Request("rebind") { Action = change.Action, Bind = change.Bind.ToArray() };
+            _kept.Insert(0, new Kept { Subject = subject, Command = rebind, Tick = -1 });
+        }
+
+        public void GiveAgain(Link link, Packer packer, bool hasRestarted)
+        {
+            _kept.RemoveAll(each => each.Command.Type == "listen");
+            for (int at = 0; at < _kept.Count; at++)
+            {
+                Kept kept = _kept[at];
+                if (hasRestarted) kept.Command.AtTick = null;
+                (kept.End, kept.Tick) = (link.Queue(kept.Command.ToFrame(packer)), Unknown);
+                _kept[at] = kept;
+            }
+        }
+
+        /// <summary>What the command sets, if that lasts.</summary>
+        private static (string, string)? SubjectOf(in Request command) => command switch
+        {
+            { Type: "flag", Name: string name } => (command.Type, name),
+            { Type: "capture" or "context" } => (command.Type, ""),
+            { Type: "rebind" or "listen", Action: string action } => (Bindings, action),
+            _ => null,
+        };
+
+        /// <summary>Returns its new index. A rebind replaces none, since it may be refused.</summary>
+        private int DropReplacedBy(int index)
+        {
+            Kept later = _kept[index];
+            if (later.Subject.Kind == Bindings) return index;
+            for (int at = index - 1; at >= 0; at--)
+            {
+                Kept earlier = _kept[at];
+                if (earlier.Subject != later.Subject || earlier.Command.AtTick != later.Command.AtTick) continue;
+                _kept.RemoveAt(at);
+                index--;
+            }
+            return index;
+        }
+
+        private void DropSpare()
+        {
+            int spare = _kept.FindIndex(each => _kept.Count(other => other.Subject == each.Subject) > 1);
+            if (spare >= 0) _kept.RemoveAt(spare);
+        }
+
+        // A struct, since a game may set a flag on every frame.
+        private struct Kept
+        {
+            public (string Kind, string Name) Subject;
+            public Request Command;
+            public long End; // of its frame, in this connection's stream
+            public long Tick; // the latest on which it can take effect, once it is acknowledged
+
+            public readonly bool IsBefore(BindingChange change) =>
+                Tick < (Command is { Type: "listen", AtTick: null } ? Unknown : change.Tick);
         }
     }
 }

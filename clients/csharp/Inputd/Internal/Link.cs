@@ -36,6 +36,9 @@ namespace Inputd.Internal
 
         public bool HasBacklog => _backlog.Count > 0;
 
+        /// <summary>Of the requests.</summary>
+        public long AckedBytes => _acked;
+
         public Welcome? Welcome { get; set; }
 
         /// <summary>Under a stepped clock, the last tick that has run.</summary>
@@ -72,7 +75,12 @@ namespace Inputd.Internal
             return isWhole;
         }
 
-        public void Queue(ReadOnlySpan<byte> frame) => _backlog.Append(frame);
+        /// <summary>Returns the length of the stream so far.</summary>
+        public long Queue(ReadOnlySpan<byte> frame)
+        {
+            _backlog.Append(frame);
+            return _acked + _backlog.Count;
+        }
 
         public bool HasRoomFor(ReadOnlySpan<byte> frame) =>
             _backlog.Count + frame.Length <= Limits.BacklogBytes;

@@ -14,6 +14,7 @@ namespace Inputd.Internal
         private bool _linesAge;
         private bool _isNeutral;
         private bool _hasOverflowed;
+        private bool _holdsNewStream;
         private long _poppedNs;
         private long? _firstEdgeNs;
 
@@ -21,6 +22,9 @@ namespace Inputd.Internal
             (_poppedNs, _mirror, _linesAge) = (nowNs, MirrorFor(welcome), !welcome.IsStepped);
 
         public Table Table => _mirror.Table;
+
+        /// <summary>The body of the line from which a game is in the last stream.</summary>
+        public object? NewStreamGap { get; private set; }
 
         private object? LastBody => _lines.Count == 0 ? null : _lines[^1].Body;
 
@@ -54,7 +58,8 @@ namespace Inputd.Internal
         {
             bool isSameTable = welcome.Table.IsSameAs(Table);
             (_mirror, _linesAge, _isNeutral) = (MirrorFor(welcome), !welcome.IsStepped, false);
-            Add(new Line(reason));
+            (NewStreamGap, _holdsNewStream) = (reason, true);
+            Add(new Line(NewStreamGap));
             if (!isSameTable) Add(TableLine());
         }
 
@@ -65,7 +70,7 @@ namespace Inputd.Internal
             if (lines.Count == 0) (lines, _lines) = (_lines, lines);
             else lines.AddRange(_lines);
             _lines.Clear();
-            (_hasOverflowed, _poppedNs, _firstEdgeNs) = (false, nowNs, null);
+            (_hasOverflowed, _holdsNewStream, _poppedNs, _firstEdgeNs) = (false, false, nowNs, null);
         }
 
         private static View MirrorFor(Welcome welcome)
@@ -96,6 +101,7 @@ namespace Inputd.Internal
             bool hasGoodbye = _lines.Exists(line => line.Body is Goodbye);
             _lines.Clear();
             _lines.Add(new Line(GapReason.Unpolled));
+            if (_holdsNewStream) NewStreamGap = _lines[0].Body;
             _lines.Add(TableLine());
             if (hasGoodbye) _lines.Add(new Line(new Goodbye()));
             if (!_isNeutral) _lines.AddRange(_mirror.Snapshot());

@@ -24,6 +24,9 @@ namespace Inputd.Internal
         private long _firstRefusedNs;
         private long _ranNs;
 
+        // A game's ids and ticks are those of the stream that it has polled up to.
+        private Welcome? _gameWelcome;
+
         public Session(
             long nowNs,
             Identity identity,
@@ -74,17 +77,17 @@ namespace Inputd.Internal
 
         public void PopLines(long nowNs, ref List<Line> lines) => _mailbox!.PopAll(nowNs, ref lines);
 
-        /// <summary>Sends a request at once. With no link, only what lasts of it is kept.</summary>
-        public void Give(long nowNs, Request request)
+        /// <summary>The game is being given this gap of the lines that were popped.</summary>
+        public void NoteDelivered(object gap)
         {
-            ReadOnlySpan<byte> frame = request.ToFrame(_packer);
-            if (Link?.HasRoomFor(frame) == false)
-            {
-                throw new InvalidOperationException("commands come faster than the daemon takes them");
-            }
-            _lasting.Note(request);
-            Link?.Queue(frame);
-            if (IsConnected) Link!.Flush(nowNs);
+            if (ReferenceEquals(gap, _mailbox!.NewStreamGap)) _gameWelcome = _welcome;
+        }
+
+        /// <summary>Until the game is in the stream of a link, only what lasts is kept.</summary>
+        public void Command(long nowNs, Request command)
+        {
+            if (_gameWelcome!.Epoch != _welcome!.Epoch) command.AtTick = null;
+            if (_gameWelcome == Link?.Welcome || LastingCommands.Lasts(command)) Give(nowNs, command);
         }
 
         /// <summary>Returns the last of the ticks. There must be a link with a welcome.</summary>
@@ -138,6 +141,17 @@ namespace Inputd.Internal
             _attempt?.Link?.Leave();
         }
 
+        private void Give(long nowNs, Request request)
+        {
+            ReadOnlySpan<byte> frame = request.ToFrame(_packer);
+            if (Link?.HasRoomFor(frame) == false)
+            {
+                throw new InvalidOperationException("commands come faster than the daemon takes them");
+            }
+            _lasting.NoteCommand(request, Link?.Welcome == null ? LastingCommands.Unknown : Link.Queue(frame));
+            if (IsConnected) Link!.Flush(nowNs);
+        }
+
         private void StartAttempt(long sendNs) =>
             _attempt = new Attempt(_newId(), Identity, _send, sendNs);
 
@@ -176,6 +190,7 @@ namespace Inputd.Internal
                     break;
                 case DatagramKind.Down when link != null && link.Receive(nowNs, datagram, Clock):
                     KeepOnly(link);
+                    if (link.Welcome != null) _lasting.NoteDown(link.AckedBytes, Tick(Clock.ReadNs));
                     ReceiveMessages(nowNs, link);
                     break;
             }
@@ -192,15 +207,8 @@ namespace Inputd.Internal
 
         private void KeepOnly(Link link)
         {
-            if (link != Link)
-            {
-                Link = link;
-                foreach (Request command in _lasting.All) link.Queue(command.ToFrame(_packer));
-            }
-            else if (link.Welcome != null)
-            {
-                _mailbox!.Resume();
-            }
+            if (link == Link && link.Welcome != null) _mailbox!.Resume();
+            Link = link;
             (_attempt, _refusal) = (null, null);
         }
 
@@ -236,7 +244,9 @@ namespace Inputd.Internal
                 welcome.Epoch == _welcome?.Epoch ? GapReason.Reconnect : GapReason.Restart;
             if (_mailbox == null) _mailbox = new Mailbox(nowNs, welcome);
             else _mailbox.StartAgain(reason, welcome);
+            _lasting.GiveAgain(link, _packer, hasRestarted: reason == GapReason.Restart);
             _reader.LearnNames(welcome.Table);
+            _gameWelcome ??= welcome;
             _welcome = link.Welcome = welcome;
             link.SteppedTick = welcome.Tick;
             FirstTable ??= welcome.Table;
@@ -246,7 +256,7 @@ namespace Inputd.Internal
         private void ReceiveLine(long nowNs, in Line line)
         {
             _mailbox!.Put(nowNs, line);
-            if (line.Body is BindingChange change) _lasting.Note(change);
+            if (line.Body is BindingChange change) _lasting.NoteRebound(change);
             if (line.Body is Goodbye) GiveUp(nowNs + Limits.SilenceNs);
         }
 

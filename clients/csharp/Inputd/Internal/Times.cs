@@ -25,17 +25,19 @@ namespace Inputd.Internal
     {
         private bool _isRunning;
         private long _timeNs;
-        private long _readNs;
 
         public long RoundTripNs { get; private set; }
 
+        /// <summary>When the newest down came.</summary>
+        public long ReadNs { get; private set; }
+
         public void Receive(long nowNs, in Down down) =>
-            (_readNs, _timeNs, _isRunning, RoundTripNs) =
+            (ReadNs, _timeNs, _isRunning, RoundTripNs) =
                 (nowNs, down.TimeNs, down.IsRunning, down.RoundTripNs);
 
         /// <summary>The game time whose lines would be arriving now.</summary>
         public long ArrivedNs(long nowNs) =>
-            _timeNs + (_isRunning ? Math.Min(nowNs - _readNs, Limits.SilenceNs) : 0);
+            _timeNs + (_isRunning ? Math.Min(nowNs - ReadNs, Limits.SilenceNs) : 0);
 
         /// <summary>The game time at the daemon now.</summary>
         public long GameNs(long nowNs) => ArrivedNs(nowNs) + (_isRunning ? RoundTripNs / 2 : 0);

@@ -28,15 +28,8 @@ namespace Inputd.Internal
         public Transport(Identity identity, int? player)
         {
             _address = identity.Address;
-            try
-            {
-                _peer = _address.Resolve();
-                _socket = Open(_peer);
-            }
-            catch (SocketException error)
-            {
-                throw identity.Unreachable($"cannot be reached: {error.Message}");
-            }
+            _peer = _address.Resolve();
+            _socket = Open(_peer);
             _resolveNs = Times.NowNs() + Limits.ForgetNs;
             Session = new Session(Times.NowNs(), identity, player, NewId, Send);
             _thread = new Thread(Keep) { Name = "inputd client", IsBackground = true };

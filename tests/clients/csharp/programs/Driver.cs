@@ -27,12 +27,13 @@ namespace Inputd.Tests
             int? player = args[2] == "0" ? null : int.Parse(args[2]);
             TimeSpan timeout = TimeSpan.FromMilliseconds(int.Parse(args[3]));
             string? key = args.ElementAtOrDefault(4);
+            string? address = args[0] == "-" ? null : args[0];
             bool watches = args[1] == "watch";
             try
             {
                 using InputdClient pad = watches
-                    ? InputdClient.Watch(args[0], player, key, timeout)
-                    : InputdClient.Connect(args[0], player, key, timeout);
+                    ? InputdClient.Watch(address, player, key, timeout)
+                    : InputdClient.Connect(address, player, key, timeout);
                 Console.WriteLine(new Json { { "connected", watches && player == null ? 0 : pad.Player } });
                 var driver = new Driver(pad);
                 while (Console.ReadLine() is string line) driver.Obey(line.Split(' '));
@@ -41,6 +42,11 @@ namespace Inputd.Tests
             catch (ConnectException error)
             {
                 Console.WriteLine(new Json { { "refused", error.Reason }, { "message", error.Message } });
+                return 1;
+            }
+            catch (ArgumentException error)
+            {
+                Console.WriteLine(new Json { { "refused", "setting" }, { "message", error.Message } });
                 return 1;
             }
         }
