@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from inputd.cli._schema import schema_text
+from inputd.core.config.document import MistakesError
 from inputd.core.config.hints import hints
 from inputd.core.config.summary import summary
 from inputd.errors import printable
@@ -27,7 +28,12 @@ def command(file: Path | None, named: Path | None, schema: bool) -> None:
         click.echo(schema_text(), nl=False)
         return
     path = find_config(file)
-    config = load_config(path)
+    try:
+        config = load_config(path)
+    except MistakesError as error:
+        for mistake in error.mistakes[:-1]:
+            click.echo(mistake, err=True)
+        raise error.mistakes[-1] from None
     tick = f"At {config.tick_hz} Hz a tick is {1000 / config.tick_hz:.4g} ms."
     click.echo(printable(f"{path or 'The built-in config'} is valid. {tick}") + "\n")
     for line in summary(config):

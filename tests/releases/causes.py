@@ -3,7 +3,7 @@
 import contextlib
 from collections import defaultdict
 from functools import cache
-from itertools import zip_longest
+from itertools import product, zip_longest
 from typing import NamedTuple
 from unittest import mock
 
@@ -11,8 +11,9 @@ from click.testing import CliRunner
 
 from inputd.cli import main
 from inputd.core.config import Config
+from inputd.core.controls import BUTTONS, KEYS
 from inputd.core.engine import Player
-from inputd.core.events import GameLost, Reading
+from inputd.core.events import GameLost, Reading, Unplug
 from inputd_protocol.commands import Context, Flag, Listen, Rebind
 
 
@@ -110,3 +111,74 @@ def a_name_that_the_game_set_was_absent(difference):
                     wanted = {each for each in wanted if each[0] == "action"}
         absent = wanted - declared
     return False
+
+
+def a_button_came_just_before_its_direction(difference):
+    _, story = _story(difference)
+    for given in story:
+        sequences = (action.sequence for action in given.config.actions if action.sequence)
+        endings = [(m[-2][0], m[-1][0]) for each in sequences for m in each.motions]
+        directions, readings = given.config.sequence_axis.controls, given.readings
+        for (way, button), (index, reading) in product(endings, enumerate(readings)):
+            # Within one report, only a charge of nothing came too late.
+            is_instant = way.kind == "hold" and not way.hold_ticks
+            later = readings[index + (not is_instant) :]
+            if (
+                way.direction
+                and any(directions.intersection(each.pressed + each.released) for each in later)
+                and any(
+                    _still_matters(control, given.tick, story, difference.tick)
+                    for control in button.controls.intersection(reading.pressed)
+                )
+            ):
+                return True
+    return False
+
+
+def opposite_buttons_were_in_two_bindings(difference):
+    """On the tick that differs or, where sequences see it, in the second before."""
+    _, story = _story(difference)
+    down = set()
+    for given, following in zip_longest(story, story[1:]):
+        config, states = given.config, [down]
+        for event in given.inputs:
+            if isinstance(event, Unplug):
+                down = {key for key in down if key[0] != event.pad}
+            else:
+                down = down - {(event.pad, control) for control in event.values}
+                down |= {(event.pad, c) for c, strength in event.values.items() if strength == 1}
+            states.append(down)
+        if following is None and any(
+            _pull_apart(axis, down) for axis in _changed(difference, config)
+        ):
+            return True
+        is_recent = following is None or difference.tick - following.tick <= config.tick_hz
+        is_seen = is_recent and any(action.sequence for action in config.actions)
+        merged = ({("", control) for _, control in each} for each in states)
+        if is_seen and any(_pull_apart(config.sequence_axis, each) for each in merged):
+            return True
+    return False
+
+
+def _changed(difference, config):
+    def values(lines, name):
+        last = [line for line in lines if line["tick"] == difference.tick]
+        moves = [(line["player"], line["value"]) for line in last if line.get("axis") == name]
+        return moves, [line["axes"].get(name) for line in last if line.get("edge") == "trigger"]
+
+    old, new = difference[2:]
+    return [axis for axis in config.axes if values(old, axis.name) != values(new, axis.name)]
+
+
+def all_but_axes(lines):
+    return [line | {"axes": {}} if "edge" in line else line for line in lines if "axis" not in line]
+
+
+def _pull_apart(axis, down):
+    buttons = [key for key in down if key[1] in BUTTONS + KEYS or key[1].startswith("button_")]
+    return any(
+        (pad, one) != (other_pad, other) and (ends[0], other_ends[1]) == (negative, positive)
+        for (pad, negative), (other_pad, positive) in product(buttons, buttons)
+        for one, other in product(axis.bind, axis.bind)
+        for ends, other_ends in zip(one, other, strict=True)
+    )

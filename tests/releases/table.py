@@ -20,6 +20,7 @@ class Correction(NamedTuple):
     config: str  # with the script, the smallest run that shows it
     script: str
     fits: Callable  # given a `Difference`, whether this is its cause
+    spares: Callable | None = None  # given a run's lines, the part of them that is compared beyond
 
 
 RELEASES = [
@@ -47,5 +48,24 @@ CORRECTIONS: list[Correction] = [
 {"type": "barrier", "ns": 300000000}
 """,
         fits=causes.a_name_that_the_game_set_was_absent,
+    ),
+    Correction(
+        "the inputs of one tick count together",
+        wrong_in=("a5b727c",),
+        config='actions = { punch = "west", slam.sequence = ["down", "west"] }',
+        script="1t press west\n1t press dpad_down",
+        fits=causes.a_button_came_just_before_its_direction,
+    ),
+    Correction(
+        "opposites are resolved across all the keys and buttons of an axis",
+        wrong_in=("a5b727c",),
+        config="""\
+[axes.move]
+bind = ["dpad", { left = "key_a", right = "key_d", up = "key_w", down = "key_s" }]
+opposites = "last"
+""",
+        script="1t press dpad_left\n2t press key_d",
+        fits=causes.opposite_buttons_were_in_two_bindings,
+        spares=causes.all_but_axes,
     ),
 ]

@@ -39,7 +39,7 @@ def write(folder, **files):
 
 
 def compare(release, folders, tmp_path):
-    """Replays each folder's `input`. Gives the release's lines, and the differences."""
+    """Replays each folder's `input`. Gives the old lines, and each difference with both runs."""
     words = ["replay", "--json", "input"]
     runs = [{"words": words, "folder": str(f), "env": {"XDG_CONFIG_HOME": str(f)}} for f in folders]
     every_line, differences = [], []
@@ -52,23 +52,39 @@ def compare(release, folders, tmp_path):
         old, new = map(json_lines, results)
         new = [line for line in new if line.get("event") in EVENTS[release.formats]]
         every_line += old
-        for before, after in zip_longest(old, new):
-            if before is None or without_additions(after, before) != before:
-                tick = min(line["tick"] for line in (before, after) if line)
-                so_far = ([line for line in side if line["tick"] <= tick] for side in (old, new))
-                differences.append(Difference(folder, tick, *so_far))
-                break
+        if difference := first_difference(folder, old, new):
+            differences.append((difference, old, new))
     return every_line, differences
+
+
+def first_difference(folder, old, new):
+    for before, after in zip_longest(old, new):
+        if before is None or without_additions(after, before) != before:
+            tick = min(line["tick"] for line in (before, after) if line)
+            so_far = ([line for line in side if line["tick"] <= tick] for side in (old, new))
+            return Difference(folder, tick, *so_far)
+    return None
+
+
+def is_cut_short(corrections, difference, old, new):
+    """Fails unless a correction fits. Past one that spares some lines, those are still compared."""
+    correction = next((each for each in corrections if each.fits(difference)), None)
+    if correction is None:
+        tick = difference.tick
+        old, new = ([line for line in side if line["tick"] == tick] for side in (old, new))
+        pytest.fail(f"{difference.folder} differs at tick {tick}:\n{old}\nbecame\n{new}")
+    if correction.spares is None or correction.spares(old) == old:
+        return True
+    old, new = correction.spares(old), correction.spares(new)
+    later = first_difference(difference.folder, old, new)
+    return later is not None and is_cut_short(corrections, later, old, new)
 
 
 def check(release, folders, tmp_path):
     lines, differences = compare(release, folders, tmp_path)
     corrections = [each for each in CORRECTIONS if release.name in each.wrong_in]
-    for each in differences:
-        if not any(correction.fits(each) for correction in corrections):
-            old, new = ([line for line in side if line["tick"] == each.tick] for side in each[2:])
-            pytest.fail(f"{each.folder} differs at tick {each.tick}:\n{old}\nbecame\n{new}")
-    assert len(differences) <= len(folders) // 3, "the corrections leave too little to compare"
+    cut_short = sum(is_cut_short(corrections, *each) for each in differences)
+    assert cut_short <= len(folders) // 3, "the corrections leave too little to compare"
     return lines
 
 
@@ -132,5 +148,5 @@ def test_each_correction_shows_in_its_example_and_no_other_excuses_it(release, t
     corrections = [each for each in CORRECTIONS if release.name in each.wrong_in]
     folders = [write(tmp_path / c.name, config=c.config, input=c.script) for c in corrections]
     _, differences = compare(release, folders, tmp_path)
-    fitting = [[each.name for each in corrections if each.fits(d)] for d in differences]
+    fitting = [[each.name for each in corrections if each.fits(d)] for d, *_ in differences]
     assert fitting == [[each.name] for each in corrections]

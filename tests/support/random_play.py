@@ -13,7 +13,11 @@ ACTIONS = ("a", "b", "c", "d", "e")
 BUTTONS = ("south", "east", "west", "north")
 CONTROLS = (*BUTTONS, "dpad_down", "dpad_right")
 CHORDS = ("south+east", "east+west", "south+east+west")
-SEQUENCES = (["right", "right"], ["down", "west"], ["south", "south"], ["down 3t", "forward"])
+SEQUENCES = (
+    *(["right", "right"], ["down", "west"], ["south", "south"], ["down 3t", "forward"]),
+    *(["down|right", "west+north"], ["down+south"], ["@a", "@b|release east"]),
+    *(["south 2t", "down 2t", "north"], [["east", "@a+@b"], ["down_forward", "release @a"]]),
+)
 FLAGS = ("grounded", "facing_right")
 CONTEXTS = ("foot", "car")
 PADS = ("one", "two")
@@ -23,9 +27,30 @@ def random_config(rng, gestures=True):
     """With `gestures` false there are no chords and no sequences."""
     rows = [f"contexts = {inline(CONTEXTS)}", f'chord_window = "{rng.randrange(4)}t"']
     rows += [f'flags.{f} = {{ default = true, linger = "{rng.randrange(6)}t" }}' for f in FLAGS]
-    rows += ['axes.move = { bind = "dpad", context = "foot" }']
-    rows += [f"actions.{name} = {inline(_action(rng, name, gestures))}" for name in ACTIONS]
+    opposites = {each: rng.choice(["neutral", "last", "first", "up"]) for each in "xy"}
+    buttons = dict(zip(("left", "right", "up", "down"), BUTTONS, strict=True))
+    move = {"bind": ["dpad", *[buttons] * rng.randrange(2)], "opposites": opposites}
+    rows += [f"axes.move = {inline(move | {'context': 'foot'})}"]
+    rows += ['sequence_axis = "move"'] * rng.randrange(2)
+    actions = {name: _action(rng, name, gestures) for name in ACTIONS}
+    _relate(rng, actions, gestures)
+    rows += [f"actions.{name} = {inline(keys)}" for name, keys in actions.items()]
     return parse_config("\n".join(rows), "random.toml")
+
+
+def _relate(rng, actions, gestures):
+    """Adds the keys that depend on other actions. `@` and `extends` name earlier ones: no cycle."""
+    if rng.random() < 0.3:
+        actions["d"] = {"extends": "c", "bind": actions["d"]["bind"], "after": []}
+    for index, (name, keys) in enumerate(actions.items()):
+        others = {other: its for other, its in actions.items() if other != name}
+        sequences = [other for other, its in others.items() if "sequence" in its]
+        if sequences and rng.random() < 0.4:
+            keys["unless"] = rng.choice(sequences)
+        if any("group" in its for its in others.values()) and rng.random() < 0.2:
+            keys[rng.choice(["blocked_by", "interrupted_by", "after"])] = "body"
+        if gestures and index >= 2 and rng.random() < 0.3:
+            keys["bind"] = [rng.choice(["@a", "@a+@b", "north+@b"]), *keys["bind"][1:]]
 
 
 def _action(rng, name, gestures):
@@ -58,11 +83,13 @@ def _action(rng, name, gestures):
         "consume": True,
         "blocked_by": rng.choice(others),
         "interrupted_by": [interrupter(other) for other in rng.sample(others, 3)],
-        "requires": states(),
+        "requires": rng.choice([states(), states(), f"{states()}|{states()}"]),
+        "cooldown_group": "hands",
         "context": rng.choice(CONTEXTS),
         **({"after": rng.choice(others)} if rng.random() < 0.5 else {}),
         **({"resume": True} if may_resume and rng.random() < 0.7 else {"sets": states()}),
         **({"sequence": rng.choice(SEQUENCES), "sequence_window": time(20)} if gestures else {}),
+        **({"sequence_strict": True, "fall_through": True} if gestures else {}),
     }
     return always | {key: value for key, value in sometimes.items() if rng.random() < 0.35}
 
@@ -99,6 +126,8 @@ def random_commands(rng, plain=False):
 
 def _command(rng, plain, later):
     action, binding = rng.choice(ACTIONS), rng.choice(BUTTONS if plain else BUTTONS + CHORDS)
+    if not plain and rng.random() < 0.3:
+        binding = rng.choice(["@", "south+@"]) + rng.choice(ACTIONS)
     return rng.choice(
         [
             *(commands.Flag(flag, rng.random() < 0.5, **later) for flag in FLAGS * 3),

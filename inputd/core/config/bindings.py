@@ -1,36 +1,19 @@
-"""What actions and axes are bound to: controls, chords, sequences and sets of directions."""
+"""What actions and axes are bound to: controls, chords and sets of directions."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from inputd.core.config.document import Value
-from inputd.core.config.model import AxisBinding, Chord, Direction, SequenceSpec
-from inputd.core.controls import (
-    BUTTONS,
-    MODIFIERS,
-    PAIRS,
-    STICK_DIRECTIONS,
-    is_signed,
-    parse_control,
-)
-from inputd.core.times import parse_ticks
+from inputd.core.config.model import REFERENCE, AxisBinding, Chord
+from inputd.core.controls import MODIFIERS, PAIRS, STICK_DIRECTIONS, is_signed, parse_control
 from inputd.errors import no_such, quote
 
 MAX_BINDINGS = 16
 MAX_CHORD_CONTROLS = 4
-MAX_STEPS = 16
 
 KEYS_1D = ("negative", "positive")
 KEYS_2D = ("left", "right", "up", "down")
 
 _HALVES = {half: control for control, half in STICK_DIRECTIONS.items()}
-_VERTICAL = {"": 0, "up": -1, "down": 1}
-_HORIZONTAL = {"": 0, "left": -1, "right": 1, "back": -1, "forward": 1}
-DIRECTIONS = {
-    f"{vertical}_{horizontal}".strip("_"): Direction(x, y, horizontal in ("back", "forward"))
-    for vertical, y in _VERTICAL.items()
-    for horizontal, x in _HORIZONTAL.items()
-    if x or y
-}
 
 
 def parse_bindings(words: Iterable[str]) -> tuple[Chord, ...]:
@@ -42,13 +25,35 @@ def parse_bindings(words: Iterable[str]) -> tuple[Chord, ...]:
 
 
 def parse_chord(word: str) -> Chord:
+    if "|" in word:
+        raise ValueError('"|" is for steps. List the bindings, as in ["west", "north"]')
     members = word.split("+")
     if len(members) > MAX_CHORD_CONTROLS:
         raise ValueError(f"a chord may have at most {MAX_CHORD_CONTROLS} controls")
-    chord = frozenset(map(_parse_pressable, members))
+    chord = frozenset(map(parse_member, members))
     if len(chord) < len(members):
         raise ValueError(f"{quote(word)} names a control twice")
     return chord
+
+
+def parse_member(word: str) -> str:
+    """A control, or `@action`. Whether there is such an action is for the caller to check."""
+    name = word.strip()
+    is_reference = name.startswith(REFERENCE) and name != REFERENCE and name.isprintable()
+    return name if is_reference else _parse_pressable(word)
+
+
+def references(chords: Iterable[Chord]) -> list[str]:
+    """The actions that these chords name with `@`."""
+    return sorted({member[1:] for chord in chords for member in chord if member[0] == REFERENCE})
+
+
+def check_references(chords: Iterable[Chord], actions: Collection[str]) -> None:
+    for name in references(chords):
+        if name not in actions:
+            is_cut = any(each.startswith((f"{name}+", f"{name}|")) for each in actions)
+            cut = '@ cannot name an action with "+" or "|" in its name'
+            raise ValueError(cut if is_cut else no_such("action", name, actions))
 
 
 def format_chord(chord: Chord) -> str:
@@ -80,32 +85,6 @@ def _parse_pressable(word: str) -> str:
     if control in PAIRS:
         raise ValueError(f"{control} is an axis. Name one direction, such as {control}_up")
     return _HALVES.get((control, 1), control)
-
-
-def read_sequence(value: Value, window_ticks: int, tick_hz: int) -> SequenceSpec:
-    items = value.items(MAX_STEPS)
-    if len(items) < 2:
-        value.fail('a sequence is a list of two steps or more, such as ["down", "right", "west"]')
-    first, charge_ticks = items[0].parsed(lambda text: _parse_first_step(text, tick_hz))
-    steps = (first, *(item.parsed(_parse_step) for item in items[1:]))
-    return SequenceSpec(steps, window_ticks, charge_ticks)
-
-
-def _parse_first_step(text: str, tick_hz: int) -> tuple[Direction | str, int | None]:
-    word, _, time = " ".join(text.split()).partition(" ")
-    return _parse_step(word), parse_ticks(time, tick_hz) if time else None
-
-
-def _parse_step(word: str) -> Direction | str:
-    name = word.strip().lower()
-    if name in DIRECTIONS:
-        return DIRECTIONS[name]
-    if "+" in name or " " in name:
-        raise ValueError("a step is one direction or control, and only the first may have a time")
-    try:
-        return _parse_pressable(word)
-    except ValueError:
-        raise ValueError(no_such("direction or button", word, (*DIRECTIONS, *BUTTONS))) from None
 
 
 def read_axis_binding(value: Value) -> AxisBinding:

@@ -6,17 +6,20 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NoReturn, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inputd.errors import InputError, no_such, quote
 
 MAX_CHARACTERS = 256 * 1024
 MAX_NESTING = 16
 MAX_NAME_BYTES = 32
+MAX_MISTAKES = 50
 
 # A line added at the end of a file falls into its last table.
 _OF_THE_WHOLE_FILE = ("tick_hz", "max_catch_up", "chord_window", "sequence_axis")
 
 _T = TypeVar("_T")
+_Fallback = TypeVar("_Fallback")
 _Word = TypeVar("_Word", bound=str)
 
 # A string that is never closed still matches, which keeps the scan linear.
@@ -35,19 +38,51 @@ _BARE_KEY = re.compile(r"[A-Za-z0-9_-]{1,60}")
 _BARE_TEXT = re.compile(r"=[\s\[]*(?!true\b|false\b)(?:[A-Za-z]|[0-9.]+ ?[A-Za-z])")
 
 
+class MistakesError(InputError):
+    """All that is wrong with a config. It reads as the first of them."""
+
+    def __init__(self, mistakes: Iterable[tuple[str, str]]) -> None:
+        self.mistakes = [InputError(*each) for each in mistakes]
+        super().__init__(self.mistakes[0].place, self.mistakes[0].cause)
+
+
 class Value(Struct, frozen=True):
-    """One value of the document. Each reader gives it as a type, or fails with its place."""
+    """One value of the document. Each reader gives it as a type, or fails with its place.
+
+    A failure ends the reading as far as the nearest `attempt`, which notes it and goes on.
+    """
 
     raw: object
     origin: str
+    mistakes: dict[tuple[str, str], None]  # the whole document's places and causes, in order
     path: str = ""
 
     def fail(self, cause: str) -> NoReturn:
         raise InputError(f"{self.origin}: {self.path}", cause)
 
+    def note(self, cause: str) -> None:
+        """Report a mistake after which the rest can still be read."""
+        self._keep(f"{self.origin}: {self.path}", cause)
+
+    def attempt(self, read: Callable[["Value"], _T], fallback: _Fallback) -> _T | _Fallback:
+        try:
+            return read(self)
+        except MistakesError:
+            raise
+        except InputError as error:
+            self._keep(error.place, error.cause)
+            return fallback
+
+    def _keep(self, place: str, cause: str) -> None:
+        if len(self.mistakes) == MAX_MISTAKES:
+            last = self.origin, f"there may be more than these {MAX_MISTAKES} mistakes"
+            raise MistakesError([*self.mistakes, last])
+        self.mistakes[place, cause] = None
+
     def child(self, key: str, raw: object = None) -> "Value":
         shown = key if _BARE_KEY.fullmatch(key) else quote(key)
-        return Value(raw, self.origin, f"{self.path}.{shown}" if self.path else shown)
+        path = f"{self.path}.{shown}" if self.path else shown
+        return Value(raw, self.origin, self.mistakes, path)
 
     @property
     def given(self) -> bool:
@@ -58,7 +93,7 @@ class Value(Struct, frozen=True):
         return isinstance(self.raw, dict)
 
     def otherwise(self, default: object) -> "Value":
-        return self if self.given else Value(default, self.origin, self.path)
+        return self if self.given else replace(self, raw=default)
 
     def boolean(self) -> bool:
         return self.raw if isinstance(self.raw, bool) else self.expected("true or false")
@@ -87,7 +122,7 @@ class Value(Struct, frozen=True):
 
     def time(self, parse: Callable[[str], _T]) -> _T:
         if type(self.raw) in (int, float):  # `parse` takes 0, and says what other numbers lack
-            return Value(_describe(self.raw), self.origin, self.path).parsed(parse)
+            return replace(self, raw=_describe(self.raw)).parsed(parse)
         if not isinstance(self.raw, str):
             self.expected('a time such as "150ms"')
         return self.parsed(parse)
@@ -120,26 +155,36 @@ class Value(Struct, frozen=True):
         if not isinstance(self.raw, list):
             return [self] if self.given else []
         self._check_count(len(self.raw), limit)
-        return [Value(raw, self.origin, self.path) for raw in self.raw]
+        return [replace(self, raw=raw) for raw in self.raw]
+
+    def each(self, read: Callable[["Value"], _T], limit: int) -> list[_T]:
+        """Read the items of a list. One that fails is noted, and left out."""
+        lists = (item.attempt(lambda it: [read(it)], ()) for item in self.items(limit))
+        return [result for one_or_none in lists for result in one_or_none]
 
     def entries(self, limit: int) -> dict[str, "Value"]:
         """A table whose keys are names that the user makes up."""
         table = self._table()
         self._check_count(len(table), limit)
-        return {self.child(key, key).name(): self.child(key, raw) for key, raw in table.items()}
+        for key in table:
+            self.child(key, key).attempt(Value.name, None)
+        return {key: self.child(key, raw) for key, raw in table.items()}
 
-    def fields(self, keys: Iterable[str]) -> dict[str, "Value"]:
+    def fields(
+        self, keys: Iterable[str], advice: Mapping[str, str] | None = None
+    ) -> dict[str, "Value"]:
         """A table with fixed keys. Those left out are there too, but not `given`."""
         fields = {key: self.child(key) for key in keys}
         for written, raw in self._table().items():
             key, value = written.lower(), self.child(written, raw)
             if key not in fields and key in _OF_THE_WHOLE_FILE:
-                value.fail("this key goes at the top of the file, above the first [table]")
-            if key not in fields:
-                value.fail(no_such("key", written, fields))
-            if fields[key].given:
-                value.fail("this key is given twice")
-            fields[key] = value
+                value.note("this key goes at the top of the file, above the first [table]")
+            elif key not in fields:
+                value.note((advice or {}).get(key) or no_such("key", written, fields))
+            elif fields[key].given:
+                value.note("this key is given twice")
+            else:
+                fields[key] = value
         return fields
 
     def expected(self, wanted: str) -> NoReturn:
@@ -150,7 +195,9 @@ class Value(Struct, frozen=True):
     def _table(self) -> dict[str, object]:
         if isinstance(self.raw, dict):
             return self.raw
-        return self.expected("a table") if self.given else {}
+        if self.given:
+            self.note(f"expected a table, not {_describe(self.raw)}")
+        return {}
 
     def _check_count(self, count: int, limit: int) -> None:
         if count > limit:
@@ -162,7 +209,9 @@ Readers = Mapping[str, Callable[[Value], Any]]
 
 def read_given(fields: Mapping[str, Value], readers: Readers) -> dict[str, Any]:
     """Read each key that is given with its own reader."""
-    return {key: read(fields[key]) for key, read in readers.items() if fields[key].given}
+    given = ((key, read) for key, read in readers.items() if fields[key].given)
+    results = ((key, fields[key].attempt(read, None)) for key, read in given)
+    return {key: result for key, result in results if result is not None}
 
 
 def read_document(text: str, origin: str) -> Value:
@@ -171,7 +220,7 @@ def read_document(text: str, origin: str) -> Value:
     text = _OR_ODD_SPACE.sub(lambda match: " " if match["space"] else match[0], text)
     _check_nesting(text, origin)
     try:
-        return Value(tomllib.loads(text), origin)
+        return Value(tomllib.loads(text), origin, {})
     except tomllib.TOMLDecodeError as error:
         raise _syntax_error(str(error), text, origin) from None
     except ValueError:  # Python's own limit on the digits of an integer

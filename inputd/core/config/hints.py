@@ -1,25 +1,27 @@
 """What is allowed in a config, but is seldom what was meant."""
 
 from collections.abc import Iterator
-from itertools import combinations
 
-from inputd.core.config.model import ActionSpec, Config
+from inputd.core.config.model import FACING_FLAG, ActionSpec, Choice, Chord, Config, Motion
+from inputd.core.config.sequences import format_motion
 from inputd.core.controls import KEYS
 from inputd.errors import quote
 
 _LONG_BUFFER_S = 5
+_MAX_TIES_COMPARED = 8  # for each motion, which keeps a config of look-alikes quick
 
 
 def hints(config: Config) -> Iterator[str]:
+    """Worked out as they are asked for, and never by trying every pair of actions."""
     if not config.actions and not config.axes:
         yield 'nothing is bound. Add an action under [actions], such as jump = "south"'
     for path in config.unused_keys:
         yield f"{path} makes no difference to this action. Check its trigger, or remove the key"
     yield from _about_values(config)
-    for first, later in combinations(config.actions, 2):
-        yield from _about_order(first, later)
-        if not set(first.bind).isdisjoint(later.bind):
-            yield from _about_shared_binding(first, later)
+    yield from _about_back(config)
+    yield from _about_order(config)
+    yield from _about_shared_bindings(config)
+    yield from _about_sequences(config)
     every_sticks = filter(None, (config.sticks, *(rule.sticks for rule in config.pads)))
     modes = {stick.bounce for sticks in every_sticks for stick in (sticks.left, sticks.right)}
     if "jump" in modes and config.tick_hz > 60:
@@ -43,24 +45,107 @@ def _about_values(config: Config) -> Iterator[str]:
             yield f"serve.{key} holds an escape such as \\t. Put a Windows path in single quotes"
 
 
-def _about_order(first: ActionSpec, later: ActionSpec) -> Iterator[str]:
-    is_mutual = first.name in later.interrupted_by and first.priority == later.priority
-    if later.name in first.interrupted_by and not is_mutual and first.name not in later.after:
-        yield (
-            f"{quote(first.name)} outranks {quote(later.name)}, which interrupts it: pressed "
-            f"together, it runs for one tick. Give {quote(later.name)} a higher priority"
-        )
-
-
-def _about_shared_binding(first: ActionSpec, later: ActionSpec) -> Iterator[str]:
-    if later.after and not first.after and first.priority > later.priority:
-        yield (
-            f"{quote(first.name)} outranks {quote(later.name)} on the same control, and will take "
-            f"the presses of its combo. Give {quote(later.name)} a higher priority"
-        )
-    for tap, hold in (first, later), (later, first):
-        if (tap.trigger, hold.trigger) == ("tap", "hold") and 0 < hold.hold_ticks < tap.tap_ticks:
+def _about_back(config: Config) -> Iterator[str]:
+    choices = (each for spec in config.actions if spec.sequence for each in spec.sequence.choices())
+    if config.bare_backs and (FACING_FLAG in config.flags or any(c.direction for c in choices)):
+        for path in config.bare_backs:
             yield (
-                f"one press can fire both {quote(tap.name)} and {quote(hold.name)}. "
-                f"Give tap and hold the same time"
+                f'{path}: "back" here is the button beside start. Write "select" if you mean it. '
+                'The direction is a step, as in sequence = ["back+west"]'
             )
+
+
+def _about_order(config: Config) -> Iterator[str]:
+    visited: set[str] = set()
+    for first in config.actions:
+        visited.add(first.name)
+        for later in (config.bound[name] for name in first.interrupted_by if name not in visited):
+            is_mutual = first.name in later.interrupted_by and first.priority == later.priority
+            if not is_mutual and first.name not in later.after:
+                yield (
+                    f"{quote(first.name)} outranks {quote(later.name)}, which interrupts it: "
+                    f"pressed together, it runs for one tick. Give {quote(later.name)} a higher "
+                    "priority"
+                )
+
+
+def _about_shared_bindings(config: Config) -> Iterator[str]:
+    sharing: dict[Chord, list[ActionSpec]] = {}
+    for spec in config.bound.values():
+        for chord in spec.bind:
+            sharing.setdefault(chord, []).append(spec)
+    for spec in config.bound.values():
+        others = (other for chord in spec.bind for other in sharing[chord])
+        if spec.after or spec.trigger == "tap":
+            for other in {each.name: each for each in others}.values():
+                yield from _about_pair(spec, other)
+
+
+def _about_pair(spec: ActionSpec, other: ActionSpec) -> Iterator[str]:
+    if spec.after and not other.after and other.priority > spec.priority:
+        yield (
+            f"{quote(other.name)} outranks {quote(spec.name)} on the same control, and will take "
+            f"the presses of its combo. Give {quote(spec.name)} a higher priority"
+        )
+    if (spec.trigger, other.trigger) == ("tap", "hold") and 0 < other.hold_ticks < spec.tap_ticks:
+        yield (
+            f"one press can fire both {quote(spec.name)} and {quote(other.name)}. "
+            f"Give tap and hold the same time"
+        )
+
+
+def _about_sequences(config: Config) -> Iterator[str]:
+    # Only motions of one length tie, and then the order of visiting decides.
+    earlier: dict[tuple[Motion, Choice], list[tuple[ActionSpec, Motion]]] = {}
+    for spec in config.bound.values():
+        found: dict[str, None] = {}
+        for motion in spec.sequence.motions if spec.sequence else ():
+            if not all(motion):
+                found[f"{quote(spec.name)} can never win: an @ in a step stands for no control"] = (
+                    None
+                )
+            ties = [earlier.setdefault((motion[:-1], choice), []) for choice in motion[-1]]
+            for first, its_motion in [tie for each in ties for tie in each][:_MAX_TIES_COMPARED]:
+                if hint := _about_tie(config, first, its_motion, spec, motion):
+                    found[hint] = None
+                    break
+            for each in ties:
+                if len(each) < _MAX_TIES_COMPARED:
+                    each.append((spec, motion))
+        yield from found
+
+
+def _about_tie(
+    config: Config, first: ActionSpec, its_motion: Motion, later: ActionSpec, motion: Motion
+) -> str | None:
+    assert first.sequence
+    assert later.sequence
+    is_apart = first.contexts and later.contexts and first.contexts.isdisjoint(later.contexts)
+    if first is later or is_apart or first.trigger != later.trigger:
+        return None
+    consumes = first.consume or later.consume
+    blocks = first.name in later.blocked_by or (first.group and first.group == later.group)
+    is_always_first = (
+        set(motion[-1]) <= set(its_motion[-1])
+        and first.sequence.window_ticks >= later.sequence.window_ticks
+        and first.sequence.strict <= later.sequence.strict
+        and all(map(first.is_in, filter(later.is_in, config.contexts)))
+        and set(first.requires) <= set(later.requires)
+        and not (first.after or first.unless or first.cooldown_ticks > later.cooldown_ticks)
+        and first.blocked_by <= later.blocked_by
+    )
+    if is_always_first and (consumes or blocks):
+        return (
+            f"{quote(later.name)} can never win with {format_motion(motion)}: {quote(first.name)} "
+            f"has the same steps and goes first. Change them, or give {quote(later.name)} a "
+            "higher priority and a requires"
+        )
+    opposed = {((name, not on),) for (name, on), *more in first.requires if not more}
+    fell_through = first.sequence.fall_through and later.sequence.fall_through
+    is_excluded = blocks or (not opposed.isdisjoint(later.requires) and not fell_through)
+    if is_excluded and not consumes and later.buffer_ticks > 1:
+        return (
+            f"{quote(first.name)} and {quote(later.name)} complete together, and the loser stays "
+            "buffered, so it may fire afterwards. Give one of them consume = true"
+        )
+    return None

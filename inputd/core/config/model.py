@@ -1,18 +1,23 @@
 """A checked config. Every time is in whole ticks, and every name refers to something."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from msgspec import Struct
 
 from inputd.core.config.devices import PadRule, Sticks
+from inputd.core.config.triggers import TRIGGER_RULES, TriggerKind, TriggerRule
 from inputd_protocol.table import Table
 
-TriggerKind = Literal["press", "hold", "release", "tap", "toggle", "repeat"]
-Opposites = Literal["neutral", "last"]
+StepKind = Literal["point", "press", "release", "hold"]
+Opposites = Literal["neutral", "last", "first", "up"]
 
 # The controls that must all be down. A plain binding is a chord of one.
 Chord = frozenset[str]
+REFERENCE = "@"  # as written, a member of a chord may be this and the name of an action
+
+# States of flags, of which one must hold.
+Condition = tuple[tuple[str, bool], ...]
 
 # For each dimension of an axis, the controls that push it to -1 (if any does) and to 1.
 AxisBinding = tuple[tuple[str | None, str], ...]
@@ -28,10 +33,27 @@ class Direction(Struct, frozen=True):
     relative: bool = False  # x is forward, whichever way the player faces
 
 
+class Choice(Struct, frozen=True):
+    """One way to do a step. With both a direction and controls, they are pressed while pointing."""
+
+    kind: StepKind
+    controls: Chord
+    direction: Direction | None
+    hold_ticks: int = 0
+
+
+Step = tuple[Choice, ...]
+Motion = tuple[Step, ...]
+
+
 class SequenceSpec(Struct, frozen=True):
-    steps: tuple[Direction | str, ...]
+    motions: tuple[Motion, ...]
     window_ticks: int
-    charge_ticks: int | None = None  # how long the first step must be held
+    strict: bool
+    fall_through: bool
+
+    def choices(self) -> Iterator[Choice]:
+        return (choice for motion in self.motions for step in motion for choice in step)
 
 
 class CancelWindow(Struct, frozen=True):
@@ -48,6 +70,7 @@ class ActionSpec(Struct, frozen=True, kw_only=True):
     name: str
     bind: tuple[Chord, ...]
     sequence: SequenceSpec | None
+    unless: tuple[str, ...]
     contexts: frozenset[str]  # empty means all
 
     trigger: TriggerKind
@@ -62,6 +85,7 @@ class ActionSpec(Struct, frozen=True, kw_only=True):
 
     duration: int | Literal["held", "open"]
     cooldown_ticks: int
+    cooldown_group: str | None
     handover_ticks: int
 
     priority: int
@@ -71,12 +95,16 @@ class ActionSpec(Struct, frozen=True, kw_only=True):
     interrupted_by: Mapping[str, tuple[CancelWindow, ...]]
     after: tuple[str, ...]
     after_window_ticks: int
-    requires: Mapping[str, bool]
+    requires: tuple[Condition, ...]
     sets: Mapping[str, bool]
 
     @property
+    def rule(self) -> TriggerRule:
+        return TRIGGER_RULES[self.trigger]
+
+    @property
     def ready_charge_ticks(self) -> int:
-        return {"hold": self.hold_ticks, "release": self.min_charge_ticks}.get(self.trigger, 0)
+        return {"held": self.hold_ticks, "let go": self.min_charge_ticks}.get(self.rule.fires, 0)
 
     def is_in(self, context: str | None) -> bool:
         return not self.contexts or context in self.contexts
@@ -85,7 +113,7 @@ class ActionSpec(Struct, frozen=True, kw_only=True):
 class AxisSpec(Struct, frozen=True):
     name: str
     bind: tuple[AxisBinding, ...]
-    opposites: Opposites = "neutral"
+    opposites: tuple[Opposites, Opposites] = ("neutral", "neutral")  # sideways, and up and down
     contexts: frozenset[str] = frozenset()  # empty means all
 
     @property
@@ -109,7 +137,8 @@ class Config(Struct, frozen=True, kw_only=True):
     max_catch_up_ns: int
     chord_window_ticks: int
     sequence_axis: AxisSpec
-    actions: tuple[ActionSpec, ...]  # in visiting order
+    actions: tuple[ActionSpec, ...]  # in visiting order, as written
+    bound: Mapping[str, ActionSpec]  # the same, with controls in place of each `@`
     rivals: Mapping[str, frozenset[str]]  # for each action, those it may wait for or interrupt
     axes: tuple[AxisSpec, ...]
     flags: Mapping[str, FlagSpec]
@@ -120,6 +149,7 @@ class Config(Struct, frozen=True, kw_only=True):
     controls: frozenset[str]  # every control that is bound to anything
     table: Table
     unused_keys: tuple[str, ...]  # the paths of keys that their action does not look at
+    bare_backs: tuple[str, ...]  # the paths of bindings that call the select button "back"
 
     @property
     def first_context(self) -> str | None:

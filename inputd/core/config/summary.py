@@ -1,11 +1,11 @@
 """A config in words, with every time in ticks."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
-from inputd.core.config.bindings import DIRECTIONS, format_chord
+from inputd.core.config.bindings import format_chord
 from inputd.core.config.model import ActionSpec, AxisSpec, CancelWindow, Config, FlagSpec
+from inputd.core.config.sequences import format_motion
 
-_DIRECTION_NAMES = {direction: name for name, direction in DIRECTIONS.items()}
 _HEADINGS = ("action", "bound to", "trigger", "buffer", "duration", "cooldown")
 
 
@@ -36,7 +36,7 @@ def _row(action: ActionSpec) -> tuple[str, ...]:
         action.name,
         ", ".join(_bindings(action)) or "nothing",
         _trigger(action),
-        "-" if action.trigger == "hold" else f"{action.buffer_ticks}t",
+        f"{action.buffer_ticks}t" if action.rule.buffer_from else "-",
         duration,
         f"{action.cooldown_ticks}t",
     )
@@ -44,13 +44,7 @@ def _row(action: ActionSpec) -> tuple[str, ...]:
 
 def _bindings(action: ActionSpec) -> Iterator[str]:
     yield from map(format_chord, action.bind)
-    if (sequence := action.sequence) is not None:
-        steps = [
-            each if isinstance(each, str) else _DIRECTION_NAMES[each] for each in sequence.steps
-        ]
-        if sequence.charge_ticks is not None:
-            steps[0] += f" {sequence.charge_ticks}t"
-        yield " > ".join(steps)
+    yield from map(format_motion, action.sequence.motions if action.sequence else ())
 
 
 def _trigger(action: ActionSpec) -> str:
@@ -70,6 +64,9 @@ def _rules(action: ActionSpec) -> Iterator[str]:
         f"group {action.group}": action.group,
         f"handover {action.handover_ticks}t": action.handover_ticks,
         f"steps within {action.sequence and action.sequence.window_ticks}t": action.sequence,
+        "strict": action.sequence and action.sequence.strict,
+        "falls through": action.sequence and action.sequence.fall_through,
+        f"cooldown group {action.cooldown_group}": action.cooldown_group,
         f"within {action.after_window_ticks}t after {', '.join(action.after)}": action.after,
         "consumes": action.consume,
         "resumes": action.resume,
@@ -78,8 +75,9 @@ def _rules(action: ActionSpec) -> Iterator[str]:
     interrupters = action.interrupted_by.items()
     yield from _listed("interrupted by", (n + _window(w) for n, each in interrupters for w in each))
     yield from _listed("blocked by", sorted(action.blocked_by))
-    yield from _listed("requires", _states(action.requires))
-    yield from _listed("sets", _states(action.sets))
+    yield from _listed("unless", action.unless)
+    yield from _listed("requires", (" or ".join(_states(each)) for each in action.requires))
+    yield from _listed("sets", _states(action.sets.items()))
     yield from _listed("only in", sorted(action.contexts))
 
 
@@ -88,8 +86,8 @@ def _window(window: CancelWindow) -> str:
     return start + ("" if window.until_tick is None else f" until {window.until_tick}t")
 
 
-def _states(states: Mapping[str, bool]) -> Iterator[str]:
-    return (name if on else f"!{name}" for name, on in states.items())
+def _states(states: Iterable[tuple[str, bool]]) -> Iterator[str]:
+    return (name if on else f"!{name}" for name, on in states)
 
 
 def _axis(axis: AxisSpec) -> str:

@@ -7,6 +7,8 @@ press -> waiting --begin--> charging --trigger--> active --end or interrupt--> i
 
 from collections.abc import Iterator, Mapping
 
+from msgspec import Struct, field
+
 from inputd.core.config.model import ActionSpec
 from inputd.core.engine.clock import PlayerClock
 from inputd.core.engine.gestures import Gesture
@@ -15,9 +17,16 @@ from inputd.core.engine.strokes import Activation, Stroke
 from inputd_protocol.lines import AxisValue, EdgeKind
 
 
+class Shared(Struct):
+    """What a player's actions keep together."""
+
+    busy: dict[str, "Action"] = field(default_factory=dict)
+    cooled_at: dict[str, int] = field(default_factory=dict)  # by `cooldown_group`
+
+
 class Action:
     def __init__(
-        self, spec: ActionSpec, busy: "dict[str, Action]", clock: PlayerClock, output: Output
+        self, spec: ActionSpec, shared: Shared, clock: PlayerClock, output: Output
     ) -> None:
         self.name = spec.name
         self.spec = spec
@@ -28,7 +37,7 @@ class Action:
         self.repeat_at: int | None = None
         self.stopped_at: int | None = None  # its last end or interrupt
         self.may_be_followed = False
-        self._busy = busy  # shared by the player's actions; each keeps its own entry
+        self._shared = shared
         self._clock = clock
         self._output = output
 
@@ -42,10 +51,10 @@ class Action:
         if gesture.stale:
             self._output.missed(self.name, gesture.time_ns, "stale")
             return False
-        if self.spec.trigger == "toggle" and self.activation is not None:
+        if self.held.rule.again == "ends" and self.activation is not None:
             self.end("toggled")
             return False
-        if self.spec.trigger == "repeat":
+        if self.held.rule.again == "repeats":
             self.repeat_at = now + (self.spec.repeat_delay_ticks or 1)
         self.miss("replaced")
         self.waiting = self.held
@@ -67,7 +76,7 @@ class Action:
         self.waiting = stroke.obstacle = None
         self.activation = Activation(id, stroke, self._clock.now, handover_ticks)
         self.may_be_followed = False
-        self._busy[self.name] = self
+        self._shared.busy[self.name] = self
         self._output.begin(self.name, id, stroke.origin.time_ns)
 
     def trigger(self, activation: Activation, axes: Mapping[str, AxisValue]) -> None:
@@ -142,7 +151,9 @@ class Action:
                 yield ready_at
 
     def cooled_at(self) -> int:
-        return 0 if self.stopped_at is None else self.stopped_at + self.spec.cooldown_ticks
+        own = 0 if self.stopped_at is None else self.stopped_at + self.spec.cooldown_ticks
+        group = self.spec.cooldown_group
+        return own if group is None else max(own, self._shared.cooled_at.get(group, 0))
 
     def _stop(self, kind: EdgeKind, reason: str | None, by: str | None = None) -> None:
         activation = self.activation
@@ -152,8 +163,10 @@ class Action:
             kind = EdgeKind.CANCEL
         else:
             self.stopped_at = self._clock.now
+            if (group := self.spec.cooldown_group) is not None:
+                self._shared.cooled_at[group] = self.cooled_at()
         if kind is not EdgeKind.END:
             self.may_be_followed = False
         self.activation = None
-        del self._busy[self.name]
+        del self._shared.busy[self.name]
         self._output.stop(self.name, activation.id, kind, reason, by)

@@ -1,15 +1,15 @@
 """A player's actions together: which stop, which start, and at whose expense."""
 
+import math
 from bisect import insort
-from collections.abc import Iterable
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from inputd.core.config.model import Config
-from inputd.core.engine.action import Action
+from inputd.core.engine.action import Action, Shared
 from inputd.core.engine.axes import Axes
 from inputd.core.engine.clock import PlayerClock
 from inputd.core.engine.flags import Flags
-from inputd.core.engine.gestures import Gesture
+from inputd.core.engine.gestures import Gesture, Press
 from inputd.core.engine.guards import Guards
 from inputd.core.engine.obstacles import GUARD, REJECTED, Obstacles, by_rank
 from inputd.core.engine.output import Output
@@ -29,8 +29,8 @@ class Actions:
         self.by_name: dict[str, Action] = {}  # in visiting order
         # Those that wait, are busy or repeat, in visiting order. A tick looks at no others.
         self.engaged: list[Action] = []
-        self._busy: dict[str, Action] = {}
-        self._ids = count(1)
+        self._shared = Shared()
+        self._last_id = 0
         self._changed_at: int | None = None  # when a start last changed what others may do
         self._flags = flags
         self._guards = guards
@@ -46,13 +46,18 @@ class Actions:
                 action.close("reloaded")
         before, self.by_name = self.by_name, {}
         for rank, (name, spec) in enumerate(specs.items()):
-            action = before.get(name) or Action(spec, self._busy, self._clock, self._output)
+            action = before.get(name) or Action(spec, self._shared, self._clock, self._output)
             action.spec, action.rank = spec, rank
             self.by_name[name] = action
         self.engaged = _engaged(self.by_name.values())
         self._any_consumes = any(spec.consume for spec in config.actions)
+        self._any_unless = any(spec.unless for spec in config.actions)
+        for gone in self._shared.cooled_at.keys() - {
+            spec.cooldown_group for spec in config.actions
+        }:
+            del self._shared.cooled_at[gone]
         self._obstacles = Obstacles(
-            self.by_name, self._busy, config.rivals, self._flags, self._guards, self._clock
+            self.by_name, self._shared.busy, config.rivals, self._flags, self._guards, self._clock
         )
 
     # Input
@@ -82,6 +87,32 @@ class Actions:
     def void_pad(self, pad: str) -> None:
         for action in self.by_name.values():
             action.void("unplugged", pad)
+
+    def drop_excluded(self) -> None:
+        """Miss the strokes whose press has become part of a sequence in their `unless`."""
+        for action, stroke in self._undecided():
+            winners = (name for press in stroke.origin.presses for name in press.part_of)
+            if by := next((name for name in winners if name in action.spec.unless), None):
+                action.lose(stroke.origin, by)
+
+    def decide_unless(self, could_use: Callable[[str, Sequence[Press]], float]) -> int | None:
+        """Free the strokes that no sequence can use any more. Gives when to ask again."""
+        if not self._any_unless:
+            return None
+        self.drop_excluded()
+        again_at = math.inf
+        for action, stroke in self._undecided():
+            until = max(could_use(name, stroke.origin.presses) for name in action.spec.unless)
+            if until <= self._clock.now:
+                stroke.free(self._clock.now)
+            else:
+                again_at = min(again_at, until)
+        return None if again_at == math.inf else int(again_at)
+
+    def _undecided(self) -> Iterator[tuple[Action, Stroke]]:
+        for action in self.engaged if self._any_unless else ():
+            if action.waiting is not None and action.waiting.free_at is None:
+                yield action, action.waiting
 
     def _replace_older(self, group: str) -> None:
         for action in self.engaged:
@@ -117,7 +148,7 @@ class Actions:
     def _miss_if_dead(self, action: Action, stroke: Stroke) -> None:
         is_dead = stroke.dies_at is not None and stroke.dies_at <= self._clock.now
         if is_dead or stroke.falls_short(charge=0):
-            untried = Obstacle("released" if stroke.may_begin() else "held")
+            untried = Obstacle("held" if stroke.awaits_release() else "released")
             action.miss(*stroke.obstacle or untried)
 
     # Starts
@@ -144,7 +175,8 @@ class Actions:
         victims = self._obstacles.victims(action)
         for victim in victims:
             victim.suspend("interrupted", by=action.name)
-        action.begin(stroke, next(self._ids), action.spec.handover_ticks if victims else 0)
+        self._last_id += 1
+        action.begin(stroke, self._last_id, action.spec.handover_ticks if victims else 0)
         self._changed_at = self._clock.now
 
     def _try_to_trigger(self, action: Action, activation: Activation) -> None:

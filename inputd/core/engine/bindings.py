@@ -1,14 +1,17 @@
 """Turns a player's presses into gestures, and hands those to the actions bound to them."""
 
+import math
 from collections.abc import Iterable, Sequence
 
-from inputd.core.config.model import ActionSpec, Chord, Config
+from inputd.core.config.model import FACING_FLAG, ActionSpec, Chord, Config
 from inputd.core.engine.actions import Actions
-from inputd.core.engine.chords import Chords, Group
-from inputd.core.engine.clock import PlayerClock
+from inputd.core.engine.chords import Chords, Group, ended_by
+from inputd.core.engine.clock import PlayerClock, earlier
 from inputd.core.engine.flags import Flags
-from inputd.core.engine.gestures import Gesture, Press
-from inputd.core.engine.sequences import Sequences
+from inputd.core.engine.gestures import Completion, Gesture, Moment, Press
+from inputd.core.engine.motions import Motions
+from inputd.core.engine.sequences import Found, Sequences
+from inputd.core.engine.steps import Cue
 from inputd.core.events import Reading
 
 
@@ -19,43 +22,49 @@ class Bindings:
         self._flags = flags
         self._clock = clock
         self._down: dict[tuple[str, str], Press] = {}  # by pad and control
+        self._unread: list[Moment] = []  # empty between ticks
         self._chords = Chords()
-        self._specs: Sequence[ActionSpec] = ()
         self._bound: dict[Chord, list[str]] = {}
         self._sequences: Sequences | None = None
+        self._decides_at: int | None = None  # when the first stroke that `unless` holds is free
 
     def configure(self, config: Config, specs: Sequence[ActionSpec]) -> None:
         """Bind just these actions from now on. Gestures that are down stay with their own."""
-        self._config, self._specs = config, specs
+        self._config = config
         self._bound = {}
         for spec in specs:
             for chord in spec.bind:
                 self._bound.setdefault(chord, []).append(spec.name)
-        self._chords.configure(self._bound)
+        motions = Motions(specs, config.sequence_axis, config.chord_window_ticks)
+        self._chords.configure(self._bound, motions.last_chords)
+        self._sequences = Sequences(motions, self._faces_right) if motions.entries else None
         self._restart_sequences()
 
-    def apply(self, reading: Reading) -> None:
-        self._note_peaks(reading)
-        if not reading.pressed and not reading.released:
-            return
-        lifted = self._lift(reading.pad, reading.released) if reading.released else ()
-        presses = [Press(reading, control, self._clock.now) for control in reading.pressed]
-        for press in presses:
-            self._down[press.pad, press.control] = press
-        if self._sequences is not None:
-            self._follow_sequences(self._sequences, reading, presses)
-        for press in presses:
-            self._pass_on(self._chords.press(press))
-        # Last, so that a report that goes from one binding of an action to another is one stroke.
-        self._release(lifted)
+    def add(self, reading: Reading) -> None:
+        """It waits for `catch_up`, since the inputs of one tick count together."""
+        self._unread.append(Moment(reading, self._clock.now))
 
-    def close_chord_windows(self) -> None:
-        while (timer_at := self.timer_at()) is not None and timer_at <= self._clock.now:
+    def catch_up(self) -> None:
+        if not self._unread:
+            return
+        moments, self._unread = self._unread, []
+        found: Found = {}
+        if self._sequences is not None:
+            moves = [each for each in moments if each.pressed or each.reading.released]
+            found = self._sequences.follow(moves, self._clock.now) if moves else {}
+        for moment in moments:
+            self._note_peaks(moment.reading)
+            if moment.pressed or moment.reading.released:
+                self._apply(moment, found)
+
+    def close_windows(self) -> None:
+        """End the waits for a chord or a sequence that can no longer come."""
+        while (closes_at := self._chord_closes_at()) is not None and closes_at <= self._clock.now:
             self._pass_on(self._chords.decide(self._chords.held_back[0]))
+        self._decides_at = self._actions.decide_unless(self._could_use)
 
     def timer_at(self) -> int | None:
-        held_back = self._chords.held_back
-        return held_back[0].at + self._config.chord_window_ticks if held_back else None
+        return earlier(self._chord_closes_at(), self._decides_at)
 
     def flush(self) -> None:
         """Pass on whatever is held back, so that no press vanishes without an edge."""
@@ -65,7 +74,7 @@ class Bindings:
     def note_charges(self) -> None:
         """A held control can start or stop charging with no input, as when the player turns."""
         if self._sequences is not None:
-            self._sequences.charge(self._controls_down(), self._clock.now)
+            self._sequences.note_charges(self._clock.now)
 
     def require_fresh_presses(self) -> None:
         """Let no control that is now down be part of a new chord."""
@@ -78,7 +87,10 @@ class Bindings:
         self._restart_sequences()
 
     def unplug(self, pad: str) -> None:
-        lifted = self._lift(pad, [press.control for press in self._down.values()])
+        self.catch_up()
+        keys = [(pad, control) for _, control in self._down]
+        lifted = [press for key in keys if (press := self._down.pop(key, None))]
+        self._stop_waiting(lifted)
         self._actions.void_pad(pad)
         self._release(lifted)
         self._restart_sequences()
@@ -89,20 +101,47 @@ class Bindings:
             if press is not None and strength > press.peak:
                 press.peak = strength
 
-    def _lift(self, pad: str, controls: Iterable[str]) -> list[Press]:
-        lifted = [press for control in controls if (press := self._down.pop((pad, control), None))]
+    def _apply(self, moment: Moment, found: Found) -> None:
+        def completed(cue: Cue) -> list[Completion]:
+            return [each for each in found.get(cue, ()) if not self._falls_through(each.action)]
+
+        lifted = moment.move(self._down)
+        self._stop_waiting(lifted)
+        if found and (turned := completed(Cue("turn", moment))):
+            self._hold_down(self._winning(turned, moment.reading))
+        for press in moment.pressed:
+            if found:
+                press.completions = completed(Cue("press", moment, press))
+            self._pass_on(self._chords.press(press))
+        # After the presses, so that going from one binding of an action to another is one stroke.
+        self._release(lifted)
+        for press in lifted if found else ():
+            if let_go := completed(Cue("release", moment, press)):
+                tap = self._winning(let_go, moment.reading)
+                self._actions.press(tap)
+                self._actions.release(tap)
+
+    def _stop_waiting(self, lifted: Iterable[Press]) -> None:
         for press in lifted:
             self._pass_on(self._chords.release(press))
-        return lifted
 
     def _pass_on(self, group: Group) -> None:
         if not group:
             return
-        last = group[-1]
-        if len(group) == 1 and last.completes:
-            self._hold_down(Gesture(last.completes, group, last))
+        if group[-1].completions and (completions := ended_by(group)):
+            self._hold_down(self._winning(completions, group[-1]))
         elif actions := self._bound.get(frozenset([press.control for press in group])):
-            self._hold_down(Gesture(actions, group, last))
+            self._hold_down(Gesture(actions, group, group[-1]))
+
+    def _winning(self, completions: Sequence[Completion], cause: Press | Reading) -> Gesture:
+        """Of sequences that end in the same input, those with the most steps win."""
+        most = max(len(each.steps) for each in completions)
+        winners = {each.action.name: each for each in completions if len(each.steps) == most}
+        for name, winner in winners.items():
+            for press in (press for mark in winner.mark.trail() for press in mark.presses):
+                press.part_of += () if name in press.part_of else (name,)
+        self._actions.drop_excluded()
+        return Gesture(list(winners), completions[0].mark.presses, cause, list(winners.values()))
 
     def _hold_down(self, gesture: Gesture) -> None:
         for press in gesture.presses:
@@ -116,22 +155,26 @@ class Bindings:
                     member.gestures.remove(gesture)
                 self._actions.release(gesture)
 
-    def _follow_sequences(self, sequences: Sequences, reading: Reading, new: list[Press]) -> None:
-        if reading.stale:
-            self._restart_sequences()
-            return
-        if completed := sequences.turn(self._controls_down(), self._clock.now):
-            pointing = [each for each in self._down.values() if each.control in sequences.controls]
-            self._hold_down(Gesture(completed, pointing, reading))
-        for press in new:
-            press.completes = sequences.press(press.control, self._clock.now)
+    def _falls_through(self, action: ActionSpec) -> bool:
+        assert action.sequence is not None
+        return action.sequence.fall_through and not self._flags.hold(action.requires)
+
+    def _could_use(self, action: str, presses: Sequence[Press]) -> float:
+        """Up to which moment one of these presses could become part of that action's sequence."""
+        for held_back in self._chords.held_back:
+            for each in held_back.completions:
+                used = (press for mark in each.mark.trail() for press in mark.presses)
+                if each.action.name == action and any(press in presses for press in used):
+                    return math.inf  # until the chord's own timer has decided
+        return self._sequences.could_use(action, presses) if self._sequences else -math.inf
+
+    def _chord_closes_at(self) -> int | None:
+        held_back = self._chords.held_back
+        return held_back[0].at + self._config.chord_window_ticks if held_back else None
+
+    def _faces_right(self) -> bool:
+        return self._flags.is_on(FACING_FLAG)
 
     def _restart_sequences(self) -> None:
-        self._sequences = None
-        if any(spec.sequence for spec in self._specs):
-            axis = self._config.sequence_axis
-            self._sequences = Sequences(self._specs, axis, self._flags, self._controls_down())
-            self.note_charges()
-
-    def _controls_down(self) -> list[str]:
-        return [press.control for press in self._down.values()]
+        if self._sequences is not None:
+            self._sequences.restart(self._down.values(), self._clock.now)

@@ -1,9 +1,9 @@
 """Holds a press back until it is known which chord, if any, it is part of."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from inputd.core.config.model import Chord
-from inputd.core.engine.gestures import Press
+from inputd.core.engine.gestures import Completion, Press
 
 # Presses that act as one, in the order in which they were made.
 Group = Sequence[Press]
@@ -13,11 +13,15 @@ class Chords:
     def __init__(self) -> None:
         self.held_back: list[Press] = []  # oldest first
         self._down: list[Press] = []
+        self._bound: Collection[Chord] = ()
         self._with_member: dict[str, list[Chord]] = {}
 
-    def configure(self, bindings: Iterable[Chord]) -> None:
+    def configure(self, bound: Collection[Chord], last_steps: Iterable[Chord]) -> None:
+        """A sequence's last step is waited for too, but is a chord only if it completes that."""
+        self._bound = bound
         self._with_member = {}
-        for chord in sorted((each for each in bindings if len(each) > 1), key=len, reverse=True):
+        chords = dict.fromkeys([*(each for each in last_steps if each not in bound), *bound])
+        for chord in sorted((each for each in chords if len(each) > 1), key=len, reverse=True):
             for control in chord:
                 self._with_member.setdefault(control, []).append(chord)
 
@@ -58,9 +62,15 @@ class Chords:
         for chord in self._with_member.get(press.control, ()):
             if chord <= newest.keys():
                 group = sorted((newest[control] for control in chord), key=self._down.index)
-                if any(each in self.held_back for each in group) and not _partly_fired(group):
+                is_open = any(each in self.held_back for each in group) and not _partly_fired(group)
+                if is_open and (chord in self._bound or ended_by(group)):
                     return group
         return ()
+
+
+def ended_by(group: Group) -> list[Completion]:
+    """The sequences whose last step is just these presses."""
+    return [each for each in group[-1].completions if each.mark.presses == tuple(group)]
 
 
 def _partly_fired(group: Group) -> bool:

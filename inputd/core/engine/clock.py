@@ -32,3 +32,8 @@ class PlayerClock:
         if self.paused:
             return self._resume_tick
         return None if timer_at is None else self.tick + timer_at - self.now
+
+
+def earlier(one: int | None, other: int | None) -> int | None:
+    """Of two timers, where None is never."""
+    return other if one is None else one if other is None else min(one, other)

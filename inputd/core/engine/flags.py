@@ -1,8 +1,9 @@
 """What the game tells the engine about its world, and coyote time."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain
 
-from inputd.core.config.model import FlagSpec
+from inputd.core.config.model import Condition, FlagSpec
 from inputd.core.engine.clock import PlayerClock
 from inputd.core.engine.wishes import forget_oldest_absent, wish
 
@@ -30,8 +31,14 @@ class Flags:
     def is_on(self, name: str) -> bool:
         return self._on.get(name, False) or self._clock.now < self.lingers_until.get(name, 0)
 
-    def hold(self, states: Mapping[str, bool]) -> bool:
-        return all(self.is_on(name) == on for name, on in states.items())
+    def hold(self, conditions: Iterable[Condition]) -> bool:
+        return self.first_unmet(conditions) is None
+
+    def first_unmet(self, conditions: Iterable[Condition]) -> Condition | None:
+        for condition in conditions:
+            if all(self.is_on(name) != on for name, on in condition):
+                return condition
+        return None
 
     def set(self, name: str, on: bool) -> None:
         """Take the game's word."""
@@ -45,9 +52,9 @@ class Flags:
         if not on and (spent_at is None or now - spent_at > linger_ticks):
             self.lingers_until[name] = now + linger_ticks
 
-    def note_trigger(self, requires: Mapping[str, bool], sets: Mapping[str, bool]) -> None:
+    def note_trigger(self, requires: Iterable[Condition], sets: Mapping[str, bool]) -> None:
         """Spend the linger of the flags that a trigger needed, and set those that it sets."""
-        for name, on in requires.items():
+        for name, on in chain.from_iterable(requires):
             if on:
                 self.lingers_until.pop(name, None)
                 self._spent_at[name] = self._clock.now

@@ -1,14 +1,20 @@
 """What the hands did, before it means anything to an action."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from msgspec import Struct
+
+from inputd.core.config.model import ActionSpec, Motion
 from inputd.core.events import Reading
 
 
 class Press:
     """One control of one pad, from going down to going up."""
 
-    __slots__ = ("at", "completes", "control", "gestures", "pad", "peak", "stale", "time_ns")
+    __slots__ = (
+        *("at", "completions", "control", "gestures", "pad", "part_of", "peak", "stale", "time_ns"),
+    )
 
     def __init__(self, reading: Reading, control: str, at: int) -> None:
         self.pad = reading.pad
@@ -17,8 +23,49 @@ class Press:
         self.stale = reading.stale
         self.at = at
         self.peak = reading.values[control]
-        self.completes: Sequence[str] = ()  # the actions whose sequence ends with it
+        self.completions: Sequence[Completion] = ()  # the sequences that end with it
+        self.part_of: tuple[str, ...] = ()  # the actions whose sequence has won with it as a step
         self.gestures: list[Gesture] = []  # those that it is holding down
+
+
+class Moment:
+    """A reading, with the presses that it starts."""
+
+    __slots__ = ("pressed", "reading")
+
+    def __init__(self, reading: Reading, at: int) -> None:
+        self.reading = reading
+        self.pressed = [Press(reading, control, at) for control in reading.pressed]
+
+    def move(self, down: dict[tuple[str, str], Press]) -> list[Press]:
+        """Bring the presses that are down, by pad and control, up to date. Gives those lifted."""
+        pad = self.reading.pad
+        lifted = [press for each in self.reading.released if (press := down.pop((pad, each), None))]
+        for press in self.pressed:
+            down[pad, press.control] = press
+        return lifted
+
+
+class Mark(Struct, frozen=True):
+    """A step of a sequence, as it was done."""
+
+    at: int
+    presses: tuple[Press, ...]
+    before: "Mark | None" = None
+    released: bool = False  # by letting go of its press
+
+    def trail(self) -> Iterator["Mark"]:
+        """This step, and those that led to it, backwards."""
+        mark: Mark | None = self
+        while mark is not None:
+            yield mark
+            mark = mark.before
+
+
+class Completion(NamedTuple):
+    action: ActionSpec
+    steps: Motion
+    mark: Mark  # of the last step
 
 
 class Gesture:
@@ -27,11 +74,16 @@ class Gesture:
     It goes up as soon as one of its presses does.
     """
 
-    __slots__ = ("actions", "presses", "stale", "time_ns")
+    __slots__ = ("actions", "completions", "presses", "stale", "time_ns")
 
     def __init__(
-        self, actions: Sequence[str], presses: Sequence[Press], cause: Press | Reading
+        self,
+        actions: Sequence[str],
+        presses: Sequence[Press],
+        cause: Press | Reading,
+        completions: Sequence[Completion] = (),
     ) -> None:
+        self.completions = completions  # none for a `bind`, which is the controls of its presses
         self.actions = actions
         self.presses = presses
         self.time_ns = cause.time_ns

@@ -6,7 +6,7 @@ from inputd.core.config.model import FACING_FLAG, Config
 from inputd.core.engine.actions import Actions
 from inputd.core.engine.axes import Axes
 from inputd.core.engine.bindings import Bindings
-from inputd.core.engine.clock import PlayerClock
+from inputd.core.engine.clock import PlayerClock, earlier
 from inputd.core.engine.deferred import DeferredCommands
 from inputd.core.engine.flags import Flags
 from inputd.core.engine.guards import Guard, Guards
@@ -109,17 +109,18 @@ class Player:
                 continue
             reading = self._scheme.overhear(event)
             if not self._dropping_input:
-                self._bindings.apply(reading)
+                self._bindings.add(reading)
+        self._bindings.catch_up()
         if not self._clock.paused:
-            self._bindings.close_chord_windows()
+            self._bindings.close_windows()
             self._actions.repeat_held()
         self._axes.report()
 
     def _find_next_tick(self, timer_at: int | None) -> int | None:
         if self._dropping_input and not self._captured:
             return self._clock.tick + 1
-        tick = self._clock.next_tick(_earlier(timer_at, self._bindings.timer_at()))
-        return _earlier(tick, self._deferred.waiting[0][0]) if self._deferred.waiting else tick
+        tick = self._clock.next_tick(earlier(timer_at, self._bindings.timer_at()))
+        return earlier(tick, self._deferred.waiting[0][0]) if self._deferred.waiting else tick
 
     # Commands
 
@@ -196,7 +197,3 @@ class Player:
         self._capture(False)
         self._pause(0)
         self._scheme.reset()
-
-
-def _earlier(one: int | None, other: int | None) -> int | None:
-    return other if one is None else one if other is None else min(one, other)

@@ -1,12 +1,14 @@
 """What a player has bound right now: the config's bindings, by context and as rebound."""
 
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from msgspec.structs import replace
 
 from inputd.core.commands import parsed
 from inputd.core.config.bindings import format_chord, is_bindable, names_of_press
-from inputd.core.config.model import ActionSpec, Chord, Config
+from inputd.core.config.model import REFERENCE, ActionSpec, Chord, Config
+from inputd.core.config.references import BadReferenceError, resolve
 from inputd.core.engine.actions import Actions
 from inputd.core.engine.axes import Axes
 from inputd.core.engine.bindings import Bindings
@@ -38,7 +40,8 @@ class Scheme:
     @property
     def rebound_controls(self) -> frozenset[str]:
         binds = (self._rebinds.get(name) or () for name in self._actions.by_name)
-        return frozenset().union(*chain.from_iterable(binds))
+        members = chain.from_iterable(chain.from_iterable(binds))
+        return frozenset(each for each in members if not each.startswith(REFERENCE))
 
     def configure(self, config: Config) -> None:
         known = self._actions.by_name
@@ -46,21 +49,23 @@ class Scheme:
         self._config = config
         forget_oldest_absent(self._rebinds, known)
         self._untold = [name for name in self._rebinds if name in known and name not in stayed]
+        self._bound = self._resolve_what_fits()
         self._wanted_context = self._wanted_context or config.first_context
         kept = (each for each in (self._wanted_context, self._context) if each in config.contexts)
         self._enter(next(kept, config.first_context))
 
     def tell_returned(self) -> None:
-        """Give the bindings of the rebound actions that a reload brought back."""
+        """Give the bindings of the rebound actions that a reload brought back, or undid."""
         while self._untold:
-            self._tell(self._actions.by_name[self._untold.pop(0)].spec)
+            self._tell(self._untold.pop(0))
 
     def reset(self) -> None:
         """Go back to what the config says."""
         self._listening_for = None
         self.switch(self._config.first_context)
-        for action in [name for name, bind in self._rebinds.items() if bind is not None]:
-            self._replace_bindings(action, None)
+        rebound = [name for name, bind in self._rebinds.items() if bind is not None]
+        self._rebinds = dict.fromkeys(self._rebinds)
+        self._adopt(self._config.bound, [name for name in rebound if name in self._bound])
 
     def switch(self, context: str | None) -> None:
         self._wanted_context = context
@@ -86,6 +91,7 @@ class Scheme:
         heard = next(filter(is_bindable, reading.pressed), None)
         if heard is None:
             return reading
+        self._bindings.catch_up()
         self._replace_bindings(action, (frozenset([heard]),))
         self._listening_for = None
         names = names_of_press(heard)
@@ -102,25 +108,51 @@ class Scheme:
         self._bind()
 
     def _replace_bindings(self, name: str, bind: tuple[Chord, ...] | None) -> None:
-        action = self._actions.by_name.get(name)
-        if action is None:
-            wish(self._rebinds, name, bind, self._actions.by_name)
+        if name not in self._bound:
+            wish(self._rebinds, name, bind, self._bound)
             return
-        before = self._as_bound(action.spec).bind
-        wish(self._rebinds, name, bind, self._actions.by_name)
-        if self._as_bound(action.spec).bind != before:
-            self._bindings.flush()
-            action.void("rebound")
-            self._bind()
-        self._tell(action.spec)
+        try:
+            bound = self._resolve(self._rebinds | {name: bind})
+        except BadReferenceError:
+            self._tell(name)  # refused, so the game hears what still holds
+            return
+        wish(self._rebinds, name, bind, self._bound)
+        self._adopt(bound, [name])
 
-    def _tell(self, spec: ActionSpec) -> None:
-        self._output.rebound(spec.name, tuple(map(format_chord, self._as_bound(spec).bind)))
+    def _adopt(self, bound: Mapping[str, ActionSpec], rebound: Sequence[str]) -> None:
+        """Go by these bindings. Actions that follow the rebound ones with `@` change with them."""
+        changed = [name for name, spec in bound.items() if spec != self._bound[name]]
+        for name in dict.fromkeys([*rebound, *changed]):
+            if name in changed:
+                self._bindings.flush()
+                self._actions.by_name[name].void("rebound")
+            if name in rebound:
+                self._tell(name)
+        self._bound = bound
+        if changed:
+            self._bind()
+
+    def _resolve(self, rebinds: Mapping[str, tuple[Chord, ...] | None]) -> Mapping[str, ActionSpec]:
+        given = {name: bind for name, bind in rebinds.items() if bind is not None}
+        return resolve(self._config.actions, given) if given else self._config.bound
+
+    def _resolve_what_fits(self) -> Mapping[str, ActionSpec]:
+        """Undo the rebinds that would be refused under this config, the newest first."""
+        while True:
+            try:
+                return self._resolve(self._rebinds)
+            except BadReferenceError as error:
+                given = [name for name, bind in self._rebinds.items() if bind is not None]
+                present = [name for name in given if name in self._config.bound]
+                name = ([name for name in present if name in error.actions] or present)[-1]
+                self._rebinds[name] = None
+                self._untold += [] if name in self._untold else [name]
+
+    def _tell(self, name: str) -> None:
+        bind = self._rebinds.get(name)
+        written = self._actions.by_name[name].spec.bind if bind is None else bind
+        self._output.rebound(name, tuple(map(format_chord, written)))
 
     def _bind(self) -> None:
-        specs = [self._as_bound(spec) for spec in self._config.actions if spec.is_in(self._context)]
+        specs = [spec for spec in self._bound.values() if spec.is_in(self._context)]
         self._bindings.configure(self._config, specs)
-
-    def _as_bound(self, spec: ActionSpec) -> ActionSpec:
-        bind = self._rebinds.get(spec.name)
-        return spec if bind is None else replace(spec, bind=bind)

@@ -1,94 +1,188 @@
-"""Recognises motions, double taps and charge moves."""
+"""Recognises motions, double taps and charge moves. steps.py draws the cases."""
 
-from collections.abc import Collection, Iterable, Sequence
+import math
+from collections.abc import Callable, Collection, Iterable, Sequence
 
-from inputd.core.config.model import FACING_FLAG, ActionSpec, AxisSpec, Direction, SequenceSpec
-from inputd.core.engine.axes import strongest
-from inputd.core.engine.flags import Flags
+from inputd.core.config.model import Direction
+from inputd.core.engine.gestures import Completion, Mark, Moment, Press
+from inputd.core.engine.motions import Motions
+from inputd.core.engine.steps import STEP_RULES, Cue, Hands, Place, Progress
 
 _CENTRE = Direction(0, 0)
 
-
-class _Progress:
-    """How far one sequence has got. No history is kept, since a later match is always better."""
-
-    def __init__(self, action: str, spec: SequenceSpec) -> None:
-        self.action = action
-        self.spec = spec
-        self._reached_at: dict[int, int] = {}  # when the steps up to this one were last done
-        self._charging_at: int | None = None
-
-    def charge(self, held: bool, now: int) -> None:
-        """Note whether the first step is held. Once charged, it counts as done until let go."""
-        if self.spec.charge_ticks is None:
-            return
-        if self._charging_at is not None and now - self._charging_at >= self.spec.charge_ticks:
-            self._reached_at[0] = now
-        if not held or self._charging_at is None:
-            self._charging_at = now if held else None
-
-    def enter(self, names: Collection[Direction | str], afresh: bool, now: int) -> bool:
-        """Take a step, known by any of these names. Gives whether it completes the sequence."""
-        steps = self.spec.steps
-        # Backwards, so that one input is never two steps.
-        for index in reversed(range(len(steps))):
-            if steps[index] in names and self._may_take(index, afresh, now):
-                self._reached_at[index] = now
-        if len(steps) - 1 not in self._reached_at:
-            return False
-        self._reached_at.clear()
-        self._charging_at = None if self._charging_at is None else now
-        return True
-
-    def _may_take(self, index: int, afresh: bool, now: int) -> bool:
-        if index == 0:
-            return self.spec.charge_ticks is None
-        before_at = self._reached_at.get(index - 1)
-        is_repeat = self.spec.steps[index] == self.spec.steps[index - 1]
-        in_time = before_at is not None and now - before_at <= self.spec.window_ticks
-        return in_time and (afresh or not is_repeat)
+Found = dict[Cue, list[Completion]]
+_Advance = tuple[Place, Mark]
 
 
 class Sequences:
-    def __init__(
-        self, actions: Iterable[ActionSpec], axis: AxisSpec, flags: Flags, down: Iterable[str]
-    ) -> None:
-        self.controls = axis.controls
-        self._axis = axis
-        self._flags = flags
-        self._progress = [_Progress(each.name, each.sequence) for each in actions if each.sequence]
-        self._direction = self._point(down)
+    """It only watches, and changes no press: any number may follow the same input."""
 
-    def turn(self, down: Sequence[str], now: int) -> list[str]:
-        """Take the controls that are down now. Gives the actions that their direction completes."""
-        before, self._direction = self._direction, self._point(down)
-        self.charge(down, now)
-        if self._direction == before:
-            return []
-        x, y = self._direction.x, self._direction.y
-        return self._enter(self._names(x, y), before == _CENTRE, now)
+    def __init__(self, motions: Motions, faces_right: Callable[[], bool]) -> None:
+        self._motions = motions
+        self._faces_right = faces_right
+        self.restart((), 0)
 
-    def charge(self, down: Sequence[str], now: int) -> None:
-        """Note which first steps are held, as the player now faces."""
-        x, y = self._direction.x, self._direction.y
-        # A diagonal keeps up the charge of both its sides.
-        held = [*down, *self._names(x, y), *self._names(x, 0), *self._names(0, y)]
-        for progress in self._progress:
-            progress.charge(progress.spec.steps[0] in held, now)
+    def restart(self, down: Iterable[Press], now: int) -> None:
+        """Start every motion over. These presses go on charging, but their release is void."""
+        self._down = {(press.pad, press.control): press for press in down}
+        self._void = set(self._down.values())
+        self._way = self._way_of(self._down.values())
+        self._progress = [Progress() for _ in self._motions.entries]
+        self.note_charges(now)
 
-    def press(self, control: str, now: int) -> list[str]:
-        """Gives the actions that this press completes."""
-        return self._enter((control,), True, now)
+    def note_charges(self, now: int) -> None:
+        """A held control can start or stop charging with no input, as when the player turns."""
+        self._advances(self._motions.holds, None, self._hands(now, self._way, _CENTRE))
 
-    def _enter(self, names: Collection[Direction | str], afresh: bool, now: int) -> list[str]:
-        done = [progress for progress in self._progress if progress.enter(names, afresh, now)]
-        longest = max((len(progress.spec.steps) for progress in done), default=0)
-        return [progress.action for progress in done if len(progress.spec.steps) == longest]
+    def follow(self, moments: Sequence[Moment], now: int) -> Found:
+        """Go through the reports of one tick. Gives what each input of theirs completes."""
+        found: Found = {}
+        ways = self._ways_after(moments)
+        aim = next((way for way in reversed(ways) if way not in (_CENTRE, self._way)), _CENTRE)
+        aim = aim if not ways or ways[-1] == _CENTRE else ways[-1]
+        buttons: list[Cue] = []
+        for moment, way in zip(moments, ways, strict=True):
+            cues = self._move_buttons(moment)
+            if moment.reading.stale:
+                self.restart(list(self._down.values()), now)
+                buttons.clear()
+                continue
+            before, self._way = self._way, way
+            hands = self._hands(now, before, aim)
+            if ready := self._turn(moment, hands, found):
+                self._try_again(buttons, ready, hands, found)
+            for cue in cues:
+                self._commit(self._advances(self._places(cue), cue.press, hands), cue, now, found)
+            buttons += cues
+        return found
 
-    def _point(self, down: Iterable[str]) -> Direction:
-        x, y = strongest(self._axis, [dict.fromkeys(down, 1.0)])
+    def could_use(self, action: str, presses: Collection[Press]) -> float:
+        """Up to which moment one of these presses could become part of that action's sequence."""
+        latest = -math.inf
+        for number in self._motions.of_action.get(action, ()):
+            _, steps, window_ticks = self._motions.entries[number]
+            marks = self._progress[number].open_marks(window_ticks, self._motions.chord_ticks)
+            for mark, until in marks:
+                if any(press in presses for each in mark.trail() for press in each.presses):
+                    latest = max(latest, math.inf if until is None else until)
+            awaited = {each for c in steps[0] if c.kind == "release" for each in c.controls}
+            if any(p.control in awaited and self._will_be_released(p) for p in presses):
+                return math.inf
+        return latest
+
+    def _turn(self, moment: Moment, hands: Hands, found: Found) -> set[int]:
+        """Gives the motions that this report's direction has brought to their last step."""
+        advances = self._advances(self._motions.holds, None, hands)
+        if self._motions.strict:
+            strayed = self._start_strayed_over(moment, hands)
+            advances = [each for each in advances if each[0].motion not in strayed]
+        for name in hands.entered:
+            advances += self._advances(self._motions.by_cue.get(("turn", name), ()), None, hands)
+        self._commit(advances, Cue("turn", moment), hands.now, found)
+        return {place.motion for place, _ in advances if place.is_before_last}
+
+    def _try_again(self, cues: Iterable[Cue], ready: set[int], hands: Hands, found: Found) -> None:
+        """Let the buttons that came earlier on this tick end the motions that are ready now."""
+        for cue in cues:
+            assert cue.press is not None
+            if cue.press.control in self._motions.axis.sides:
+                continue
+            done = {each.action.name for each in found.get(cue, ())}
+            places = [
+                place
+                for place in self._places(cue)
+                if place.is_last
+                and place.motion in ready
+                and self._motions.entries[place.motion].action.name not in done
+                and not _has_used(self._progress[place.motion].reached.get(place.step - 1), cue)
+            ]
+            self._commit(self._advances(places, cue.press, hands), cue, hands.now, found)
+
+    def _advances(
+        self, places: Iterable[Place], press: Press | None, hands: Hands
+    ) -> list[_Advance]:
+        """All are judged before any is committed, so that one input is never two steps."""
+        advances = []
+        for place in places:
+            advance = STEP_RULES[place.choice.kind].advance
+            if mark := advance(place, self._progress[place.motion], press, hands):
+                advances.append((place, mark))
+        return advances
+
+    def _commit(self, advances: list[_Advance], cue: Cue, now: int, found: Found) -> None:
+        for place, mark in advances:
+            self._progress[place.motion].reached[place.step] = mark
+        # In the order of visiting, whichever name of a way each answered to.
+        for place, mark in sorted((a for a in advances if a[0].is_last), key=lambda a: a[0].motion):
+            action, steps, _ = self._motions.entries[place.motion]
+            found.setdefault(cue, []).append(Completion(action, steps, mark))
+            for number in self._motions.of_action[action.name]:
+                # This press may yet be the first of a chord that ends the same action.
+                last = len(self._motions.entries[number].steps) - 1
+                self._progress[number].start_over(now, keep_chords_of=last)
+
+    def _start_strayed_over(self, moment: Moment, hands: Hands) -> set[int]:
+        sides = self._motions.axis.sides
+        pressed = [self._names(sides[p.control]) for p in moment.pressed if p.control in sides]
+        strayed = {
+            each.motion
+            for each in self._motions.strict
+            if (hands.entered and each.ways.isdisjoint(hands.entered))
+            or any(map(each.sides.isdisjoint, pressed))
+        }
+        for number in strayed:
+            self._progress[number].start_over(hands.now)
+        return strayed
+
+    def _places(self, cue: Cue) -> Sequence[Place]:
+        assert cue.press is not None
+        return self._motions.by_cue.get((cue.kind, cue.press.control), ())
+
+    # The state of the controls
+
+    def _move_buttons(self, moment: Moment) -> list[Cue]:
+        lifted = moment.move(self._down)
+        cues = [Cue("release", moment, press) for press in lifted if press not in self._void]
+        self._void.difference_update(lifted)
+        return cues + [Cue("press", moment, press) for press in moment.pressed]
+
+    def _will_be_released(self, press: Press) -> bool:
+        return self._down.get((press.pad, press.control)) is press and press not in self._void
+
+    def _ways_after(self, moments: Iterable[Moment]) -> list[Direction]:
+        down, way, ways = dict(self._down), self._way, []
+        for moment in moments:
+            moved = (*moment.move(down), *moment.pressed)
+            if any(press.control in self._motions.axis.sides for press in moved):
+                way = self._way_of(down.values())
+            ways.append(way)
+        return ways
+
+    def _way_of(self, down: Iterable[Press]) -> Direction:
+        controls = [press.control for press in down]
+        x, y = self._motions.axis.vector([dict.fromkeys(controls, 1.0)], controls)
         return Direction(round(x), round(y))
 
-    def _names(self, x: int, y: int) -> tuple[Direction, Direction]:
-        forward = x if self._flags.is_on(FACING_FLAG) else -x
-        return Direction(x, y), Direction(forward, y, relative=True)
+    def _hands(self, now: int, before: Direction, aim: Direction) -> Hands:
+        way, names, down = self._way, self._names, dict[str, Press]()
+        for press in self._down.values():
+            down.pop(press.control, None)
+            down[press.control] = press
+        return Hands(
+            now=now,
+            down=down,
+            pointing=tuple(p for p in self._down.values() if p.control in self._motions.axis.sides),
+            entered=() if way in (before, _CENTRE) else names(way),
+            from_centre=before == _CENTRE,
+            sides=(*names(way), *names(Direction(way.x, 0)), Direction(0, way.y)),
+            aim=names(aim),
+        )
+
+    def _names(self, way: Direction) -> tuple[Direction, Direction]:
+        return way, Direction(way.x if self._faces_right() else -way.x, way.y, relative=True)
+
+
+def _has_used(mark: Mark | None, cue: Cue) -> bool:
+    is_release = cue.kind == "release"
+    trail = mark.trail() if mark else ()
+    return any(cue.press in each.presses and each.released == is_release for each in trail)

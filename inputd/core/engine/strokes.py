@@ -1,12 +1,4 @@
-"""Strokes, activations, and what each kind of trigger makes of them.
-
-trigger         alive                                        ready
-press, toggle   for `buffer` from its press                  at once
-repeat          as press; the repeats while held             at once
-hold            while held                                   held, with a charge of `hold`
-release         while held, and for `buffer` from release    released with `min_charge`, or full
-tap             held up to `tap`, and `buffer` from release  at once, but it begins on release
-"""
+"""Strokes and activations: how long they live and when they are ready, by config/triggers.py."""
 
 from typing import NamedTuple
 
@@ -23,19 +15,22 @@ class Stroke:
     """One press of an action's input, up to its release."""
 
     __slots__ = (
-        *("_peak", "dies_at", "gestures", "made_at", "obstacle", "origin", "pressed_tick"),
-        *("released_at", "renewed", "spec"),
+        *("_peak", "dies_at", "free_at", "gestures", "made_at", "obstacle", "origin"),
+        *("pressed_tick", "released_at", "renewed", "rule", "spec"),
     )
 
     def __init__(
         self, spec: ActionSpec, origin: Gesture, pressed_tick: int, now: int, renewed: bool = False
     ) -> None:
         self.spec = spec
+        self.rule = spec.rule
         self.origin = origin
         self.gestures = [origin]  # those that hold it down; once released, the one that did last
         self.pressed_tick = pressed_tick
         self.renewed = renewed  # made by `repeat` or `resume`, and not by a new press
         self.made_at = now
+        # When it starts to age: None while `unless` holds it for another action's sequence.
+        self.free_at = None if spec.unless and not renewed else now
         self.released_at: int | None = None
         self.obstacle: Obstacle | None = None  # met on its last try
         self.dies_at = self._dies_at()  # the first moment at which it is not alive, if known
@@ -53,6 +48,10 @@ class Stroke:
         self.released_at = now
         self.dies_at = self._dies_at()
 
+    def free(self, now: int) -> None:
+        self.free_at = now
+        self.dies_at = self._dies_at()
+
     def renew(self, now: int) -> "Stroke":
         """End this stroke, and give the one that goes on from the same press."""
         successor = Stroke(self.spec, self.origin, self.pressed_tick, now, renewed=True)
@@ -64,32 +63,36 @@ class Stroke:
         return max(self._peak, *map(Gesture.peak, self.gestures))
 
     def may_begin(self) -> bool:
-        return self.spec.trigger != "tap" or self.released_at is not None
+        return self.free_at is not None and not self.awaits_release()
+
+    def awaits_release(self) -> bool:
+        return self.rule.begins == "release" and self.released_at is None
 
     def yields_to_press(self, tick: int) -> bool:
         """Whether a press in its group replaces it: not if holding is what keeps it alive."""
-        is_kept = self.released_at is None and (self.dies_at is None or self.spec.trigger == "tap")
+        is_kept = self.released_at is None and self._lives_by_holding()
         return self.pressed_tick < tick and not is_kept
 
     def falls_short(self, charge: int) -> bool:
         """Whether it has been released too soon for its `min_charge`."""
         spec, released = self.spec, self.released_at is not None
-        return released and spec.trigger == "release" and charge < spec.min_charge_ticks
+        return released and self.rule.fires == "let go" and charge < spec.min_charge_ticks
+
+    def _lives_by_holding(self) -> bool:
+        return self.rule.while_held != "buffer" or self.spec.resume or self.renewed
 
     def _dies_at(self) -> int | None:
-        spec, released_at = self.spec, self.released_at
-        buffer_ticks = spec.buffer_ticks or 1
-        if spec.trigger == "tap" and released_at is None:
-            return self.made_at + spec.tap_ticks
-        if spec.trigger in ("release", "tap"):
-            return None if released_at is None else released_at + buffer_ticks
-        if self.renewed:
-            return released_at
-        if spec.trigger == "hold":
-            return None if released_at is None else max(released_at, self.made_at + 1)
-        if spec.resume:
-            return None if released_at is None else max(released_at, self.made_at + buffer_ticks)
-        return self.made_at + buffer_ticks
+        rule, released_at, free_at = self.rule, self.released_at, self.free_at
+        if released_at is None and self._lives_by_holding():
+            return self.made_at + self.spec.tap_ticks if rule.while_held == "tap" else None
+        if free_at is None:
+            return None
+        buffer_ticks = (rule.buffer_from and self.spec.buffer_ticks) or 1
+        if released_at is None or not self._lives_by_holding():
+            return free_at + buffer_ticks
+        if rule.buffer_from == "release":
+            return max(released_at, free_at) + buffer_ticks
+        return released_at if self.renewed else max(released_at, free_at + buffer_ticks)
 
 
 class Activation:
@@ -121,9 +124,9 @@ class Activation:
         """When it may trigger, if the player does nothing more."""
         stroke, spec = self.stroke, self.stroke.spec
         needed: int | None = 0
-        if spec.trigger == "hold":
+        if stroke.rule.fires == "held":
             needed = spec.hold_ticks if stroke.dies_at is None or now < stroke.dies_at else None
-        elif spec.trigger == "release" and stroke.released_at is None:
+        elif stroke.rule.fires == "let go" and stroke.released_at is None:
             needed = spec.max_charge_ticks
         elif stroke.falls_short(self.charge(now)):
             needed = None
@@ -139,13 +142,13 @@ class Activation:
             return None if stops_at is None else max(stops_at, self.handed_over_at + 1)
         if isinstance(spec.duration, int):
             return self.triggered_at + (spec.duration or 1)
-        if spec.duration == "open" or spec.trigger == "toggle" or stroke.released_at is None:
+        if spec.duration == "open" or stroke.rule.again == "ends" or stroke.released_at is None:
             return None
         return max(stroke.released_at, self.triggered_at + 1)
 
     def cancel_reason(self, now: int) -> str:
         """Why it ran out while charging."""
         stroke = self.stroke
-        if stroke.spec.trigger == "hold" or stroke.falls_short(self.charge(now)):
+        if stroke.rule.fires == "held" or stroke.falls_short(self.charge(now)):
             return "released"
         return "requires" if stroke.obstacle is None else stroke.obstacle.reason

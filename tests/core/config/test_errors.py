@@ -54,7 +54,7 @@ def test_unknown_name_is_given_with_its_place_and_a_near_one():
         ('sequence = ["down"]', "two steps or more"),
         ('sequence = ["down", "foward"]', 'Did you mean "forward"?'),
         ('sequence = ["down", "forward"]', "Add facing_right = true under [flags]"),
-        ('sequence = ["down", "up 1s"]', "only the first may have a time"),
+        ('sequence = ["down", "up 1s"]', "the last step cannot have a time"),
         ('BIND = "east"', "given twice"),
         ("toggle = true", 'Write trigger = "toggle"'),
         ('repeat = "100ms"', 'Write trigger = "repeat"'),

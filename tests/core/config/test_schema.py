@@ -16,7 +16,10 @@ from inputd.errors import InputError
 
 ROOT = Path(__file__).parents[3]
 SCHEMA = json.loads(schema_text())
-PAGES = {name: (ROOT / "docs" / name).read_text("utf-8") for name in ("config.md", "actions.md")}
+PAGES = {
+    name: (ROOT / "docs" / name).read_text("utf-8")
+    for name in ("config.md", "actions.md", "moves.md")
+}
 
 # For each table: its keys by the parser and by the schema, and the least config that has it.
 TABLES = {
@@ -25,6 +28,7 @@ TABLES = {
         ("top", parse.TOP_KEYS, ""),
         ("action", actions.ACTION_KEYS, '[actions.it]\nbind = "south"'),
         ("axis", parse.AXIS_KEYS, '[axes.it]\nbind = "dpad"'),
+        ("opposites", parse.OPPOSITES_KEYS, '[axes.it]\nbind = "dpad"\n[axes.it.opposites]'),
         ("flag", parse.FLAG_KEYS, "[flags.it]\ndefault = true"),
         ("stick", hardware.STICK_KEYS, "[sticks.left]"),
         ("sticks", (*hardware.STICK_KEYS, "left", "right"), "[sticks]"),

@@ -18,4 +18,8 @@ CASES = [
 @pytest.mark.parametrize("case", CASES)
 def test_worked_example_gives_its_edges(case):
     lines = play(case["config"], case["script"])
-    assert as_expected(lines, case["expect"]) == case["expect"]
+    if "triggers" in case:
+        triggers = [line for line in lines if getattr(line, "kind", None) == "trigger"]
+        assert [edge.action for edge in triggers] == case["triggers"]
+    else:
+        assert as_expected(lines, case["expect"]) == case["expect"]

@@ -38,7 +38,8 @@ class Run:
     def of_everything(cls, seed):
         rng = Random(seed)
         config = random_config(rng)
-        edited = config.text.rpartition("\n")[0] + '\nactions.e = "west"'
+        edited = config.text.rpartition("\n")[0]
+        edited += '\nactions.e = { bind = "west", sequence = ["east", "west"], group = "body" }'
         choices = [config, parse_config(edited, "edited.toml"), random_config(rng)]
         reloads = {rng.randrange(TICKS): rng.choice(choices) for _ in range(rng.randrange(3))}
         guarded = "ab"[: rng.randrange(3)]

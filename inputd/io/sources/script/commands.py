@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from inputd.core.commands import ParsedRebind
 from inputd.core.config.bindings import format_chord, parse_bindings
+from inputd.core.config.model import REFERENCE
 from inputd.core.times import parse_ticks
 from inputd.errors import no_such, quote
 from inputd_protocol.commands import (
@@ -58,7 +59,7 @@ def read_command(verb: str, words: list[str], table: Table) -> Command:
         case "pause", [time]:
             return Pause(parse_ticks(time, table.tick_hz))
         case "rebind", [name, *bindings]:
-            chords = parse_bindings(bindings)
+            chords = parse_bindings(_as_bound(word, table) for word in bindings)
             written = tuple(map(format_chord, chords))
             return ParsedRebind(_action(name, table), written or None, chords or None)
         case "listen", ([] | [_]):
@@ -70,10 +71,23 @@ def _action(word: str, table: Table) -> str:
     return _known("action", word, (action.name for action in table.actions))
 
 
+def _as_bound(word: str, table: Table) -> str:
+    """A binding, with each `@action` as the config spells it."""
+    members = (member.strip() for member in _unquoted(word).split("+"))
+    return "+".join(
+        REFERENCE + _action(each[1:], table) if each.startswith(REFERENCE) else each
+        for each in members
+    )
+
+
+def _unquoted(word: str) -> str:
+    is_quoted = word.startswith('"') and word[1:].endswith('"')
+    return re.sub(r"\\(.)", r"\1", word[1:-1]) if is_quoted else word
+
+
 def _known(kind: str, word: str, known: Iterable[str]) -> str:
     """The name as the config spells it. Case counts only where it tells two names apart."""
-    if word.startswith('"') and word[1:].endswith('"'):
-        word = re.sub(r"\\(.)", r"\1", word[1:-1])
+    word = _unquoted(word)
     names = list(known)
     alike = [name for name in names if name.lower() == word.lower()]
     if word not in alike and len(alike) != 1:
