@@ -3,8 +3,6 @@
 import copy
 from random import Random
 
-from msgspec.structs import replace
-
 from inputd.core.commands import checked
 from inputd.core.config import parse_config
 from inputd.core.events import GameLost
@@ -27,6 +25,7 @@ actions.swim = {bind = "north", requires = ["wet"]}
 actions.confirm = {bind = "start", context = "menu"}
 actions.channel = {bind = "left_shoulder", duration = "open"}
 """
+_BARE_CONFIG = 'tick_hz = 25\nactions.channel = {bind = "left_shoulder", duration = "open"}'
 TABLE = parse_config(CONFIG, "session.toml").table
 SPARE = ("dpad_up", "dpad_down", "dpad_left", "dpad_right")
 HEARD = ("key_a", "key_b", "key_c")
@@ -74,6 +73,7 @@ class Session:
         self.end = DaemonEnd(TABLE, random_bytes=self.random.randbytes)
         self.end.set_clock(self._now_ns, 0)
         self._engine = Driven(CONFIG)
+        self._next_config = None
         self.tick = 0
         self.commands, self._orders, self._inputs = [], [], []
 
@@ -85,11 +85,8 @@ class Session:
         self._inputs += [press(control), release(control)]
 
     def hide_names(self, hidden):
-        """A reload, after which the engine still keeps what the game sets for absent names."""
-        table = (
-            replace(TABLE, actions=TABLE.actions[2:], flags=(), contexts=()) if hidden else TABLE
-        )
-        self._send(self.end.publish(self._now_ns, self.tick, [TableChange(self.tick, 0, table)]))
+        """A reload, on the next tick, to a config without the names that games set, or back."""
+        self._next_config = _BARE_CONFIG if hidden else CONFIG
 
     def cut(self, ticks):
         self.loss_up = self.loss_down = 1
@@ -114,8 +111,13 @@ class Session:
 
     def _run_tick(self):
         self.tick += 1
-        lines = self._engine.at(self.tick, *self._inputs, commands=self._orders)
-        self._orders, self._inputs = [], []
+        lines = []
+        if self._next_config:
+            config = parse_config(self._next_config, "reloaded.toml")
+            lines += self._engine.player.reconfigure(self.tick, config)
+            lines.append(TableChange(self.tick, 0, config.table))
+        lines += self._engine.player.step(self.tick, self._orders, self._inputs)
+        self._orders, self._inputs, self._next_config = [], [], None
         self._send(self.end.publish(self._now_ns, self.tick, lines))
 
     def _serve(self):

@@ -134,6 +134,9 @@ def test_restored_bindings_stay_the_configs_own(session):
     for instruction in ("rebind jump dpad_up", "rebind jump"):
         session.give(instruction)
         session.run(5)
+    for hidden in (True, False):
+        session.hide_names(hidden)
+        session.run(3)
     for _ in range(2):
         restart(session)
         assert session.commands[-1][1] == Rebind("jump", None)
@@ -145,6 +148,17 @@ def test_names_that_a_reload_took_away_are_still_sent(session):
     session.give("flag armed on", "context menu", "rebind jump dpad_up")
     restart(session)
     assert session.behaviour == jump_on("dpad_up") | {"west": "shoot", "start": "confirm"}
+
+
+def test_a_game_that_loads_keeps_its_player_and_comes_back_to_no_old_press(session):
+    session.give("flag armed on")
+    session.tap("south")
+    session.tap("left_shoulder")
+    session.run(200, polls=False)
+    session.run(1)
+    edges = [(e["action"], e["edge"], e["synthetic"]) for e in session.lines if "edge" in e]
+    assert edges == [("channel", "begin", True), ("channel", "trigger", True)]
+    assert (session.gaps, len(session.commands), session.behaviour) == (["unpolled"], 1, ARMED)
 
 
 def test_what_is_kept_for_a_new_connection_is_bounded_and_ends_with_the_last(session):
@@ -246,6 +260,7 @@ class RandomGame:
     def settle(self):
         session = self.session
         session.loss_up = session.loss_down = session.max_delay_ticks = 0
+        session.hide_names(False)
         self.play(30, is_busy=False)
         while self._listening or session.tick <= max(self._last_tick.values(), default=0):
             self.play(5, is_busy=False)

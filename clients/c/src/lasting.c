@@ -120,9 +120,11 @@ void inputd__note_down(Lasting *lasting, int64_t ack, int64_t tick) {
     }
 }
 
-static bool is_before(const Kept *kept, const inputd_line *rebound) {
-    bool is_listening = kept->is_listen && kept->at_tick == INPUTD_NOW;
-    return kept->tick < (is_listening ? UNKNOWN : rebound->tick);
+static bool is_before(const Lasting *lasting, const Kept *kept, const inputd_line *rebound) {
+    if (kept->is_listen && kept->at_tick == INPUTD_NOW)
+        return kept->tick != UNKNOWN;
+    /* A reload tells of the config's own bindings too, which must not pass for the game's. */
+    return kept->tick < rebound->tick && rebound->tick != lasting->reload_tick;
 }
 
 /* It stands for the commands before it, whichever were refused and whatever was heard. */
@@ -134,7 +136,8 @@ void inputd__note_rebound(Lasting *lasting, const inputd_line *rebound) {
     Kept learnt = {.tick = -1};
     find_subject(&rebind, &learnt);
     for (size_t i = lasting->count; i-- > 0;) {
-        if (share_subject(&learnt, &lasting->kept[i]) && is_before(&lasting->kept[i], rebound)) {
+        if (share_subject(&learnt, &lasting->kept[i]) &&
+            is_before(lasting, &lasting->kept[i], rebound)) {
             drop_before(lasting, i + 1, learnt, share_subject);
             if (append(lasting, learnt, rebind))
                 put_in_order(lasting, lasting->count - 1);
@@ -144,6 +147,7 @@ void inputd__note_rebound(Lasting *lasting, const inputd_line *rebound) {
 }
 
 void inputd__give_again(Lasting *lasting, Connection *connection, bool has_restarted) {
+    lasting->reload_tick = ABSENT;
     for (size_t i = lasting->count; i-- > 0;)
         if (lasting->kept[i].is_listen)
             drop(lasting, i);

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     Kept kept[MAX_KEPT_COMMANDS];
     size_t count, size;
+    int64_t reload_tick; /* of this connection's last table line */
     uint8_t frames[KEPT_BYTES];
 } Lasting;
 

@@ -58,6 +58,8 @@ static void receive_welcome(Link *link, const Message *welcome) {
 static void receive_line(Link *link, const inputd_line *line) {
     if (line->type == INPUTD_LINE_GOODBYE)
         leave(link, AFTER_GOODBYE_NS);
+    if (line->type == INPUTD_LINE_TABLE)
+        link->lasting.reload_tick = line->tick;
     if (line->type == INPUTD_LINE_REBOUND)
         inputd__note_rebound(&link->lasting, line);
 }

@@ -19,7 +19,7 @@ from inputd_protocol.client.lasting import LastingCommands, subject_of
 from inputd_protocol.client.link import Attempt, Link
 from inputd_protocol.client.mailbox import Mailbox
 from inputd_protocol.commands import Command, Listen
-from inputd_protocol.lines import Goodbye, Line, Rebound
+from inputd_protocol.lines import Goodbye, Line, Rebound, TableChange
 from inputd_protocol.ticks import MILLISECOND_NS, last_tick_due
 from inputd_protocol.wire import datagrams, limits, messages
 from inputd_protocol.wire.datagrams import Down, Envelope, Kind, Refusal, Role
@@ -254,6 +254,8 @@ class ClientEnd:
             self._mailbox.put(now_ns, message)
             if isinstance(message, Rebound):
                 self._lasting.note_rebound(message)
+            elif isinstance(message, TableChange):
+                self._lasting.reload_tick = message.tick
             elif isinstance(message, Goodbye):
                 self._give_up(now_ns + limits.SILENCE_NS)
 

@@ -48,6 +48,7 @@ class LastingCommands:
     def __init__(self) -> None:
         self._kept: list[_Kept] = []
         self._is_settled = True  # spares most downs a look at the list
+        self.reload_tick = -1  # of this connection's last `table` line
 
     def note_command(self, command: Command, end: int | None) -> None:
         """`end` is the length of the stream with the command in it, or None if it was not sent."""
@@ -82,7 +83,7 @@ class LastingCommands:
         """It stands for the commands before it, whichever were refused and whatever was heard."""
         subject = "bindings", rebound.action
         about = [each for each in self._kept if each.subject == subject]
-        while about and not _is_before(about[-1], rebound):
+        while about and not self._is_before(about[-1], rebound):
             about.pop()
         if about:
             self._kept = [each for each in self._kept if each not in about]
@@ -96,6 +97,13 @@ class LastingCommands:
                 each.command = replace(each.command, at_tick=None)
             each.end, each.tick = send(each.command), _UNKNOWN
         self._is_settled = False
+        self.reload_tick = -1
+
+    def _is_before(self, kept: _Kept, rebound: Rebound) -> bool:
+        if isinstance(kept.command, Listen) and kept.command.at_tick is None:
+            return kept.tick != _UNKNOWN
+        # A reload tells of the config's own bindings too, which must not pass for the game's.
+        return kept.tick < rebound.tick != self.reload_tick
 
     def _drop_replaced(self) -> None:
         # A rebind replaces none, since it may be refused.
@@ -105,8 +113,3 @@ class LastingCommands:
             for each in self._kept
             if each.subject[0] == "bindings" or each is last[each.subject, each.command.at_tick]
         ]
-
-
-def _is_before(kept: _Kept, rebound: Rebound) -> bool:
-    is_listening = isinstance(kept.command, Listen) and kept.command.at_tick is None
-    return kept.tick < (_UNKNOWN if is_listening else rebound.tick)

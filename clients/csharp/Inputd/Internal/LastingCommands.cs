@@ -20,6 +20,9 @@ namespace Inputd.Internal
         // In the order in which they take effect.
         private readonly List<Kept> _kept = new(64);
 
+        /// <summary>Of this connection's last table line.</summary>
+        public long ReloadTick { get; set; }
+
         public static bool Lasts(in Request command) =>
             SubjectOf(command) != null && command.Type != "listen";
 
@@ -58,7 +61,7 @@ namespace Inputd.Internal
         public void NoteRebound(BindingChange change)
         {
             (string, string) subject = (Bindings, change.Action);
-            int last = _kept.FindLastIndex(each => each.Subject == subject && each.IsBefore(change));
+            int last = _kept.FindLastIndex(each => each.Subject == subject && IsBefore(each, change));
             if (last < 0) return;
             for (int at = last; at >= 0; at--)
             {
@@ -70,6 +73,7 @@ namespace Inputd.Internal
 
         public void GiveAgain(Link link, Packer packer, bool hasRestarted)
         {
+            ReloadTick = -1;
             _kept.RemoveAll(each => each.Command.Type == "listen");
             for (int at = 0; at < _kept.Count; at++)
             {
@@ -104,6 +108,13 @@ namespace Inputd.Internal
             return index;
         }
 
+        private bool IsBefore(in Kept kept, BindingChange change)
+        {
+            if (kept.Command is { Type: "listen", AtTick: null }) return kept.Tick != Unknown;
+            // A reload tells of the config's own bindings too, which must not pass for the game's.
+            return kept.Tick < change.Tick && change.Tick != ReloadTick;
+        }
+
         private void DropSpare()
         {
             int spare = _kept.FindIndex(each => _kept.Count(other => other.Subject == each.Subject) > 1);
@@ -117,9 +128,6 @@ namespace Inputd.Internal
             public Request Command;
             public long End; // of its frame, in this connection's stream
             public long Tick; // the latest on which it can take effect, once it is acknowledged
-
-            public readonly bool IsBefore(BindingChange change) =>
-                Tick < (Command is { Type: "listen", AtTick: null } ? Unknown : change.Tick);
         }
     }
 }

@@ -257,6 +257,7 @@ namespace Inputd.Internal
         {
             _mailbox!.Put(nowNs, line);
             if (line.Body is BindingChange change) _lasting.NoteRebound(change);
+            if (line.Body is TableChange reload) _lasting.ReloadTick = reload.Tick;
             if (line.Body is Goodbye) GiveUp(nowNs + Limits.SilenceNs);
         }
 
