@@ -14,7 +14,7 @@ from inputd.core.config.summary import summary
 from inputd.core.events import Identity, Plug, Report
 from inputd.core.pads.codes import EV_ABS, EV_KEY
 from inputd.core.pads.mappings import Mappings
-from inputd.core.pads.sdl_lines import is_for_linux, parse_line
+from inputd.core.pads.sdl_lines import is_for, parse_line
 from inputd.core.pads.translator import Translator
 from inputd.core.pads.wiring import wiring_for
 from inputd.core.runner import Runner
@@ -32,6 +32,7 @@ from tests.support.lines import Shapes
 from tests.support.random_play import random_config
 
 MAX_TICKS = 200  # of those on which something happens
+_SAMPLES = Path(__file__).parents[2] / "tests" / "io" / "sources" / "samples"
 
 CONFIG = parse_config(
     """\
@@ -43,6 +44,12 @@ sequence_axis = "move"
 deadzone = 0.2
 outer = 0.9
 left = { curve = 2, center = [0.1, 0], invert_y = true, bounce = "jump" }
+[triggers]
+threshold = 0.3
+left.deadzone = 0.1
+[raw.axis_2]
+from = 1
+to = -1
 [flags]
 grounded = { default = true, linger = "100ms" }
 facing_right = true
@@ -103,7 +110,7 @@ def config(data):
 
 
 def input_file(data):
-    """A script, an evemu recording or a journal. Once it has been opened, it must play."""
+    """A script, a recording or a journal. Once it has been opened, it must play."""
     with _saved(data) as path:
         try:
             file = open_input(path, None if data.startswith(b"{") else CONFIG)
@@ -124,7 +131,7 @@ def mapping(data):
         line = parse_line(text, "fuzz")
     except ValueError:
         return
-    is_for_linux(text)
+    is_for("Linux", text)
     for pad in (devices.XBOX, devices.FLIGHT_STICK):
         translator = Translator(wiring_for(pad, Mappings([line])), CONFIG.controls)
         events = [Plug(0, "pad", Identity(pad.name), 1, translator.flush())]
@@ -199,6 +206,17 @@ def evemu_seeds():
     rows = "".join(f"E: 1.{step:02}0000 {event}\n" for step, event in enumerate(events))
     pads = (devices.XBOX, devices.FLIGHT_STICK, devices.KEYBOARD)
     return [f"{devices.describe(pad)}{rows}E: 2.000000 0000 0000 0\n".encode() for pad in pads]
+
+
+def evtest_seeds():
+    log = (_SAMPLES / "evtest-1.35.log").read_bytes()
+    dropped = b"Event: time 1798192480.000000, >>>>>>>>>>>>>> SYN_DROPPED <<<<<<<<<<<<\n"
+    return [log, log + dropped, log.replace(b"\n", b"\n> ")]
+
+
+def libinput_seeds():
+    record = (_SAMPLES / "libinput-1.22.yml").read_bytes()
+    return [record, b"".join(line for line in record.splitlines(True) if b"  # " not in line[:6])]
 
 
 def journal_seeds():

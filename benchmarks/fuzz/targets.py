@@ -20,6 +20,8 @@ TARGETS = {
     "config": Target(files.config, files.config_seeds, mutate_text),
     "script": Target(files.input_file, files.script_seeds, mutate_text),
     "evemu": Target(files.input_file, files.evemu_seeds, mutate_text),
+    "evtest": Target(files.input_file, files.evtest_seeds, mutate_text),
+    "libinput": Target(files.input_file, files.libinput_seeds, mutate_text),
     "journal": Target(files.input_file, files.journal_seeds, mutate_text),
     "mapping": Target(files.mapping, files.mapping_seeds, mutate_text),
     "text": Target(files.text, files.text_seeds, mutate_text),

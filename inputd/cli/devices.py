@@ -13,20 +13,23 @@ from msgspec.structs import replace
 from inputd.core.config import Config
 from inputd.core.events import Plug
 from inputd.core.pads.device import Device
-from inputd.core.pads.kinds import DeviceKind, kind_of
-from inputd.core.pads.layout import UNMAPPED
+from inputd.core.pads.kinds import DeviceKind
+from inputd.core.pads.layout import GUESSED, UNMAPPED
 from inputd.core.pads.mappings import Mappings
 from inputd.core.pads.numbering import numbering_of
 from inputd.core.pads.sdl_lines import guid_of
 from inputd.core.pads.seating import Seating
-from inputd.core.pads.usage import identity_of, why_unused
+from inputd.core.pads.usage import caveat, identity_of, kind_under, why_unused
 from inputd.core.pads.wiring import wiring_for
 from inputd.errors import RunError, printable
 from inputd.io.files import TextFile, load_config
 from inputd.io.sources.mappings import load_mappings
-from inputd.io.sources.recording.pad import parse_evemu
+from inputd.io.sources.recording.formats import parse_recording
 
-_HOW_TO_MAP = "none. Bind its raw controls, or run `inputd devices --map`"
+_ADVICE: dict[str | None, str] = {
+    UNMAPPED: ". Bind its raw controls, or run `inputd devices --map`",
+    GUESSED: ". If they are in the wrong places, run `inputd devices --map`",
+}
 
 
 class _Found(NamedTuple):
@@ -50,6 +53,8 @@ class _Entry(Struct, frozen=True, kw_only=True):
     guid: str
     serial: str
     port: str
+    sysfs_path: str
+    note: str | None
 
 
 @click.command("devices")
@@ -62,8 +67,8 @@ def command(
 ) -> None:
     """List input devices, with their seats and mappings.
 
-    Seats are those that a daemon started now would give. With FILES from evemu-describe or
-    evemu-record, it describes those devices instead.
+    Seats are those that a daemon started now would give. With FILES from evemu, evtest or
+    libinput record, it describes those devices instead.
     """
     if is_mapping and (files or as_json):
         raise click.UsageError("--map asks about a live pad, so it takes neither FILES nor --json")
@@ -84,8 +89,8 @@ def command(
 
 def _in_file(path: Path, config: Config) -> _Found:
     with TextFile(path) as file:
-        device, _ = parse_evemu(file.lines(None), file.origin)
-    return _Found(str(path), device, why_unused(kind_of(device), identity_of(device), config.pads))
+        device, _ = parse_recording(file.peek(), file.lines(None), file.origin)
+    return _Found(str(path), device, why_unused(device, config.pads))
 
 
 def _live(config: Config) -> list[_Found]:
@@ -100,20 +105,22 @@ def _entries(found: Sequence[_Found], config: Config) -> list[_Entry]:
         if not unused:
             seating.route(Plug(0, str(index), identity_of(device)))
     seats = {int(plug.pad): plug.player for plug in seating.pads()}
-    return [_entry(one, seats.get(index), mappings) for index, one in enumerate(found)]
+    return [_entry(one, seats.get(index), mappings, config) for index, one in enumerate(found)]
 
 
-def _entry(found: _Found, seat: int | None, mappings: Mappings) -> _Entry:
+def _entry(found: _Found, seat: int | None, mappings: Mappings, config: Config) -> _Entry:
     path, device, unused = found
     entry = _Entry(
         path=path,
         name=device.name,
-        kind=kind_of(device),
+        kind=kind_under(device, config.pads),
         used=seat is not None,
         reason=None if seat else unused or "every seat is taken",
         guid=guid_of(device),
         serial=device.serial,
-        port=device.port,
+        port=identity_of(device).port,
+        sysfs_path=device.sysfs_path,
+        note=caveat(device),
     )
     if seat is None:
         return entry
@@ -132,10 +139,11 @@ def _words(entry: _Entry) -> Iterator[str]:
     yield f"  {entry.kind} in seat {entry.seat}"
     counts = {"button": entry.buttons, "axis": entry.axes}
     details = {
-        "mapping": _HOW_TO_MAP if entry.mapping == UNMAPPED else entry.mapping,
+        "mapping": f"{entry.mapping}{_ADVICE.get(entry.mapping, '')}",
         "raw controls": ", ".join(_span(name, count) for name, count in counts.items() if count),
         "serial": entry.serial,
-        "port": entry.port,
+        "port": " or ".join(filter(None, dict.fromkeys((entry.port, entry.sysfs_path)))),
+        "note": entry.note,
     }
     yield from (printable(f"  {label}: {text}") for label, text in details.items() if text)
 

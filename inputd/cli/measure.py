@@ -20,7 +20,7 @@ _PAD_WAIT_S = 3.0
 # What to do, and for what share of the time.
 _STEPS = (
     ("Leave both sticks alone", 0.15),
-    ("Roll a stick round its rim", 0.15),
+    ("Roll each stick round its rim", 0.15),
     ("Push each stick to the rim, let it snap back and wait a second; again, in other ways", 0.7),
 )
 
@@ -53,7 +53,7 @@ def command(file: Path | None, config_path: Path | None, source: SourceName, sec
     """Measure a pad's sticks, and print settings for them.
 
     Finds the report rate, where each stick rests and how far it overshoots, from the pads that are
-    plugged in or from FILE: an evemu recording, a journal or a script. The output is TOML.
+    plugged in or from FILE: a recording, a journal or a script. The output is TOML.
     """
     config = load_config(config_path)
     meter = Meter()

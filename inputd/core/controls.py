@@ -69,6 +69,7 @@ ALIASES = {
 _NAMED = frozenset((*BUTTONS, *TRIGGERS, *STICK_AXES, *PAIRS, *STICK_DIRECTIONS, *KEYS))
 
 # A device's inputs by number, for those that have no position: wheels, flight sticks, encoders.
+RAW_AXES = frozenset(f"axis_{number}" for number in range(100))
 _RAW = re.compile(r"button_(0|[1-9][0-9]{0,2})|axis_(0|[1-9][0-9]?)(_negative)?")
 
 

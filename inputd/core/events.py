@@ -18,6 +18,7 @@ class Identity(Struct, frozen=True):
     serial: str = ""
     port: str = ""
     keyboard: bool = False
+    sysfs_path: str = ""  # a second name for its port, where some drivers give none or a shared one
 
 
 class Plug(Struct, frozen=True):
@@ -28,6 +29,7 @@ class Plug(Struct, frozen=True):
     identity: Identity
     player: int | None = None  # None until it is seated
     values: Mapping[str, float] = {}
+    flat_zones: Mapping[str, float] = {}  # the deadzone that the device asks for, by raw axis
 
 
 class Report(Struct, frozen=True):

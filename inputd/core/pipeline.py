@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from operator import attrgetter, itemgetter
 
 from inputd.core.config import Config, parse_config
-from inputd.core.config.devices import Sticks, rule_for
+from inputd.core.config.devices import PadRule, Sticks, Travels, rule_for
 from inputd.core.engine import Guard, Player
 from inputd.core.events import (
     Event,
@@ -37,11 +37,11 @@ class _Pad:
         assert plug.player is not None, "a pad is seated before it enters the pipeline"
         self.player = plug.player
         self.identity = plug.identity
-        self.filter = PadFilter(plug, self.sticks(config))
+        self.filter = PadFilter(plug, *self.settings(config))
 
-    def sticks(self, config: Config) -> Sticks:
-        rule = rule_for(self.identity, config.pads)
-        return config.sticks if rule is None or rule.sticks is None else rule.sticks
+    def settings(self, config: Config) -> tuple[Sticks, Travels]:
+        rule = rule_for(self.identity, config.pads) or PadRule()
+        return rule.sticks or config.sticks, rule.travels or config.travels
 
 
 class _Tick:
@@ -148,7 +148,7 @@ class Pipeline:
             raise InputError(origin, "tick_hz cannot change during a run")
         self.config = config
         for pad in self._pads.values():
-            pad.filter.configure(pad.sticks(config))
+            pad.filter.configure(*pad.settings(config))
         for player in self._players.values():
             tick.lines += player.reconfigure(tick.number, config)
             tick.commands.setdefault(player.number, [])

@@ -85,5 +85,5 @@ def describe(pad):
     for type, codes, size in ((EV_KEY, pad.keys, 96), (EV_ABS, pad.axes, 8)):
         mask = sum(1 << code for code in codes).to_bytes(size, "little")
         lines += [f"B: {type:02x} {mask[at : at + 8].hex(' ')}" for at in range(0, size, 8)]
-    lines += [f"A: {code:02x} {a.minimum} {a.maximum} 0 0 0" for code, a in pad.axes.items()]
+    lines += [f"A: {code:02x} {a.minimum} {a.maximum} 0 {a.flat} 0" for code, a in pad.axes.items()]
     return "\n".join(lines) + "\n"

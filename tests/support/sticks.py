@@ -71,7 +71,7 @@ def as_reports(samples, side="left", pad="pad"):
 
 def run_filter(reports, sticks, *, found=None, tick_hz=60, every_tick=False):
     """The readings of a pad plugged in at 0, stepped on the ticks it needs or on every one."""
-    pad = PadFilter(Plug(0, "pad", Identity("Pad"), 1, found or {}), sticks)
+    pad = PadFilter(Plug(0, "pad", Identity("Pad"), 1, found or {}), sticks, {})
     waiting, readings, tick = deque(reports), [], -1
     while waiting or pad.next_ns is not None:
         wanted = [waiting[0].time_ns] if waiting else []

@@ -1,6 +1,6 @@
-"""The part of a config that is about hardware: sticks, and rules for particular pads."""
+"""The part of a config that is about hardware: sticks, triggers, and rules for particular pads."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
 from typing import Literal
 
@@ -24,6 +24,17 @@ class Sticks(Struct, frozen=True):
     right: Stick = Stick()
 
 
+class Travel(Struct, frozen=True):
+    """The settings of a trigger or a raw axis."""
+
+    deadzone: float | None = None  # None means the device's own flat zone, if it has one
+    threshold: float = 0.5
+    ends: tuple[float, float] | None = None  # what a pedal reads at rest, and on the floor
+
+
+Travels = Mapping[str, Travel]  # by control; only those that the config has settings for
+
+
 class PadRule(Struct, frozen=True):
     """Settings for the devices that match every pattern given."""
 
@@ -36,13 +47,16 @@ class PadRule(Struct, frozen=True):
     ignore: bool = False
     grab: bool = False
     sticks: Sticks | None = None  # None means the config's own
+    travels: Travels | None = None  # likewise
 
     def matches(self, identity: Identity) -> bool:
+        path = identity.sysfs_path
+        phys = "" if identity.port == path else identity.port
         return (
             self.keyboard == identity.keyboard
             and _fits(self.name, identity.name)
             and _fits(self.serial, identity.serial)
-            and _fits(self.port, identity.port)
+            and (_fits(self.port, phys) or (bool(path) and _fits(self.port, path)))
         )
 
 

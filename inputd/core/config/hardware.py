@@ -1,12 +1,18 @@
-"""Reads `[sticks]` and `[pads]`."""
+"""Reads `[sticks]`, `[triggers]`, `[raw]` and `[pads]`."""
+
+from functools import partial
 
 from msgspec.structs import replace
 
-from inputd.core.config.devices import PadRule, Stick, Sticks
+from inputd.core.config.devices import PadRule, Stick, Sticks, Travel, Travels
 from inputd.core.config.document import Readers, Value, read_given
+from inputd.core.controls import RAW_AXES
+from inputd.errors import quote
 from inputd_protocol.table import MAX_PLAYERS
 
 MAX_PAD_RULES = 128
+_MIN_TRAVEL = 0.1
+_NO_TRAVELS: Travels = {}
 
 
 def _read_center(value: Value) -> tuple[float, float]:
@@ -25,6 +31,16 @@ STICK_KEYS: Readers = {
     "curve": lambda value: value.number(0.1, 10),
     "center": _read_center,
 }
+TRIGGER_KEYS: Readers = {
+    "deadzone": lambda value: value.number(0, 0.9),
+    "threshold": lambda value: value.number(0.01, 1),
+}
+RAW_AXIS_KEYS: Readers = {
+    **TRIGGER_KEYS,
+    "from": lambda value: value.number(-1, 1),
+    "to": lambda value: value.number(-1, 1),
+}
+PAD_TABLES = ("sticks", "triggers", "raw")
 PAD_KEYS: Readers = {
     "name": Value.text,
     "serial": Value.text,
@@ -52,15 +68,58 @@ def read_sticks(value: Value, inherited: Sticks) -> Sticks:
     )
 
 
-def read_pads(value: Value, sticks: Sticks) -> tuple[PadRule, ...]:
+def read_travels(triggers: Value, raw: Value, inherited: Travels) -> Travels:
+    own_triggers = triggers.attempt(partial(_read_triggers, inherited), _NO_TRAVELS)
+    own_axes = raw.attempt(partial(_read_raw_axes, inherited), _NO_TRAVELS)
+    return {**inherited, **own_triggers, **own_axes}
+
+
+def _read_triggers(inherited: Travels, value: Value) -> Travels:
+    fields = value.fields((*TRIGGER_KEYS, "left", "right"))
+    both = read_given(fields, TRIGGER_KEYS)
+    return {
+        f"{side}_trigger": replace(inherited.get(f"{side}_trigger", Travel()), **given)
+        for side in ("left", "right")
+        if (given := both | read_given(fields[side].fields(TRIGGER_KEYS), TRIGGER_KEYS))
+    }
+
+
+def _read_raw_axes(inherited: Travels, value: Value) -> Travels:
+    travels = {}
+    for written, entry in value.entries(len(RAW_AXES)).items():
+        if (name := written.lower()) not in RAW_AXES:
+            entry.fail(f"{quote(written)} is not a raw axis. Write one like [raw.axis_2]")
+        travels[name] = _read_raw_axis(entry, inherited.get(name, Travel()))
+    return travels
+
+
+def _read_raw_axis(value: Value, base: Travel) -> Travel:
+    given = read_given(value.fields(RAW_AXIS_KEYS), RAW_AXIS_KEYS)
+    travel = replace(base, **{key: given[key] for key in TRIGGER_KEYS if key in given})
+    if "from" not in given and "to" not in given:
+        return travel
+    start, end = base.ends or (-1.0, 1.0)
+    start, end = given.get("from", start), given.get("to", end)
+    if round(abs(end - start), 9) < _MIN_TRAVEL:
+        value.fail(
+            f"from ({start:g}) and to ({end:g}) must be at least {_MIN_TRAVEL:g} apart. "
+            "Give what the axis reads at rest, and when it is fully pressed"
+        )
+    return replace(travel, ends=(start, end))
+
+
+def read_pads(value: Value, sticks: Sticks, travels: Travels) -> tuple[PadRule, ...]:
     entries = value.entries(MAX_PAD_RULES)
-    return tuple(_read_pad(label, entry, sticks) for label, entry in entries.items())
+    return tuple(_read_pad(label, entry, sticks, travels) for label, entry in entries.items())
 
 
-def _read_pad(label: str, value: Value, sticks: Sticks) -> PadRule:
-    fields = value.fields((*PAD_KEYS, "sticks"))
-    own_sticks = read_sticks(fields["sticks"], sticks) if fields["sticks"].given else None
-    rule = replace(PadRule(label, sticks=own_sticks), **read_given(fields, PAD_KEYS))
+def _read_pad(label: str, value: Value, sticks: Sticks, travels: Travels) -> PadRule:
+    fields = value.fields((*PAD_KEYS, *PAD_TABLES))
+    rule = replace(PadRule(label), **read_given(fields, PAD_KEYS))
+    if fields["sticks"].given:
+        rule = replace(rule, sticks=read_sticks(fields["sticks"], sticks))
+    if fields["triggers"].given or fields["raw"].given:
+        rule = replace(rule, travels=read_travels(fields["triggers"], fields["raw"], travels))
     if rule.ignore and (rule.seat or rule.grab):
         fields["ignore"].fail("an ignored device is never opened, so it has no seat and no grab")
     return rule

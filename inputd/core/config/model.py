@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from inputd.core.config.devices import PadRule, Sticks
+from inputd.core.config.devices import PadRule, Sticks, Travels
 from inputd.core.config.triggers import TRIGGER_RULES, TriggerKind, TriggerRule
 from inputd_protocol.table import Table
 
@@ -144,6 +144,7 @@ class Config(Struct, frozen=True, kw_only=True):
     flags: Mapping[str, FlagSpec]
     contexts: tuple[str, ...]  # a player starts in the first
     sticks: Sticks
+    travels: Travels
     pads: tuple[PadRule, ...]
     serve: Mapping[str, str | int | bool]  # only the keys given
     controls: frozenset[str]  # every control that is bound to anything

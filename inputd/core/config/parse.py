@@ -17,7 +17,7 @@ from inputd.core.config.actions import (
 from inputd.core.config.bindings import MAX_BINDINGS, axis_binding, read_axis_binding
 from inputd.core.config.devices import Sticks
 from inputd.core.config.document import MistakesError, Readers, Value, read_document, read_given
-from inputd.core.config.hardware import read_pads, read_sticks
+from inputd.core.config.hardware import read_pads, read_sticks, read_travels
 from inputd.core.config.model import ActionSpec, AxisBinding, AxisSpec, Config, FlagSpec, Opposites
 from inputd.core.times import parse_seconds, to_ns
 from inputd_protocol.table import ActionInfo, AxisInfo, Table
@@ -27,7 +27,7 @@ MAX_AXES = 16
 
 TOP_KEYS = (
     *("tick_hz", "max_catch_up", "chord_window", "sequence_axis", "contexts"),
-    *("sticks", "pads", "flags", "axes", "actions", "serve"),
+    *("sticks", "triggers", "raw", "pads", "flags", "axes", "actions", "serve"),
 )
 FLAG_KEYS = ("default", "linger")
 AXIS_KEYS = ("bind", "opposites", "context")
@@ -75,6 +75,7 @@ def _read_config(document: Value, text: str) -> Config:
     actions = read_actions(top["actions"].entries(MAX_ACTIONS), Declared(tick_hz, flags, contexts))
     visited = tuple(sorted(actions.specs, key=lambda action: -action.priority))
     sticks = top["sticks"].attempt(lambda value: read_sticks(value, Sticks()), Sticks())
+    travels = read_travels(top["triggers"], top["raw"], {})
     read_axis_name = partial(_read_sequence_axis, axes=axes)
     sequence_axis = top["sequence_axis"].attempt(read_axis_name, _STICK_AND_DPAD)
     return Config(
@@ -91,7 +92,8 @@ def _read_config(document: Value, text: str) -> Config:
         flags=flags,
         contexts=contexts,
         sticks=sticks,
-        pads=top["pads"].attempt(lambda value: read_pads(value, sticks), ()),
+        travels=travels,
+        pads=top["pads"].attempt(lambda value: read_pads(value, sticks, travels), ()),
         serve=read_given(top["serve"].fields(SERVE_KEYS), SERVE_KEYS),
         controls=frozenset(_bound_controls(actions.bound.values(), axes, sequence_axis)),
         table=Table(

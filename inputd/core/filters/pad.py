@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from inputd.core.config.devices import Sticks
-from inputd.core.controls import BUTTONS, KEYS, STICK_AXES, TRIGGERS, is_signed
+from inputd.core.config.devices import Sticks, Travels
+from inputd.core.controls import BUTTONS, KEYS
 from inputd.core.events import Plug, Reading, Report
 from inputd.core.filters.stick import StickFilter
 from inputd.core.filters.thresholds import Thresholds
+from inputd.core.filters.travel import TravelFilter, thresholds_of
 
-_UNSIGNED = frozenset((*BUTTONS, *TRIGGERS, *KEYS))
+_DIGITAL = frozenset((*BUTTONS, *KEYS))
 
 
 class PadFilter:
@@ -17,31 +18,36 @@ class PadFilter:
     Readings come in order, and their times never run backwards.
     """
 
-    def __init__(self, plug: Plug, sticks: Sticks) -> None:
+    def __init__(self, plug: Plug, sticks: Sticks, travels: Travels) -> None:
         self.next_ns: int | None = plug.time_ns
         self._now_ns = plug.time_ns
         self._sticks = (
             StickFilter("left", sticks.left, plug),
             StickFilter("right", sticks.right, plug),
         )
-        self._thresholds = Thresholds(plug.pad)
+        self._travels = TravelFilter(travels, plug.flat_zones)
+        self._thresholds = Thresholds(plug.pad, thresholds_of(travels))
         self._readings: list[Reading] = []
-        found = _other_than_sticks(plug.values)
+        found = self._travels.apply(plug.values)
         for stick in self._sticks:
             found.update(stick.strengths())
         self._read(found, stale=False, found=True)
         self._reconfigured: list[StickFilter] = []
+        self._has_new_travels = False
 
-    def configure(self, sticks: Sticks) -> None:
-        """Go by new settings from the next step. They can release a direction, but press none."""
+    def configure(self, sticks: Sticks, travels: Travels) -> None:
+        """Go by new settings from the next step. They can release a control, but press none."""
         for stick, settings in zip(self._sticks, (sticks.left, sticks.right), strict=True):
             if settings != stick.settings:
                 stick.configure(self._now_ns, settings)
                 self._reconfigured.append(stick)
                 self.next_ns = self._now_ns
+        if travels != self._travels.settings:
+            self._travels.settings, self._has_new_travels = travels, True
+            self.next_ns = self._now_ns
 
     def step(self, tick_ns: int, reports: Sequence[Report]) -> list[Reading]:
-        if self._reconfigured:
+        if self._reconfigured or self._has_new_travels:
             self._show_new_settings(min(tick_ns, reports[0].time_ns) if reports else tick_ns)
         # Sticks that neither move nor wait for a time cost a button nothing.
         sticks_are_busy = self.next_ns is not None
@@ -49,7 +55,7 @@ class PadFilter:
             if sticks_are_busy:
                 self._expire(report.time_ns)
             self._now_ns = max(self._now_ns, report.time_ns)
-            if _UNSIGNED.issuperset(report.values):
+            if _DIGITAL.issuperset(report.values):
                 self._read(report.values, report.stale)
             else:
                 self._read(self._filter(report), report.stale)
@@ -64,9 +70,14 @@ class PadFilter:
         for stick in self._reconfigured:
             self._read(stick.strengths(), stale=False, found=True)
         self._reconfigured.clear()
+        if self._has_new_travels:
+            self._has_new_travels = False
+            strengths = self._travels.apply(dict(self._travels.raw))
+            self._thresholds.configure(thresholds_of(self._travels.settings))
+            self._read(strengths, stale=False, found=True)
 
     def _filter(self, report: Report) -> dict[str, float]:
-        strengths = _other_than_sticks(report.values)
+        strengths = self._travels.apply(report.values)
         for stick in self._sticks:
             if stick.apply(self._now_ns, report.values, report.stale):
                 strengths.update(stick.strengths())
@@ -101,14 +112,3 @@ class PadFilter:
     def _read(self, strengths: Mapping[str, float], stale: bool, *, found: bool = False) -> None:
         if reading := self._thresholds.read(self._now_ns, strengths, stale, found=found):
             self._readings.append(reading)
-
-
-def _other_than_sticks(values: Mapping[str, float]) -> dict[str, float]:
-    """These values without the sticks', and with the negative half of each raw axis."""
-    strengths = {}
-    for control, value in values.items():
-        if control not in STICK_AXES:
-            strengths[control] = value
-            if is_signed(control):
-                strengths[f"{control}_negative"] = max(0.0, -value)
-    return strengths

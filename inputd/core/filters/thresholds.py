@@ -5,16 +5,21 @@ from collections.abc import Mapping
 from inputd.core.events import Reading
 
 DOWN_AT = 0.5
-UP_BELOW = 0.375
+UP_SHARE = 0.75  # a control goes up again below this share of its threshold
 
 
 class Thresholds:
     """Remembers one pad's strengths, and which of its controls are down."""
 
-    def __init__(self, pad: str) -> None:
+    def __init__(self, pad: str, down_at: Mapping[str, float]) -> None:
         self._pad = pad
+        self._down_at = down_at  # for the controls that have their own
         self._strengths: dict[str, float] = {}
         self._down: dict[str, bool] = {}  # whether it was pressed, and not merely found down
+
+    def configure(self, down_at: Mapping[str, float]) -> None:
+        """Each control goes by its new threshold when it next changes, or is `found`."""
+        self._down_at = down_at
 
     def read(
         self, time_ns: int, strengths: Mapping[str, float], stale: bool, *, found: bool = False
@@ -24,13 +29,16 @@ class Thresholds:
         pressed: tuple[str, ...] = ()
         released: tuple[str, ...] = ()
         for control, strength in strengths.items():
-            if strength == self._strengths.get(control, 0.0):
+            if strength != self._strengths.get(control, 0.0):
+                changed[control] = self._strengths[control] = strength
+            elif not found:
                 continue
-            changed[control] = self._strengths[control] = strength
-            if strength < UP_BELOW:
+            down_at = self._down_at.get(control, DOWN_AT)
+            if strength < down_at * UP_SHARE:
                 if self._down.pop(control, False):
                     released += (control,)
-            elif strength >= DOWN_AT and control not in self._down:
+                    changed[control] = strength
+            elif strength >= down_at and control not in self._down:
                 self._down[control] = not found
                 if not found:
                     pressed += (control,)

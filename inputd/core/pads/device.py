@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
+RESTS_AT_END = 0.6  # an axis that rests this far from its centre is a trigger or a pedal
+
 
 class AxisRange(Struct, frozen=True):
     minimum: int
@@ -12,6 +14,21 @@ class AxisRange(Struct, frozen=True):
     fuzz: int = 0
     flat: int = 0
     resolution: int = 0
+
+    def position(self, raw: int) -> float:
+        """From -1 to 1. Each half has its own scale, so that the middle value reads exactly 0."""
+        if self.maximum <= self.minimum:
+            return 0.0
+        if raw >= self.maximum:
+            return 1.0
+        centre = (self.minimum + self.maximum + 1) // 2
+        end = self.maximum if raw > centre else self.minimum
+        return max(-1.0, (raw - centre) / abs(end - centre))
+
+    @property
+    def rest(self) -> float | None:
+        """Its position when it was described, if known."""
+        return None if self.value is None else self.position(self.value)
 
 
 class Device(Struct, frozen=True):
@@ -26,3 +43,4 @@ class Device(Struct, frozen=True):
     axes: Mapping[int, AxisRange] = {}
     relative_axes: frozenset[int] = frozenset()
     properties: frozenset[int] = frozenset()
+    sysfs_path: str = ""  # of the socket or adapter that it hangs on

@@ -4,14 +4,12 @@ from typing import NamedTuple
 
 from inputd.core.controls import BUTTONS
 from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_SYN, SYN_REPORT
-from inputd.core.pads.device import Device
+from inputd.core.pads.device import RESTS_AT_END, Device
 from inputd.core.pads.numbering import numbering_of
 from inputd.core.pads.sdl_lines import HAT_BITS, Element, format_line
-from inputd.core.pads.translator import from_centre
 
 # Distances from where an input rests. An axis is 2 long, and a button 1.
 _MOVED, _RETURNED = 0.6, 0.3
-_RESTS_AT_END = 0.6  # from the centre: a trigger or a pedal
 
 _Key = tuple[int, int]  # a type and a code
 
@@ -59,8 +57,7 @@ class Interview:
         self._device = device
         self._numbering = numbering_of(device)
         self._rest = {(EV_KEY, code): 0.0 for code in device.keys} | {
-            (EV_ABS, code): 0.0 if span.value is None else from_centre(span.value, span)
-            for code, span in device.axes.items()
+            (EV_ABS, code): span.rest or 0.0 for code, span in device.axes.items()
         }
         self._offsets: dict[_Key, float] = {}  # from rest, now
         self._peaks: dict[_Key, float] = {}  # of the inputs that moved for this question
@@ -94,7 +91,7 @@ class Interview:
             return self._end_report()
         if (type, code) in self._rest:
             axes = self._device.axes
-            position = float(value != 0) if type == EV_KEY else from_centre(value, axes[code])
+            position = float(value != 0) if type == EV_KEY else axes[code].position(value)
             self._track((type, code), position - self._rest[type, code])
         return None
 
@@ -136,7 +133,7 @@ class Interview:
             bit = next(bit for bit, where in HAT_BITS.items() if where == (code & 1, way))
             return Element(control, half, "h", self._numbering.hats.index(code & ~1), hat_bit=bit)
         number = self._numbering.axes.index(code)
-        if abs(self._rest[key]) >= _RESTS_AT_END:
+        if abs(self._rest[key]) >= RESTS_AT_END:
             return Element(control, half, "a", number, inverted=way < 0)
         if half:
             return Element(control, 0, "a", number, inverted=way != half)

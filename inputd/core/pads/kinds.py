@@ -14,9 +14,12 @@ class DeviceKind(StrEnum):
     OTHER = "other"
 
 
-_TYPING_KEYS = frozenset(range(1, 112))  # Escape to Delete; media and power keys come after
+TYPING_KEYS = frozenset(range(1, 112))  # Escape to Delete; media and power keys come after
 _FIRST_ROWS = frozenset(range(1, 32))  # Escape to S, udev's mark of a whole keyboard
 _PAD_BUTTONS = frozenset(range(codes.BTN_JOYSTICK, codes.BTN_DIGI))
+_MORE_BUTTONS = frozenset(range(codes.BTN_TRIGGER_HAPPY1, codes.BTN_TRIGGER_HAPPY40 + 1))
+_NUMBERED_BUTTONS = frozenset(range(codes.BTN_MISC, codes.BTN_LEFT))
+ANY_PADS_BUTTONS = _PAD_BUTTONS | _MORE_BUTTONS
 _TOUCH_AND_PEN = frozenset(range(codes.BTN_DIGI, codes.BTN_DIGI + 16))
 _FACE = frozenset((codes.BTN_SOUTH, codes.BTN_EAST))
 _SPACE = frozenset((codes.ABS_X, codes.ABS_Y, codes.ABS_Z))
@@ -34,10 +37,21 @@ _POINTER_OR_SENSOR = frozenset(
 
 def kind_of(device: Device) -> DeviceKind:
     if not _is_pad(device):
-        return DeviceKind.KEYBOARD if device.keys & _TYPING_KEYS else DeviceKind.OTHER
+        return DeviceKind.KEYBOARD if device.keys & TYPING_KEYS else DeviceKind.OTHER
     if device.keys >= _FACE or codes.BTN_DPAD_UP in device.keys or quirk_for(device):
         return DeviceKind.GAMEPAD
     return DeviceKind.JOYSTICK
+
+
+def could_be_pad(device: Device) -> bool:
+    """Whether it has axes or buttons, and nothing in it says that it points or senses."""
+    if device.properties & _POINTER_OR_SENSOR or _is_touched(device):
+        return False
+    if device.relative_axes or codes.BTN_LEFT in device.keys:
+        return False
+    return bool(
+        device.keys & (ANY_PADS_BUTTONS | _NUMBERED_BUTTONS) if device.keys else device.axes
+    )
 
 
 def _is_pad(device: Device) -> bool:
@@ -47,7 +61,9 @@ def _is_pad(device: Device) -> bool:
         return _is_pedal(device)
     if device.keys >= _FIRST_ROWS or codes.BTN_LEFT in device.keys:
         return _is_pad_with_extras(device)
-    if device.keys >= _FACE or len(device.keys & _PAD_BUTTONS) >= 4:
+    # Keyboards put their macro keys among the later buttons.
+    buttons = _PAD_BUTTONS if device.keys & TYPING_KEYS else ANY_PADS_BUTTONS
+    if device.keys >= _FACE or len(device.keys & buttons) >= 4:
         return True
     has_first_button = codes.BTN_JOYSTICK in device.keys or codes.BTN_SOUTH in device.keys
     return has_first_button and not _DRIVING_AXES.union(_SPACE).isdisjoint(device.axes)

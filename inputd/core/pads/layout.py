@@ -6,6 +6,7 @@ from inputd.core.pads.codes import EV_ABS, EV_KEY
 from inputd.core.pads.device import Device
 
 UNMAPPED = "none"  # the origin of a layout that gives no button a position
+GUESSED = "a guess, as its driver only counts the buttons"
 
 
 class Input(Struct, frozen=True):
@@ -24,11 +25,13 @@ class Route(Struct, frozen=True):
     input: Input
     control: str
     half: int = 0  # -1 or 1 if it drives only that half of a stick's axis
+    is_guess: bool = False  # it counts only as far as `Guesses` believes it
 
 
 class Layout(Struct, frozen=True):
     origin: str  # where it came from, in words for the user
     routes: tuple[Route, ...]
+    spare_buttons: frozenset[int] = frozenset()  # with no place, but sent though not bound
 
 
 def button(code: int, control: str) -> Route:

@@ -38,12 +38,20 @@ def layout_for(device: Device, mappings: Mappings) -> Layout:
     for line in _candidates(mappings.user, device):
         routes = routes_of(line, device)
         if routes and (line.guid == guid_of(device) or _fits(line, routes, known, _LANDMARKS)):
-            return Layout(line.origin, routes)
+            return Layout(line.origin, _without_slips(routes))
     for line in _candidates(mappings.library(), device):
         routes = routes_of(line, device)
         if _fits(line, routes, known, _EVERY_CONTROL) and _controls(routes) >= _controls(known):
-            return Layout(line.origin, routes)
+            return Layout(line.origin, _without_slips(routes))
     return conventional
+
+
+def _without_slips(routes: Sequence[Route]) -> tuple[Route, ...]:
+    """A few lines take the whole of a stick's axis for a button too, which is then never up."""
+    whole = [route for route in routes if route.input.type == codes.EV_ABS and not route.input.half]
+    sticks = {r.input.code for r in whole if r.control in STICK_AXES and not r.half}
+    slips = {r for r in whole if r.input.code in sticks and r.control not in STICK_AXES}
+    return tuple(route for route in routes if route not in slips)
 
 
 def _candidates(lines: Sequence[MappingLine], device: Device) -> Iterator[MappingLine]:

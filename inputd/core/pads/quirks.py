@@ -40,7 +40,11 @@ _SHOULDERS = ("left_shoulder", "right_shoulder")
 _TRIGGERS = ("left_trigger", "right_trigger")
 _CLICKS = ("left_stick_click", "right_stick_click")
 _AFTER_FACE = (*_SHOULDERS, *_TRIGGERS, "back", "start", *_CLICKS, "guide")
-_PLAYSTATION_ORDER = ("west", "south", "east", "north", *_AFTER_FACE)
+PLAYSTATION_ORDER = ("west", "south", "east", "north", *_AFTER_FACE)
+_DUALSHOCK_3_ORDER = (
+    *("back", *_CLICKS, "start", "dpad_up", "dpad_right", "dpad_down", "dpad_left"),
+    *(*_TRIGGERS, *_SHOULDERS, "north", "east", "south", "west", "guide"),
+)
 
 _LEFT = {codes.ABS_X: "left_x", codes.ABS_Y: "left_y"}
 _RIGHT_ON_Z = {**_LEFT, codes.ABS_Z: "right_x", codes.ABS_RZ: "right_y"}
@@ -49,21 +53,27 @@ _RIGHT_ON_RX = {**_LEFT, codes.ABS_RX: "right_x", codes.ABS_RY: "right_y"}
 # The first that matches is taken. BTN_C, the third code, shows a driver that merely counts.
 QUIRKS = (
     Quirk(
+        name="DualShock 3 through sixad",
+        vendor=SONY,
+        products=(0x0268,),
+        with_keys=(codes.BTN_JOYSTICK,),
+        with_axes=(codes.ABS_RX,),
+        buttons=_DUALSHOCK_3_ORDER,
+        axes={**_LEFT, codes.ABS_Z: "right_x", codes.ABS_RX: "right_y"},  # then come its sensors
+    ),
+    Quirk(
         name="DualShock 3 before Linux 4.12",
         vendor=SONY,
         products=(0x0268,),
         with_keys=(codes.BTN_JOYSTICK,),
-        buttons=(
-            *("back", *_CLICKS, "start", "dpad_up", "dpad_right", "dpad_down", "dpad_left"),
-            *(*_TRIGGERS, *_SHOULDERS, "north", "east", "south", "west", "guide"),
-        ),
+        buttons=_DUALSHOCK_3_ORDER,
         axes={**_RIGHT_ON_Z, 0x30: "left_trigger", 0x31: "right_trigger"},
     ),
     Quirk(
         name="PlayStation pad without its driver",
         vendor=SONY,
         with_keys=(codes.BTN_C,),
-        buttons=_PLAYSTATION_ORDER,
+        buttons=PLAYSTATION_ORDER,
         axes={**_RIGHT_ON_Z, codes.ABS_RX: "left_trigger", codes.ABS_RY: "right_trigger"},
     ),
     Quirk(
@@ -91,7 +101,7 @@ QUIRKS = (
         name="Logitech pad in DirectInput mode",
         vendor=LOGITECH,
         products=(0xC216, 0xC218, 0xC219),
-        buttons=_PLAYSTATION_ORDER,
+        buttons=PLAYSTATION_ORDER,
         axes=_RIGHT_ON_Z,
     ),
     Quirk(
@@ -114,7 +124,7 @@ QUIRKS = (
         without_keys=(codes.BTN_THUMBR,),
         with_axes=(codes.ABS_Z, codes.ABS_RZ),
         without_axes=(codes.ABS_GAS,),
-        buttons=_PLAYSTATION_ORDER,
+        buttons=PLAYSTATION_ORDER,
         axes=_RIGHT_ON_Z,  # RX and RY are not always triggers, and a trigger must rest at 0
     ),
 )

@@ -68,40 +68,47 @@ class MappingLine(Struct, frozen=True):
     name: str
     elements: tuple[Element, ...]
     crc: int = 0  # of the device's name, where pads that share their ids differ
+    faults: tuple[str, ...] = ()  # for each field that was left out, the cause
 
 
-def is_for_linux(text: str) -> bool:
-    """Other systems number a pad's inputs in their own ways. A line that names none is for all."""
+def is_for(system: str, text: str) -> bool:
+    """Each system numbers a pad's inputs in its own way. A line that names none is for all."""
     platform = _PLATFORM.search(text)
-    return platform is None or platform[1].strip().lower() == "linux"
+    return platform is None or platform[1].strip().lower() == system.lower()
 
 
 def parse_line(text: str, origin: str) -> MappingLine:
     """Raises ValueError with the cause. Fields that name no control of ours are passed over."""
-    guid, _, rest = (part.strip() for part in text.partition(","))
-    name, _, rest = (part.strip() for part in rest.partition(","))
+    guid, *parts = (part.strip() for part in text.split(","))
     guid = guid.lower()
     if not _GUID.fullmatch(guid):
         raise ValueError(f"{quote(guid)} is not a GUID of 32 hex digits")
-    fields = [_field(field) for field in rest.split(",") if field.strip()]
-    settings = dict(fields)
-    by_label = settings.get("hint", "").startswith(_LABELS_HINT)
-    elements = tuple(
-        _element(key, value, by_label)
-        for key, value in fields
-        if value and key.lstrip("+-") in _CONTROLS
+    # A name may have commas in it.
+    first = next((at for at, part in enumerate(parts) if at and ":" in part), 1)
+    name, fields = ",".join(parts[:first]), [_field(part) for part in parts[first:] if part]
+    by_label = any(
+        key == "hint" and (value or "").startswith(_LABELS_HINT) for key, value in fields
     )
+    guid, crc = _split_crc(guid)
+    elements, faults = [], []
+    for key, value in fields:
+        try:
+            if value is None:
+                raise ValueError(f"{quote(key)} is not a field like a:b0")
+            if key == "crc":
+                crc = _crc(value)
+            elif value and key.lstrip("+-") in _CONTROLS:
+                elements.append(_element(key, value, by_label))
+        except ValueError as error:
+            faults.append(str(error))
     if not elements:
-        raise ValueError("it maps no control. Expected GUID,name,a:b0,b:b1,...")
-    guid, crc = _split_crc(guid, settings.get("crc"))
-    return MappingLine(origin, guid, name, elements, crc)
+        raise ValueError([*faults, "it maps no control. Expected GUID,name,a:b0,b:b1,..."][0])
+    return MappingLine(origin, guid, name, tuple(elements), crc, tuple(faults))
 
 
-def _field(text: str) -> tuple[str, str]:
+def _field(text: str) -> tuple[str, str | None]:
     key, colon, value = text.partition(":")
-    if not colon:
-        raise ValueError(f"{quote(text)} is not a field like a:b0")
-    return key.strip().lower(), value.strip()
+    return (key.strip().lower(), value.strip()) if colon else (text, None)
 
 
 def _element(key: str, value: str, by_label: bool) -> Element:
@@ -130,12 +137,16 @@ def _format_element(element: Element) -> str:
     return f"{_SIGNS[element.control_half]}{_WORDS[element.control]}:{element.source}"
 
 
-def _split_crc(guid: str, field: str | None) -> tuple[str, int]:
+def _split_crc(guid: str) -> tuple[str, int]:
     if len(guid) < 32:
         return guid, 0
-    if field is not None and not _CRC.fullmatch(field):
+    return f"{guid[:4]}0000{guid[8:]}", int(guid[6:8] + guid[4:6], 16)
+
+
+def _crc(field: str) -> int:
+    if not _CRC.fullmatch(field):
         raise ValueError(f"crc: {quote(field)} is not four hex digits")
-    return f"{guid[:4]}0000{guid[8:]}", int(field or guid[6:8] + guid[4:6], 16)
+    return int(field, 16)
 
 
 def guid_of(device: Device) -> str:

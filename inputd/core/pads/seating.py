@@ -31,10 +31,12 @@ class _Pad(Struct):
     values: dict[str, float]
     latest_ns: int
     asked_seat: int | None  # the player that its Plug named
+    flat_zones: Mapping[str, float]
     seat: int | None = None
 
     def plug(self) -> Plug:
-        return Plug(self.latest_ns, self.id, self.identity, self.seat, dict(self.values))
+        values = dict(self.values)
+        return Plug(self.latest_ns, self.id, self.identity, self.seat, values, self.flat_zones)
 
 
 class Seating:
@@ -103,7 +105,8 @@ class Seating:
         return [] if pad.seat is None else [report]
 
     def _plug(self, plug: Plug) -> list[PadEvent]:
-        pad = _Pad(plug.pad, plug.identity, dict(plug.values), plug.time_ns, plug.player)
+        values = dict(plug.values)
+        pad = _Pad(plug.pad, plug.identity, values, plug.time_ns, plug.player, plug.flat_zones)
         self._pads[pad.id] = pad
         pad.seat = self._seat_for(pad)
         if pad.seat is None and not self._rule(pad).ignore:
@@ -164,7 +167,7 @@ class Seating:
         alike = [
             (absent, seat)
             for absent, seat in self._absent
-            if replace(absent, port=identity.port) == identity
+            if replace(absent, port=identity.port, sysfs_path=identity.sysfs_path) == identity
         ]
         in_same_port = [(absent, seat) for absent, seat in alike if absent == identity]
         open_to_it = [entry for entry in in_same_port or alike if entry[1] in free]

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from inputd.core.controls import BUTTONS, is_signed
 from inputd.core.pads.codes import EV_ABS, EV_KEY
-from inputd.core.pads.device import AxisRange
+from inputd.core.pads.guesses import Guesses
 from inputd.core.pads.layout import Route
 from inputd.core.pads.wiring import Wiring
 
@@ -15,24 +15,36 @@ _DOWN_AT, _UP_BELOW = 0.5, 0.375
 
 class Translator:
     def __init__(self, wiring: Wiring, bound: frozenset[str]) -> None:
-        """`bound` is every control that the config or a game binds."""
+        self._wiring = wiring
         self._axes = wiring.axes
+        self._guesses = Guesses(wiring)
+        self._raw: dict[tuple[int, int], int] = {}
+        self.bind(bound)
+
+    def bind(self, bound: frozenset[str]) -> None:
+        """Go by these as the controls that the config or a game binds.
+
+        The next flush gives every control that is not at rest. Inputs that drove none before
+        stand as the device was found, until they are fed.
+        """
         self._routes: dict[str, list[Route]] = defaultdict(list)
         self._controls: dict[tuple[int, int], list[str]] = defaultdict(list)
-        for route in wiring.routes_for(bound):
+        for route in self._wiring.routes_for(bound):
             self._routes[route.control].append(route)
             self._controls[route.input.type, route.input.code].append(route.control)
-        self._raw: dict[tuple[int, int], int] = {}
         self._strengths = dict.fromkeys(self._routes, 0.0)
         self._touched: dict[str, None] = {}  # a set that keeps the order of the events
-        for code, span in wiring.axes.items():
-            if span.value is not None:
-                self.feed(EV_ABS, code, span.value)
+        found = {(EV_ABS, code): a.value for code, a in self._axes.items() if a.value is not None}
+        known, self._raw = found | self._raw, {}
+        for (type, code), value in known.items():
+            self.feed(type, code, value)
 
     def feed(self, type: int, code: int, value: int) -> None:
         """Take one event of a report. What drives no control is not even remembered."""
         controls = self._controls.get((type, code))
         if controls and not (type == EV_KEY and value == _AUTO_REPEAT):
+            if type == EV_ABS and code in self._guesses.unsettled:
+                self._touched.update(dict.fromkeys(self._guesses.hear(code, value)))
             self._raw[type, code] = value
             for control in controls:
                 self._touched[control] = None
@@ -45,6 +57,8 @@ class Translator:
             if strength != self._strengths[control]:
                 changed[control] = self._strengths[control] = strength
         self._touched.clear()
+        if self._guesses.unsettled:
+            self._guesses.end_report()
         return changed
 
     def _strength(self, control: str) -> float:
@@ -62,14 +76,16 @@ class Translator:
         if route.half or source.half or source.type == EV_KEY:
             return (route.half or 1) * self._travel(route)
         raw = self._raw.get((EV_ABS, source.code))
-        if raw is None:
+        if raw is None or (route.is_guess and self._guesses.silences(route)):
             return 0.0
-        position = from_centre(raw, self._axes[source.code])
+        position = self._axes[source.code].position(raw)
         return -position if source.inverted else position
 
     def _travel(self, route: Route) -> float:
         """How far its input is pressed, from 0 to 1. One not yet heard from is at rest."""
         source = route.input
+        if route.is_guess and self._guesses.silences(route):
+            return 0.0
         raw = self._raw.get((source.type, source.code))
         if source.type == EV_KEY:
             return float(bool(raw))
@@ -77,18 +93,7 @@ class Translator:
         if raw is None or span.maximum <= span.minimum:
             return 0.0
         if source.half:
-            position = from_centre(raw, span) * source.half
+            position = span.position(raw) * source.half
             return max(0.0, -position if source.inverted else position)
         travel = max(0.0, min(1.0, (raw - span.minimum) / (span.maximum - span.minimum)))
         return 1.0 - travel if source.inverted else travel
-
-
-def from_centre(raw: int, span: AxisRange) -> float:
-    """From -1 to 1. Each half has its own scale, so that the middle value reads exactly 0."""
-    if span.maximum <= span.minimum:
-        return 0.0
-    if raw >= span.maximum:
-        return 1.0
-    centre = (span.minimum + span.maximum + 1) // 2
-    end = span.maximum if raw > centre else span.minimum
-    return max(-1.0, (raw - centre) / abs(end - centre))

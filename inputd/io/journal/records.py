@@ -42,6 +42,8 @@ class _Plug(_Record, frozen=True, tag="plug"):
     port: str = ""
     keyboard: bool = False
     values: _Values = {}
+    sysfs_path: str = ""
+    flat_zones: Mapping[str, Annotated[float, Meta(ge=0, lt=1)]] = {}
 
 
 class _Report(_Record, frozen=True, tag="report"):
@@ -113,8 +115,7 @@ def read_line(line: str) -> events.Event:
         case _Command():
             return events.Order(record.ns, record.player, _to_command(record))
         case _Plug():
-            identity = events.Identity(record.name, record.serial, record.port, record.keyboard)
-            return events.Plug(record.ns, record.pad, identity, record.player, record.values)
+            return _to_plug(record)
         case _Unplug():
             return events.Unplug(record.ns, record.pad)
         case _GameLost():
@@ -156,12 +157,21 @@ def _from_plug(plug: events.Plug) -> _Plug:
     assert plug.player is not None, "a pad is seated before it enters the pipeline"
     identity = plug.identity
     # A device may call itself anything, and JSON holds only valid Unicode.
-    name, serial, port = (
+    name, serial, port, path = (
         text.encode(errors="replace").decode()
-        for text in (identity.name, identity.serial, identity.port)
+        for text in (identity.name, identity.serial, identity.port, identity.sysfs_path)
     )
-    values = dict(plug.values)
-    return _Plug(plug.time_ns, plug.pad, plug.player, name, serial, port, identity.keyboard, values)
+    return _Plug(
+        *(plug.time_ns, plug.pad, plug.player, name, serial, port, identity.keyboard),
+        values=dict(plug.values),
+        sysfs_path=path,
+        flat_zones=dict(plug.flat_zones),
+    )
+
+
+def _to_plug(plug: _Plug) -> events.Plug:
+    identity = events.Identity(plug.name, plug.serial, plug.port, plug.keyboard, plug.sysfs_path)
+    return events.Plug(plug.ns, plug.pad, identity, plug.player, plug.values, plug.flat_zones)
 
 
 def _from_order(order: events.Order) -> _Command:

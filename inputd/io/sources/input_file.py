@@ -1,4 +1,4 @@
-"""An input file is a script, an evemu recording or a journal, told apart by its content."""
+"""An input file is a script, a recording or a journal, told apart by its content."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -13,10 +13,11 @@ from inputd.errors import InputError
 from inputd.io.files import MIB, TextFile, load_config
 from inputd.io.journal import Journal, looks_like_journal
 from inputd.io.journal.adapt import at_tick_rate, without_ids
-from inputd.io.sources.recording.pad import looks_like_evemu, read_evemu
+from inputd.io.sources.recording.formats import looks_like_recording, parse_recording
+from inputd.io.sources.recording.pad import play_recording
 from inputd.io.sources.script.parse import parse_script
 
-MAX_BYTES = 64 * MIB  # of a script or an evemu recording, which are held whole
+MAX_BYTES = 64 * MIB  # of a script or a recording, which are held whole
 
 
 class InputFile(ABC):
@@ -62,8 +63,9 @@ class _Held(InputFile):
     def __init__(self, file: TextFile, config: Config) -> None:
         self._file = file
         self._all: Sequence[Event]
-        if looks_like_evemu(file.peek()):
-            self._all = list(read_evemu(file.lines(MAX_BYTES), file.origin, config))
+        if looks_like_recording(first_lines := file.peek()):
+            recording = parse_recording(first_lines, file.lines(MAX_BYTES), file.origin)
+            self._all = list(play_recording(recording, file.origin, config))
         else:
             self._all = parse_script(file.text(MAX_BYTES), file.origin, config)
         seats = {event.player for event in self._all if isinstance(event, Plug | Order)}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from inputd.core.pads.mappings import Mappings
-from inputd.core.pads.sdl_lines import MappingLine, is_for_linux, parse_line
+from inputd.core.pads.sdl_lines import MappingLine, is_for, parse_line
 from inputd.errors import InputError, printable
 from inputd.io.files import MIB, TextFile, config_folder
 
@@ -24,14 +24,14 @@ def saved_lines_path() -> Path:
 
 def load_mappings() -> Mappings:
     """Never fails: what cannot be read is skipped with a warning."""
-    lines: list[MappingLine] = []
-    # The later line wins. What was made for this very pad outranks a community's whole file.
-    if named := os.environ.get(FILE_VARIABLE):
-        lines += _parse(_read(Path(named).absolute()), named)
-    if os.path.lexists(saved := saved_lines_path()):
-        lines += _parse(_read(saved), str(saved))
-    lines += _parse(os.environ.get(LINES_VARIABLE, ""), LINES_VARIABLE)
+    texts = [*_files(), (os.environ.get(LINES_VARIABLE, ""), LINES_VARIABLE)]
+    lines = [line for text, origin in texts for line in _parse(text, origin)]
     return Mappings(lines, _library_lines)
+
+
+def lines_in_files(system: str) -> list[str]:
+    """Unparsed, for SDL. Its own reader skips a line that names no system, and most encodings."""
+    return [line for text, _ in _files() for _, line in _lines_for(system, text)]
 
 
 def save_line(text: str) -> Path:
@@ -64,16 +64,34 @@ def _read(path: Path) -> str:
         return ""
 
 
+def _files() -> Iterator[tuple[str, str]]:
+    """The later line wins. What was made for this very pad outranks a community's whole file."""
+    if named := os.environ.get(FILE_VARIABLE):
+        yield _read(Path(named).absolute()), named
+    if os.path.lexists(saved := saved_lines_path()):
+        yield _read(saved), str(saved)
+
+
+def _lines_for(system: str, text: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if line and not line.startswith("#") and is_for(system, line):
+            yield number, line
+
+
 def _parse(text: str, origin: str) -> Iterator[MappingLine]:
     broken = 0
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if not line or line.startswith("#") or not is_for_linux(line):
-            continue
+    for number, written in _lines_for("Linux", text):
         try:
-            yield parse_line(line, f"{origin}:{number}")
+            line = parse_line(written, f"{origin}:{number}")
         except ValueError as error:
-            broken += 1
-            if broken <= _MAX_WARNINGS:
-                log.warning("%s:%d: mapping line skipped: %s", printable(origin), number, error)
+            faults = [f"mapping line skipped: {error}"]
+        else:
+            faults = [f"field skipped: {fault}" for fault in line.faults]
+            yield line
+        for fault in faults[: max(0, _MAX_WARNINGS - broken)]:
+            log.warning("%s:%d: %s", printable(origin), number, fault)
+        broken += len(faults)
     if broken > _MAX_WARNINGS:
-        log.warning("%s: %d more lines skipped", printable(origin), broken - _MAX_WARNINGS)
+        log.warning(
+            "%s: %d more lines or fields skipped", printable(origin), broken - _MAX_WARNINGS
+        )

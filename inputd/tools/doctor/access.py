@@ -9,7 +9,7 @@ from inputd.io.sources.evdev.survey import Node
 from inputd.tools.doctor.machine import Machine
 
 _ALLOW_INPUT_DEVICES = "--device-cgroup-rule 'c 13:* r'"
-_RULES_FILE = "/etc/udev/rules.d/70-inputd.rules"
+_RULES_FILE = "/etc/udev/rules.d/70-inputd.rules"  # before 73-seat-late, which acts on tags
 
 PASS_PADS_THROUGH = (
     "Start the container with:",
@@ -76,11 +76,19 @@ def _udev_rule(node: Node, machine: Machine) -> tuple[str, ...]:
             f'ATTRS{{id/vendor}}=="{device.vendor:04x}", '
             f'ATTRS{{id/product}}=="{device.product:04x}"'
         )
-    rule = f'SUBSYSTEM=="input", KERNEL=="event*", {which}, OWNER="{machine.user}", MODE="0660"'
-    return (
-        "Have udev give it to you:",
+    # Since version 258, udev ignores an OWNER that is no system account.
+    grant = f'OWNER="{machine.user}", MODE="0660"' if machine.is_system_user else 'TAG+="uaccess"'
+    rule = f'SUBSYSTEM=="input", KERNEL=="event*", {which}, {grant}'
+    commands = (
         f"  echo {shlex.quote(rule)} | sudo tee -a {_RULES_FILE}",
         "  sudo udevadm control --reload && sudo udevadm trigger --subsystem-match=input",
+    )
+    if machine.is_system_user:
+        return "Have udev give it to you:", *commands
+    return (
+        "Have udev give it to whoever is logged in at this machine's screen:",
+        *commands,
+        "For a daemon that runs with nobody there, or over ssh, see `inputd service install`",
     )
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from inputd.core.config import Config
 from inputd.core.config.devices import rule_for
 from inputd.core.controls import KEYS
-from inputd.core.pads.kinds import DeviceKind, kind_of
-from inputd.core.pads.usage import identity_of, why_unused
+from inputd.core.pads.kinds import DeviceKind
+from inputd.core.pads.usage import caveat, why_unused
 from inputd.errors import quote
 from inputd.io.sources.evdev import sysfs
 from inputd.io.sources.evdev.survey import INPUT_FOLDER, Node, scan
@@ -58,6 +58,8 @@ def _check_node(node: Node, machine: Machine) -> Iterator[Finding]:
             yield Finding("fault", f"{label} {node.unused}", fix)
     elif node.unused is None:
         yield Finding("ok", f"{label} is a {node.kind} and can be read")
+        if node.device and (words := caveat(node.device)):
+            yield Finding("note", f"{label}: {words}")
     elif node.kind in _PAD_KINDS:
         yield Finding("note", f"{label} is not used: {node.unused}")
 
@@ -73,7 +75,7 @@ def _check_pads_without_nodes(
     for entry in sorted(_KERNELS_LIST.glob("event*")):
         with suppress(OSError):
             device = sysfs.describe(entry)
-            wanted = not why_unused(kind_of(device), identity_of(device), config.pads)
+            wanted = not why_unused(device, config.pads)
             if wanted and entry.resolve() not in present:
                 text = f"{quote(device.name)} is plugged in, but has no node here"
                 fix = PASS_PADS_THROUGH if machine.in_container else _make_node(entry)

@@ -9,9 +9,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
+_FIRST_ORDINARY_UID = 1000
+
 
 class Machine(Struct, frozen=True, kw_only=True):
     user: str
+    is_system_user: bool  # a service's account or root, and not a person's
     groups: frozenset[int]  # those of this process
     groups_at_next_login: frozenset[int]
     group_names: Mapping[int, str]
@@ -26,6 +29,7 @@ def this_machine() -> Machine:
     marks = (Path("/.dockerenv"), Path("/run/.containerenv"))
     return Machine(
         user=user,
+        is_system_user=os.geteuid() < _FIRST_ORDINARY_UID,
         groups=frozenset((os.getegid(), *os.getgroups())),
         groups_at_next_login=frozenset(group.gr_gid for group in groups if user in group.gr_mem),
         group_names={group.gr_gid: group.gr_name for group in groups},

@@ -16,6 +16,7 @@ from inputd.tools.measure.sticks import MAX_REST, StickMeter
 
 _OFF_CENTER = 0.05  # any stick is a little off, and the deadzone covers that
 _DEADZONE_MARGIN = 0.05
+_FULL_REACH = 0.9
 _PEAKS_SEEN_FROM_HZ = 400
 _MAX_STEM_CHARS = MAX_NAME_BYTES - 8  # leaves room for a prefix and a number
 _DEFAULT = Stick()
@@ -34,8 +35,10 @@ def advise(pads: Sequence[PadMeter], rules: Sequence[PadRule]) -> str:
                 lines.append(
                     f"# Merge this with your rule {quote(rule.label)}: only one can apply."
                 )
-            has_twin = sum(other.identity.name == pad.identity.name for other in pads) > 1
-            lines += ["", f"[pads.{label}]", *_patterns(pad.identity, has_twin), *tables]
+            twins = [
+                o.identity for o in pads if o is not pad and o.identity.name == pad.identity.name
+            ]
+            lines += ["", f"[pads.{label}]", *_patterns(pad.identity, twins), *tables]
         else:
             lines.append("# Nothing measured here calls for a change from the default settings.")
         blocks.append("\n".join(lines))
@@ -52,6 +55,7 @@ def _findings(pad: PadMeter) -> Iterator[str]:
             continue
         yield f"  {side} stick"
         yield f"    rest       {_rest_words(stick)}"
+        yield f"    reach      {_reach_words(stick.reach(_center(stick)))}"
         yield f"    overshoot  {_overshoot_words(stick.overshoots, rate)}"
         if max(stick.overshoots, default=0) >= CEILING:
             yield f"               a swing of {CEILING:.0%} passes for a thumb and is not hidden"
@@ -76,6 +80,12 @@ def _rest_words(stick: StickMeter) -> str:
     return f"{verdict}: {across}, {along}, drifting by {stick.drift(rest):.1%}"
 
 
+def _reach_words(reach: float | None) -> str:
+    if reach is None:
+        return "not measured: roll it round its rim"
+    return "full" if reach >= _FULL_REACH else f"short: {reach:.0%} of its range, where it is least"
+
+
 def _overshoot_words(overshoots: Sequence[float], rate: Rate | None) -> str:
     if not overshoots:
         return "not measured: no release. Push it to the rim and let it snap back"
@@ -93,31 +103,42 @@ def _stick_tables(pad: PadMeter, label: str) -> Iterator[str]:
 
 
 def _settings(stick: StickMeter) -> Iterator[str]:
-    if (rest := stick.rest()) is not None:
-        center = CENTER
-        if _is_off_center(rest):
-            center = round(rest[0], 2) + 0.0, round(rest[1], 2) + 0.0
-            yield f"center = [{center[0]}, {center[1]}]"
+    center, deadzone = _center(stick), _DEFAULT.deadzone
+    if center != CENTER:
+        yield f"center = [{center[0]}, {center[1]}]"
+    if stick.rest() is not None:
         # Moving the centre stretches the shorter half of each axis, and its drift with it.
         drift = stick.drift(center) / (1 - max(map(abs, center)))
-        deadzone = math.ceil((drift + _DEADZONE_MARGIN) * 100) / 100
+        deadzone = min(math.ceil((drift + _DEADZONE_MARGIN) * 100) / 100, 0.9)
         if deadzone > _DEFAULT.deadzone:
-            yield f"deadzone = {min(deadzone, 0.9)}"
+            yield f"deadzone = {deadzone}"
+    if (reach := stick.reach(center)) is not None and reach < _FULL_REACH:
+        outer = math.floor(reach * _DEFAULT.outer * 100) / 100  # as far inside its rim as ever
+        if outer > max(deadzone, _DEFAULT.deadzone):
+            yield f"outer = {outer}"
     if max(stick.overshoots, default=0) > _DEFAULT.deadzone:
         yield 'bounce = "auto"'
+
+
+def _center(stick: StickMeter) -> Point:
+    rest = stick.rest()
+    if rest is None or not _is_off_center(rest):
+        return CENTER
+    return round(rest[0], 2) + 0.0, round(rest[1], 2) + 0.0
 
 
 def _is_off_center(rest: Point) -> bool:
     return length(rest) > _OFF_CENTER
 
 
-def _patterns(identity: Identity, has_twin: bool) -> Iterator[str]:
+def _patterns(identity: Identity, twins: Sequence[Identity]) -> Iterator[str]:
     """Wear belongs to one pad and not to its model, so say which as well as can be."""
     yield f"name = {_pattern(identity.name)}"
     if identity.serial:
         yield f"serial = {_pattern(identity.serial)}"
-    elif has_twin and identity.port:
-        yield f"port = {_pattern(identity.port)}"
+    elif twins and identity.port:
+        is_shared = identity.sysfs_path and any(twin.port == identity.port for twin in twins)
+        yield f"port = {_pattern(identity.sysfs_path if is_shared else identity.port)}"
 
 
 def _pattern(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Where a stick rests, and how far it swings when it is let go.
+"""Where a stick rests, how far it reaches, and how far it swings when it is let go.
 
 A *stay* is a stretch in which the stick keeps near one place. A long stay near the centre is
 rest, and the moments before it may hold a release.
@@ -7,8 +7,9 @@ rest, and the moments before it may hold a release.
 from collections import Counter, deque
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from math import atan2, tau
 
-from inputd.core.filters.shape import CENTER, Point, length
+from inputd.core.filters.shape import CENTER, Point, length, recenter
 
 _MS = 1_000_000
 
@@ -17,6 +18,11 @@ SHORTEST_REST_NS = 500 * _MS
 _STAY_WITHIN = 0.1
 _SETTLING_NS = 100 * _MS  # the start of a stay still holds the last small swings
 _GRID = 500  # places are counted in steps of 1/500
+
+_WAYS = 8
+_MIN_WAYS = 4
+_MIN_REACH = 0.5
+_MIN_SHARE_OF_FURTHEST = 0.8  # a lesser push was a tilt, or a swing after a release
 
 _RELEASE_NS = 150 * _MS  # from letting go to the start of the stay
 _NEAREST_RELEASE = 0.6
@@ -32,6 +38,7 @@ class StickMeter:
         self.is_reported = False
         self.overshoots: list[float] = []  # of each release, as a share of where it was let go
         self._axes = f"{side}_x", f"{side}_y"
+        self._furthest: dict[int, Point] = {}  # in each of the eight ways
         self._rest_ns: Counter[Point] = Counter()  # by place
         self._stay_ns: Counter[Point] = Counter()
         self._trail: deque[_Sample] = deque(maxlen=_MAX_TRAIL_LENGTH)  # all but settled stays
@@ -49,6 +56,8 @@ class StickMeter:
         self.is_reported = True
         latest_ns, (x, y) = self._latest
         time_ns, position = max(time_ns, latest_ns), (values.get(x_axis, x), values.get(y_axis, y))
+        way = round(atan2(position[1], position[0]) / tau * _WAYS) % _WAYS
+        self._furthest[way] = max(self._furthest.get(way, CENTER), position, key=length)
         self._count_stay(time_ns)
         settled = time_ns - self._stay_start[0] >= _SETTLING_NS
         if _distance(position, self._stay_start[1]) > _STAY_WITHIN:
@@ -81,6 +90,15 @@ class StickMeter:
         for place, time_ns in self._rest_ns.items():
             distances[_distance(place, center)] += time_ns
         return quantile(distances, 0.98)
+
+    def reach(self, center: Point) -> float | None:
+        """How far it gets in its shortest way, as the filters will see it with that centre."""
+        distances = {point: _distance(point, center) for point in self._furthest.values()}
+        least = max(_MIN_REACH, _MIN_SHARE_OF_FURTHEST * min(1, max(distances.values(), default=0)))
+        rim = [point for point, distance in distances.items() if distance >= least]
+        if len(rim) < _MIN_WAYS:
+            return None
+        return min(length((recenter(x, center[0]), recenter(y, center[1]))) for x, y in rim)
 
     def _count_stay(self, until_ns: int) -> None:
         latest_ns, (x, y) = self._latest

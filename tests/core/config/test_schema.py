@@ -32,7 +32,10 @@ TABLES = {
         ("flag", parse.FLAG_KEYS, "[flags.it]\ndefault = true"),
         ("stick", hardware.STICK_KEYS, "[sticks.left]"),
         ("sticks", (*hardware.STICK_KEYS, "left", "right"), "[sticks]"),
-        ("pad", (*hardware.PAD_KEYS, "sticks"), "[pads.it]"),
+        ("trigger", hardware.TRIGGER_KEYS, "[triggers.left]"),
+        ("triggers", (*hardware.TRIGGER_KEYS, "left", "right"), "[triggers]"),
+        ("raw_axis", hardware.RAW_AXIS_KEYS, "[raw.axis_2]"),
+        ("pad", (*hardware.PAD_KEYS, *hardware.PAD_TABLES), "[pads.it]"),
         ("serve", parse.SERVE_KEYS, "[serve]"),
         (
             "window",

@@ -9,7 +9,7 @@ from tests.support.sticks import MS, run_filter
 
 
 def plugged(sticks=None, **found):
-    return PadFilter(Plug(0, "pad", Identity("Pad"), 1, found), sticks or Sticks())
+    return PadFilter(Plug(0, "pad", Identity("Pad"), 1, found), sticks or Sticks(), {})
 
 
 def reports(*values):
@@ -101,7 +101,7 @@ def test_report_stamped_backwards_keeps_its_place():
 def test_new_settings_apply_to_a_still_stick_and_press_nothing():
     pad = plugged()
     pad.step(16 * MS, reports({"left_y": -1.0}))
-    pad.configure(Sticks(left=Stick(invert_y=True)))
+    pad.configure(Sticks(left=Stick(invert_y=True)), {})
     assert pad.next_ns <= 16 * MS
     (reading,) = pad.step(33 * MS, [])
     assert reading.values == {"left_y": 1.0, "left_stick_up": 0.0, "left_stick_down": 1.0}
@@ -112,7 +112,7 @@ def test_new_settings_apply_to_a_still_stick_and_press_nothing():
 def test_reload_that_leaves_a_stick_alone_keeps_hiding_its_swing():
     pad = plugged()
     pad.step(16 * MS, reports({"left_x": 1.0}, {"left_x": -0.7}))
-    pad.configure(Sticks(right=Stick(curve=2.0)))
+    pad.configure(Sticks(right=Stick(curve=2.0)), {})
     assert pad.step(20 * MS, []) == []
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import pytest
+from msgspec.structs import replace
 
 from inputd.core.pads.conventions import conventional_layout
 from inputd.core.pads.device import AxisRange, Device
@@ -187,7 +188,8 @@ def test_the_conventions_agree_with_the_community_on_the_public_gamepads(data):
     for entry, pad in public_devices(data):
         if kind_of(pad) is DeviceKind.GAMEPAD and guid_of(pad) in lines:
             theirs = set(routes_of(lines[guid_of(pad)], pad))
-            differences = {route.control for route in theirs - set(conventional_layout(pad).routes)}
+            ours = {replace(route, is_guess=False) for route in conventional_layout(pad).routes}
+            differences = {route.control for route in theirs - ours}
             # These have digital triggers, which they report both as buttons and as axes.
             allowed = {"left_trigger", "right_trigger"} if "8BitDo" in entry["name"] else set()
             assert differences <= allowed, entry["name"]

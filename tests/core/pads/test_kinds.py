@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from inputd.core.pads.kinds import DeviceKind, kind_of
-from inputd.io.sources.recording.pad import parse_evemu
+from inputd.io.sources.recording.evemu import parse_evemu
 from tests.support.devices import (
     BLUETOOTH,
     BYTE,

@@ -109,12 +109,26 @@ def test_spaces_capitals_empty_and_unknown_fields_change_nothing():
         (f"{XBOX_GUID},Pad,a:q7", 'a: "q7" is not an input'),
         (f"{XBOX_GUID},Pad,dpup:h0", '"h0" is not an input'),
         (f"{XBOX_GUID},Pad,a:b{'9' * 5000}", "is not an input"),
-        (f"{XBOX_GUID},Pad,a:b0,crc:xyz", "hex digits"),
     ],
 )
 def test_a_broken_line_is_refused_with_its_cause(text, cause):
     with pytest.raises(ValueError, match=cause):
         parse_line(text, "")
+
+
+@pytest.mark.parametrize(
+    ("field", "cause"),
+    [("b=b1", "not a field"), ("b:q7", "not an input"), ("crc:xyz", "hex digits")],
+)
+def test_one_odd_field_does_not_cost_the_line(field, cause):
+    line = parse_line(f"{XBOX_GUID},Pad,a:b0,{field},x:b2", "")
+    assert [element.control for element in line.elements] == ["south", "west"]
+    assert [cause in fault for fault in line.faults] == [True]
+
+
+def test_a_name_may_have_commas_in_it():
+    line = parse_line(f"{XBOX_GUID},Acme Co.,Ltd.,Pad,a:b0", "")
+    assert (line.name, len(line.elements), line.faults) == ("Acme Co.,Ltd.,Pad", 1, ())
 
 
 SIGNS = ("", "+", "-")

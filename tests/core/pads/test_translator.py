@@ -3,7 +3,15 @@ from msgspec.structs import replace
 
 from inputd.core.pads.codes import EV_ABS, EV_KEY
 from inputd.core.pads.device import AxisRange
-from tests.support.devices import FLIGHT_STICK, FLIGHT_STICK_GUID, KEYBOARD, XBOX, Bench, device
+from tests.support.devices import (
+    BYTE,
+    FLIGHT_STICK,
+    FLIGHT_STICK_GUID,
+    KEYBOARD,
+    XBOX,
+    Bench,
+    device,
+)
 
 KEY_A, KEY_S, LEFT_CTRL, RIGHT_CTRL = 30, 31, 29, 97
 
@@ -98,5 +106,16 @@ def test_ctrl_is_down_while_either_ctrl_is():
     assert [bench.key(*step) for step in steps] == [{"key_ctrl": 1.0}, {}, {}, {"key_ctrl": 0.0}]
 
 
-def test_a_device_that_is_no_pad_gives_nothing():
-    assert Bench(device([272]), bound=["button_0"]).key(272) == {}
+def test_a_joysticks_typing_keys_pass_only_if_bound():
+    stick = device([KEY_A, KEY_S, *range(288, 292)])
+    bench = Bench(stick, bound=["button_4"])
+    assert (bench.key(KEY_A), bench.key(KEY_S)) == ({"button_4": 1.0}, {})
+
+
+@pytest.mark.parametrize("wheel", [AxisRange(0, 65535, 0), AxisRange(-32768, 32767, 0)])
+def test_a_wheel_that_has_not_reported_yet_has_no_pedal_down(wheel):
+    assert Bench(device(range(288, 300), {0: wheel, 1: AxisRange(0, 255, 0)})).found == {}
+
+
+def test_a_value_of_0_outside_the_range_is_no_position():
+    assert Bench(device(range(288, 300), {0: BYTE, 2: AxisRange(402, 622, 0)})).found == {}

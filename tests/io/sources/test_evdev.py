@@ -408,7 +408,7 @@ def test_sysfs_and_the_open_node_describe_a_device_alike(plug):
         assert node.device == odd
     looked_up = sysfs.describe(sysfs.folder_of(path))
     assert looked_up.axes.keys() == odd.axes.keys()
-    assert replace(looked_up, axes=odd.axes) == odd
+    assert replace(looked_up, axes=odd.axes) == replace(odd, sysfs_path="/sys/devices/virtual")
 
 
 def test_pads_are_found_where_sysfs_is_hidden(start, plug, monkeypatch):
@@ -514,7 +514,8 @@ def test_a_hid_pad_is_pinned_by_the_serial_that_its_driver_gives(start):
     settings = config('[pads.mine]\nserial = "AA:BB:*"\nseat = 3')
     source = start(settings)
     with hid_gamepad("Test HID pad", serial="aa:bb:cc:00:00:01") as send_buttons:
-        assert Seating(settings).route(next_event(source, Plug))[0].player == 3
+        (seated,) = Seating(settings).route(next_event(source, Plug))
+        assert (seated.player, seated.identity.port) == (3, "/sys/devices/virtual/misc/uhid")
         send_buttons(0b1)
         assert next_event(source, Report).values == {"south": 1}
     next_event(source, Unplug)

@@ -5,7 +5,8 @@ import pytest
 from inputd.core.config import builtin_config, parse_config
 from inputd.core.events import Identity, Plug
 from inputd.errors import InputError
-from inputd.io.sources.recording.pad import looks_like_evemu, parse_evemu, read_evemu
+from inputd.io.sources.recording.evemu import looks_like_evemu, parse_evemu
+from inputd.io.sources.recording.pad import play_recording
 from tests.support.devices import KEYBOARD, XBOX, XBOX_GUID, describe, device
 
 MS = 1_000_000
@@ -15,6 +16,10 @@ SOUTH, EAST, SYN, DROPPED = "0001 0130", "0001 0131", "0000 0000 0", "0000 0003 
 
 def report(time, *events):
     return [f"E: {time} {event}" for event in (*events, SYN)]
+
+
+def read_evemu(lines, origin, config):
+    return play_recording(parse_evemu(lines, origin), origin, config)
 
 
 def read(*reports, head=HEAD, config=None):

@@ -104,3 +104,9 @@ def test_an_sdl_that_cannot_be_loaded_is_a_warning(monkeypatch, caplog):
     monkeypatch.setattr(sdl_library, "_find_sdl", lambda: "no-such-library.so")
     assert origin() == "kernel conventions"
     assert "did not answer" in caplog.text
+
+
+def test_an_odd_field_is_skipped_with_a_warning_and_its_line_is_used(named_file, caplog):
+    named_file.write_text(f"{LINE}b:oops\n")
+    assert origin() == f"{named_file}:1"
+    assert f'{named_file}:1: field skipped: b: "oops"' in caplog.text

@@ -164,11 +164,13 @@ def test_steams_pad_is_used_only_while_no_real_one_is(source):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="lines are saved on Linux only")
-def test_a_saved_mapping_line_makes_a_joystick_a_gamepad():
+@pytest.mark.parametrize("line", ["Mapped,a:b7,platform:Linux,", "Mapped,a:b7", "Co.,Ltd.,a:b7"])
+def test_a_saved_mapping_line_makes_a_joystick_a_gamepad(line):
     with closing(HeadlessSdl(config())):
         VirtualPad(gamepad=False)
         guid = pygame.joystick.Joystick(pygame.joystick.get_count() - 1).get_guid()
-    save_line(f"{guid},Virtual mapped,a:b7,platform:Linux,")
+    save_line(f"{guid},{line}")
+    save_line(f"{guid},For another system,b:b7,platform:Android,")
     with closing(HeadlessSdl(config())) as source:
         pad = VirtualPad(gamepad=False)
         source.read()

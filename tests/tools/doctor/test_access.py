@@ -14,6 +14,7 @@ from inputd.tools.doctor.machine import Machine
 INPUT = 104
 DESKTOP = Machine(
     user="player",
+    is_system_user=False,
     groups=frozenset({1000}),
     groups_at_next_login=frozenset(),
     group_names={INPUT: "input"},
@@ -53,8 +54,13 @@ def test_each_cause_of_a_refusal_has_its_own_command(case, command):
 def test_a_node_that_no_group_can_give_gets_a_udev_rule_for_its_ids(case):
     assert shlex.split(fix(**case)[1])[1] == (
         'SUBSYSTEM=="input", KERNEL=="event*", ATTRS{id/vendor}=="045e", '
-        'ATTRS{id/product}=="028e", OWNER="player", MODE="0660"'
+        'ATTRS{id/product}=="028e", TAG+="uaccess"'
     )
+
+
+def test_an_account_that_never_logs_in_is_made_the_nodes_owner():
+    rule = shlex.split(fix(mode=0o600, user="kiosk", is_system_user=True)[1])[1]
+    assert rule.endswith('"028e", OWNER="kiosk", MODE="0660"')
 
 
 @pytest.mark.parametrize(

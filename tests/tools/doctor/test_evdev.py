@@ -65,3 +65,10 @@ def test_a_pad_that_the_container_was_not_given_is_named(tmp_path):
         (fault,) = findings("fault", folder=[tmp_path], in_container=True, mount_points=mounts)
     assert fault.startswith('"Test pad" is plugged in, but has no node here')
     assert "--device-cgroup-rule" in fault
+
+
+@pytest.mark.kernel
+def test_a_steam_deck_gets_a_note_on_how_to_wake_it():
+    with VirtualDevice(replace(XBOX_PAD, vendor=0x28DE, product=0x1205)):
+        (note,) = findings("note")
+    assert "until Start" in note

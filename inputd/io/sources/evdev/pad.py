@@ -21,18 +21,20 @@ class EvdevPad:
     def __init__(self, name: str, node: OpenNode, wiring: Wiring, bound: frozenset[str]) -> None:
         self.name = name
         self.node = node
-        self._wiring = wiring
+        self._flat_zones = wiring.flat_zones
         self.was_let_go = False
         self.has_lost_events = False  # and needs `catch_up`
         self.reports_read = 0  # those that changed no control too
         self._latest_ns = 0
         self._raw: RawState = {(EV_KEY, code): 1 for code in node.keys_found_down}
-        self._translator = self._new_translator(bound)
-        self._values = self._translator.flush()
+        self._translator = Translator(wiring, bound)
+        self._values = self._held()
 
     def plug(self, identity: Identity) -> Plug:
         self._latest_ns = time.monotonic_ns()
-        return Plug(self._latest_ns, self.name, identity, values=dict(self._values))
+        return Plug(
+            self._latest_ns, self.name, identity, None, dict(self._values), self._flat_zones
+        )
 
     def unplug(self) -> Unplug:
         return Unplug(max(self._latest_ns, time.monotonic_ns()), self.name)
@@ -58,8 +60,8 @@ class EvdevPad:
 
     def rebind(self, bound: frozenset[str]) -> list[Report]:
         """Release what is no longer let through. What is newly bound needs a fresh press."""
-        self._translator = self._new_translator(bound)
-        held = self._translator.flush()
+        self._translator.bind(bound)
+        held = self._held()
         gone = {name: 0.0 for name, value in self._values.items() if value and name not in held}
         return self._report(time.monotonic_ns(), gone)
 
@@ -103,11 +105,11 @@ class EvdevPad:
         at_open = self.node.device.axes[code].value if kind == EV_ABS else 0
         return self._raw.get((kind, code), at_open)
 
-    def _new_translator(self, bound: frozenset[str]) -> Translator:
-        translator = Translator(self._wiring, bound)
+    def _held(self) -> dict[str, float]:
+        """Every control that is not at rest, after the translator has been given its bindings."""
         for (kind, code), value in self._raw.items():
-            translator.feed(kind, code, value)
-        return translator
+            self._translator.feed(kind, code, value)
+        return self._translator.flush()
 
 
 def _without_torn_reports(events: Iterable[RawEvent]) -> list[RawEvent]:

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from inputd.core.config import Config
 from inputd.core.events import Identity
 from inputd.core.pads.device import Device
-from inputd.core.pads.kinds import DeviceKind, kind_of
-from inputd.core.pads.usage import identity_of, why_unused
+from inputd.core.pads.kinds import DeviceKind
+from inputd.core.pads.usage import identity_of, kind_under, why_unused
 from inputd.io.sources.evdev import sysfs
 from inputd.io.sources.evdev.node import OpenNode
 from inputd.io.sources.steam import DOUBLES_A_REAL_PAD, is_steam_virtual
@@ -25,7 +25,7 @@ _EVENT_NODE = re.compile(r"event([0-9]+)")
 class Node(Struct, frozen=True):
     path: Path
     device: Device | None = None  # None when it can be neither looked up nor opened
-    kind: DeviceKind | None = None
+    kind: DeviceKind | None = None  # under the config, as is the next
     unused: str | None = None  # why not, or None for one that is used
     error: int | None = None  # the errno, when opening it failed
 
@@ -43,9 +43,10 @@ class Node(Struct, frozen=True):
 
     def under(self, config: Config) -> "Node":
         """With this config's verdict on it."""
-        if self.kind is None:
+        if self.device is None:
             return self
-        return replace(self, unused=why_unused(self.kind, self.identity, config.pads))
+        kind, unused = kind_under(self.device, config.pads), why_unused(self.device, config.pads)
+        return replace(self, kind=kind, unused=unused)
 
     def failed(self, error: OSError) -> "Node":
         code = error.errno or errno.EIO
@@ -107,12 +108,13 @@ def _look_up(path: Path) -> Node:
         device = sysfs.describe(sysfs.folder_of(path))
     except OSError:
         return _try_to_open(Node(path))
-    return Node(path, device, kind_of(device))
+    return Node(path, device)
 
 
 def _try_to_open(node: Node) -> Node:
     try:
         with closing(OpenNode(node.path)) as opened:
-            return Node(node.path, opened.device, kind_of(opened.device))
+            path = node.device.sysfs_path if node.device else ""
+            return replace(node, device=replace(opened.device, sysfs_path=path))
     except OSError as error:
         return node.failed(error)

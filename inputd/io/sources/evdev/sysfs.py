@@ -1,7 +1,9 @@
 """Describes an input device without opening it, which takes no permission and wakes nothing."""
 
 import os
+import re
 import struct
+from itertools import takewhile
 from pathlib import Path
 
 from inputd.core.pads.device import AxisRange, Device
@@ -9,6 +11,8 @@ from inputd.core.pads.device import AxisRange, Device
 _WORD_BITS = 8 * struct.calcsize("l")
 # Only an open node tells an axis's range.
 _UNKNOWN_RANGE = AxisRange(-32768, 32767)
+# An input device, a HID device, a Bluetooth connection.
+_NUMBERED_ANEW = re.compile(r"input[0-9]*|([0-9A-F]{4}:){2}[0-9A-F]{4}\.[0-9A-F]+|hci[0-9]+:[0-9]+")
 
 
 def folder_of(node: Path) -> Path:
@@ -35,7 +39,13 @@ def describe(folder: Path) -> Device:
         axes=dict.fromkeys(sorted(_bits(text("capabilities/abs"))), _UNKNOWN_RANGE),
         relative_axes=_bits(text("capabilities/rel")),
         properties=_bits(text("properties")),
+        sysfs_path=lasting_path((folder / "device").resolve()),
     )
+
+
+def lasting_path(path: Path) -> str:
+    """The part of a device's path that is the same whenever it is plugged in there."""
+    return str(Path(*takewhile(lambda part: not _NUMBERED_ANEW.fullmatch(part), path.parts)))
 
 
 def _bits(bitmap: str) -> frozenset[int]:

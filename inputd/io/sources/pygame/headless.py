@@ -8,10 +8,16 @@ from collections.abc import Mapping
 from inputd.core.config import Config
 from inputd.core.events import PadEvent
 from inputd.errors import RunError
-from inputd.io.sources.mappings import saved_lines_path
+from inputd.io.sources.mappings import lines_in_files
 from inputd.io.sources.pygame.events import PygameEvents
 from inputd.io.sources.pygame.platforms import message_pump
-from inputd.io.sources.pygame.sdl import add_mapping_lines, library, listings, require_pygame
+from inputd.io.sources.pygame.sdl import (
+    add_mapping_line,
+    library,
+    listings,
+    platform,
+    require_pygame,
+)
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +47,8 @@ class HeadlessSdl:
         except RunError:
             _set_environment(self._environment_before)
             raise
-        add_mapping_lines(saved_lines_path())  # SDL reads the user's variables itself
+        for line in lines_in_files(platform()):  # those in its own variable outrank them
+            add_mapping_line(line)
         self._config = config
         self._pump_messages = message_pump()
         if not any(listings()):

@@ -24,8 +24,8 @@ _SWITCH_PRO, _JOY_CON_PAIR = 5, 13
 # The result and arguments of each function that does not just take and give an int.
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "SDL_GetError": (c_char_p,),
-    "SDL_RWFromFile": (c_void_p, c_char_p, c_char_p),
-    "SDL_GameControllerAddMappingsFromRW": (c_int, c_void_p, c_int),
+    "SDL_GetPlatform": (c_char_p,),
+    "SDL_GameControllerAddMapping": (c_int, c_char_p),
     "SDL_free": (None, c_void_p),
     "SDL_JoystickNameForIndex": (c_char_p, c_int),
     "SDL_JoystickPathForIndex": (c_char_p, c_int),
@@ -88,10 +88,14 @@ def stop() -> None:
         library().SDL_QuitSubSystem(_GAME_CONTROLLERS)
 
 
-def add_mapping_lines(path: Path) -> None:
-    """A file that is missing adds nothing."""
-    if file := library().SDL_RWFromFile(bytes(path), b"rb"):
-        library().SDL_GameControllerAddMappingsFromRW(file, 1)  # 1: and close it
+def platform() -> str:
+    """As mapping lines name it."""
+    return _text(library().SDL_GetPlatform())
+
+
+def add_mapping_line(text: str) -> None:
+    # SDL may append a field of its own, and puts no comma before it.
+    library().SDL_GameControllerAddMapping(f"{text.rstrip(',')},".encode(errors="replace"))
 
 
 class Listing(Struct, frozen=True):

@@ -4,15 +4,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import NamedTuple
 
 from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_REL
 from inputd.core.pads.device import AxisRange, Device
-from inputd.core.times import MAX_TIME_HOURS
 from inputd.errors import InputError, quote
+from inputd.io.sources.recording.common import (
+    AxisComments,
+    KernelEvent,
+    Recording,
+    Timeline,
+    check_description_length,
+)
 from inputd_protocol.ticks import SECOND_NS
 
-MAX_DESCRIPTION_LINES = 10_000
 _MAX_MASK_BYTES = 512  # the kernel's longest, for keys, has 96
 
 _NUMBER = r"\s+([+-]?[0-9]{1,10})"
@@ -33,15 +37,6 @@ _FORMS = {
         ("E:", r"\s+([0-9]{1,12})\.([0-9]{1,9})" + _HEX * 2 + _NUMBER, "0.250000 0001 0130 1"),
     )
 }
-_AXIS_COMMENT = re.compile(r"#\s+Event code ([0-9]{1,3}) \(")
-_VALUE_COMMENT = re.compile(r"#\s+Value\s+(-?[0-9]{1,10})")
-
-
-class KernelEvent(NamedTuple):
-    time_ns: int
-    type: int
-    code: int
-    value: int
 
 
 def looks_like_evemu(first_lines: Iterable[str]) -> bool:
@@ -54,8 +49,7 @@ def looks_like_evemu(first_lines: Iterable[str]) -> bool:
     return False
 
 
-def parse_evemu(lines: Iterable[str], origin: str) -> tuple[Device, Iterator[KernelEvent]]:
-    """Read the description at once, and the events as they are asked for."""
+def parse_evemu(lines: Iterable[str], origin: str) -> Recording:
     numbered = ((number, _clean(line)) for number, line in enumerate(lines, 1))
     description = _Description()
     number = 1
@@ -64,8 +58,7 @@ def parse_evemu(lines: Iterable[str], origin: str) -> tuple[Device, Iterator[Ker
             rest = chain([(number, text)], numbered)
             return description.device(f"{origin}:{number}"), _events(rest, origin)
         try:
-            if number > MAX_DESCRIPTION_LINES:
-                raise ValueError(f"a description has at most {MAX_DESCRIPTION_LINES} lines")
+            check_description_length(number)
             description.read_line(text)
         except ValueError as error:
             raise InputError(f"{origin}:{number}", str(error)) from None
@@ -92,25 +85,17 @@ class _Description:
         self._ids = [0, 0, 0, 0]
         self._masks: dict[int | None, bytes] = defaultdict(bytes)  # None for the properties
         self._ranges: dict[int, list[int]] = {}
-        self._values: dict[int, int] = {}
-        self._commented_code = 0
+        self._comments = AxisComments()
 
     def read_line(self, text: str) -> None:
         if not text or text.startswith("#"):
-            self._read_comment(text)
+            self._comments.read(text)
         elif text.startswith("N:"):
             if self._name is not None:
                 raise ValueError("a second device begins here. Give each a file of its own")
             self._name = text[2:].strip()
         else:
             self._read_fields(text[0], _fields(text))
-
-    def _read_comment(self, text: str) -> None:
-        # Only the comments tell where the axes stood when the recording began.
-        if match := _AXIS_COMMENT.match(text):
-            self._commented_code = int(match[1])
-        elif match := _VALUE_COMMENT.fullmatch(text):
-            self._values[self._commented_code] = int(match[1])
 
     def _read_fields(self, tag: str, fields: tuple[str, ...]) -> None:
         if tag == "I":
@@ -145,11 +130,11 @@ class _Description:
 
     def _axis(self, code: int) -> AxisRange:
         minimum, maximum, *rest = self._ranges.get(code, (0, 0))
-        return AxisRange(minimum, maximum, self._values.get(code), *rest)
+        return AxisRange(minimum, maximum, self._comments.values.get(code), *rest)
 
 
 def _events(numbered: Iterable[tuple[int, str]], origin: str) -> Iterator[KernelEvent]:
-    timeline = _Timeline()
+    timeline = Timeline()
     for number, text in numbered:
         if not text or text.startswith("#"):
             continue
@@ -161,29 +146,3 @@ def _events(numbered: Iterable[tuple[int, str]], origin: str) -> Iterator[Kernel
         except ValueError as error:
             raise InputError(f"{origin}:{number}", str(error)) from None
         yield KernelEvent(time_ns, int(type, 16), int(code, 16), int(value))
-
-
-class _Timeline:
-    """Turns a file's stamps into times that count from its start and never go back."""
-
-    # evemu-record counts from the first event. Old versions wrote the wall clock or the uptime.
-    _LATEST_OWN_START_NS = 60 * SECOND_NS
-    # A longer step back is the clock being set, and a shorter one is an event out of order.
-    _MAX_SLIP_NS = SECOND_NS // 10
-
-    def __init__(self) -> None:
-        self._zero_ns: int | None = None
-        self._last_ns = 0
-
-    def place(self, stamp_ns: int) -> int:
-        if self._zero_ns is None:
-            self._zero_ns = stamp_ns if stamp_ns > self._LATEST_OWN_START_NS else 0
-        if stamp_ns - self._zero_ns < self._last_ns - self._MAX_SLIP_NS:
-            self._zero_ns = stamp_ns - self._last_ns  # what follows keeps its own spacing
-        self._last_ns = max(self._last_ns, stamp_ns - self._zero_ns)
-        if self._last_ns > MAX_TIME_HOURS * 3600 * SECOND_NS:
-            raise ValueError(
-                f"this event is past the limit of {MAX_TIME_HOURS} hours after the first. "
-                "If the clock jumped, split the file here"
-            )
-        return self._last_ns

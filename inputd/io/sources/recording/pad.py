@@ -1,4 +1,4 @@
-"""An evemu recording as a pad, mapped just as the live device would be."""
+"""A recording as a pad, mapped just as the live device would be."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice, tee
@@ -9,16 +9,14 @@ from inputd.core.controls import is_signed
 from inputd.core.events import PadEvent, Plug, Report
 from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_SYN, SYN_DROPPED, SYN_REPORT
 from inputd.core.pads.device import Device
-from inputd.core.pads.kinds import DeviceKind, kind_of
+from inputd.core.pads.kinds import DeviceKind
 from inputd.core.pads.numbering import numbering_of
 from inputd.core.pads.translator import Translator
-from inputd.core.pads.usage import identity_of
+from inputd.core.pads.usage import identity_of, kind_under
 from inputd.core.pads.wiring import wiring_for
 from inputd.errors import InputError, quote
 from inputd.io.sources.mappings import load_mappings
-from inputd.io.sources.recording.evemu import KernelEvent, looks_like_evemu, parse_evemu
-
-__all__ = ["looks_like_evemu", "parse_evemu", "read_evemu"]
+from inputd.io.sources.recording.common import KernelEvent, Recording
 
 _PAD = "evemu:1"
 _LOOK_AHEAD_EVENTS = 50_000
@@ -26,18 +24,20 @@ _LOOK_AHEAD_EVENTS = 50_000
 _Switch = tuple[int, int]  # the type and code of a button, or of one axis of a hat
 
 
-def read_evemu(lines: Iterable[str], origin: str, config: Config) -> Iterator[PadEvent]:
-    device, events = parse_evemu(lines, origin)
-    if kind_of(device) is DeviceKind.OTHER:
+def play_recording(recording: Recording, origin: str, config: Config) -> Iterator[PadEvent]:
+    device, events = recording
+    if kind_under(device, config.pads) is DeviceKind.OTHER:
         raise InputError(
             origin,
             f"{quote(device.name)} is not a pad or a keyboard. "
-            "`inputd devices` shows which device to record",
+            "`inputd devices` shows which device to record. "
+            "If it is a pad, give it a [pads] rule with its name",
         )
     identity = identity_of(device)
     rule = rule_for(identity, config.pads)
-    translator = Translator(wiring_for(device, load_mappings()), config.controls)
-    yield Plug(0, _PAD, identity, (rule and rule.seat) or 1, translator.flush())
+    wiring = wiring_for(device, load_mappings())
+    translator = Translator(wiring, config.controls)
+    yield Plug(0, _PAD, identity, (rule and rule.seat) or 1, translator.flush(), wiring.flat_zones)
     yield from _reports(_with_lost_releases(events, _switches(device)), translator)
 
 
