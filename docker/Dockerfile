@@ -5,7 +5,7 @@ ARG BASE=python:3.13-slim
 
 
 FROM ${BASE} AS build
-# evdev has a wheel only for x86-64. Elsewhere it is compiled.
+# Where a dependency has no wheel, as on 32-bit Arm, it is compiled.
 RUN if [ "$(uname -m)" != x86_64 ]; then \
         apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev python3-dev; \
     fi

@@ -58,7 +58,7 @@ def _read_header(numbered: Numbered, origin: str) -> int:
             return count
         if (version := _VERSION.fullmatch(text)) and int(version[1]) != 1:
             raise InputError(f"{origin}:{number}", "only version 1 of libinput's format is known")
-        if text.startswith("ndevices: ") and _NUMBER.fullmatch(given := text.split()[1]):
+        if text.startswith("ndevices: ") and _NUMBER.fullmatch(given := text.split()[1].strip('"')):
             count = int(given)
     raise InputError(origin, 'no device is described. Paste all of it, from "devices:" on')
 
