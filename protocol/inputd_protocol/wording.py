@@ -27,8 +27,24 @@ def no_such(kind: str, name: str, known: Iterable[str], *, listed: bool = False)
     import difflib
 
     by_lower_case = {word.lower(): word for word in known}
-    near = difflib.get_close_matches(name[:_MAX_QUOTE_CHARS].lower(), by_lower_case, n=1)
+    word = name[:_MAX_QUOTE_CHARS].lower()
+    near = [each for each in difflib.get_close_matches(word, by_lower_case) if _is_slip(word, each)]
     hint = f". Use one of: {', '.join(by_lower_case.values())}" if listed else ""
     if near:
         hint = f". Did you mean {quote(by_lower_case[near[0]])}?"
     return f"no {kind} {quote(name)}{hint}"
+
+
+def _is_slip(word: str, meant: str) -> bool:
+    """Whether it could be a slip of the fingers, or a name with a part left off or added."""
+    from difflib import SequenceMatcher
+
+    return (
+        SequenceMatcher(None, word, meant).ratio() >= 0.75
+        or sorted(word) == sorted(meant)
+        or (len(word) == len(meant) and sum(map(str.__ne__, word, meant)) == 1)
+        or word in meant.split("_")
+        or meant in word.split("_")
+        or meant.startswith(word)
+        or word.startswith(meant)
+    )
