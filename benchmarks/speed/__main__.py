@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import commands, costs, fanout, loss, timing
+from benchmarks.speed import commands, costs, fanout, loss, sequences, timing
 from benchmarks.speed.results import HEADING
 from benchmarks.speed.rig import Rig
 
@@ -20,6 +20,7 @@ ROWS = {
     "replay": commands.replay,
     "start": commands.start,
     "scaling": costs.scaling,
+    "sequences": sequences.sequences,
     "rate": costs.tick_rate,
 }
 _LOSS_NEEDS = "the row loss needs root, iproute2 and nftables"
