@@ -8,6 +8,13 @@ from inputd.cli import main
 
 EVERY_KEY = Path(__file__).parents[1] / "core" / "config" / "every_key.toml"
 
+TWINS = """
+    contexts = ["foot", "car"]
+    flags.on = true
+    actions.first = {{ sequence = ["down", "west|north"], {} }}
+    actions.second = {{ sequence = ["down", "west"], {} }}
+"""
+
 
 @pytest.fixture(autouse=True)
 def _empty_folder(tmp_path, monkeypatch):
@@ -69,6 +76,11 @@ def test_bad_config_exits_2_with_one_line():
             'actions.run = { bind = "b", trigger = "hold", hold = "100ms" }',
             "one press can fire both",
         ),
+        ('flags.facing_right = true\nactions.block = "back"', '"back" here is the button'),
+        (TWINS.format('group = "g"', 'group = "g"'), '"second" can never win with down > west'),
+        ('actions.a = []\nactions.b.sequence = ["up", "@a"]', '"b" can never win'),
+        (TWINS.format('group = "g", requires = "on"', 'group = "g"'), "the loser stays buffered"),
+        (TWINS.format('requires = "on"', 'requires = "!on"'), "the loser stays buffered"),
     ],
 )
 def test_doubtful_setting_earns_one_hint(text, hint):
@@ -83,6 +95,46 @@ def test_actions_that_interrupt_each_other_and_jump_at_60_hz_earn_none():
         actions.dodge = { bind = "b", interrupted_by = "hit" }
     """
     assert hints(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'actions.map = "back"',
+        'flags.facing_right = true\nactions.map = "select"',
+        TWINS.format("priority = 0", "priority = 0"),
+        TWINS.format('group = "g", requires = "on", consume = true', 'group = "g"'),
+        TWINS.format('group = "g", context = "foot"', 'group = "g", context = "car"'),
+    ],
+)
+def test_back_button_and_twin_sequences_that_are_meant_earn_none(text):
+    assert hints(text) == []
+
+
+def test_every_mistake_is_reported_once_and_none_that_only_follows_from_another():
+    result = check("""
+        tick_hz = 0
+        sequence_axis = "move"
+        sticks = { deadzone = 7, curve = "x" }
+        flags.wet = "yes"
+        axes.move = { bind = "dpda", opposites = "lats" }
+        actions.a = { bnid = "south", buffer = 150, requires = ["wet", "dry"] }
+        actions.b = { extends = "a" }
+        actions.c = { sequence = ["dwon", "wets"], after = "e" }
+        actions.d = "@d"
+        serve.clock = 1
+    """)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert [line.split(": ")[1] for line in result.stderr.splitlines()] == [
+        *("tick_hz", "flags.wet", "axes.move.bind", "axes.move.opposites", "actions.a.bnid"),
+        *("actions.a.buffer", "actions.a.requires", "actions.c.after", "actions.c.sequence"),
+        *("actions.c.sequence", "actions.d", "sticks.deadzone", "sticks.curve", "serve.clock"),
+    ]
+
+
+def test_list_of_mistakes_stops_at_a_limit_and_says_so():
+    *listed, last = check("".join(f"key{n} = 1\n" for n in range(5000))).stderr.splitlines()
+    assert (len(listed), last) == (50, "inputd.toml: there may be more than these 50 mistakes")
 
 
 def test_schema_is_printed_as_json():

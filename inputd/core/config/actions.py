@@ -7,7 +7,7 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inputd.core.config.bindings import MAX_BINDINGS, check_references, parse_chord
+from inputd.core.config.bindings import MAX_BINDINGS, check_not_cut, check_references, parse_chord
 from inputd.core.config.document import Value
 from inputd.core.config.model import (
     FACING_FLAG,
@@ -149,6 +149,8 @@ def _bound(specs: Iterable[ActionSpec], whole: Mapping[str, Fields]) -> dict[str
         except BadReferenceError as error:
             whole[error.actions[0]][error.key].note(str(error))
             del sound[error.actions[0]]
+            if error.is_last:
+                return sound
 
 
 def _unused_keys(specs: Iterable[ActionSpec], whole: Mapping[str, Fields]) -> tuple[str, ...]:
@@ -267,9 +269,13 @@ class _ActionReader:
         return self._time(value)
 
     def _chord(self, value: Value) -> list[Chord]:
-        chords = [value.parsed(parse_chord)]
-        value.parsed(lambda _: check_references(chords, self._actions))
-        return chords
+        def parse(text: str) -> list[Chord]:
+            check_not_cut(text, self._actions)
+            chords = [parse_chord(text)]
+            check_references(chords, self._actions)
+            return chords
+
+        return value.parsed(parse)
 
     def _sequence(self) -> SequenceSpec | None:
         window_ticks = self._ticks("sequence_window", "250ms")

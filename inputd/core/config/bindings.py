@@ -51,9 +51,16 @@ def references(chords: Iterable[Chord]) -> list[str]:
 def check_references(chords: Iterable[Chord], actions: Collection[str]) -> None:
     for name in references(chords):
         if name not in actions:
-            is_cut = any(each.startswith((f"{name}+", f"{name}|")) for each in actions)
-            cut = '@ cannot name an action with "+" or "|" in its name'
-            raise ValueError(cut if is_cut else no_such("action", name, actions))
+            raise ValueError(no_such("action", name, actions))
+
+
+def check_not_cut(text: str, actions: Collection[str]) -> None:
+    """Says why, if the text is about to be misread for want of a way to quote a name."""
+    if REFERENCE in text and ("+" in text or "|" in text):
+        for name in actions:
+            head = name.replace("|", "+").partition("+")[0]
+            if head != name and head not in actions and REFERENCE + name in text:
+                raise ValueError('@ cannot name an action with "+" or "|" in its name')
 
 
 def format_chord(chord: Chord) -> str:

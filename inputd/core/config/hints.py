@@ -1,6 +1,6 @@
 """What is allowed in a config, but is seldom what was meant."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from inputd.core.config.model import FACING_FLAG, ActionSpec, Choice, Chord, Config, Motion
 from inputd.core.config.sequences import format_motion
@@ -12,7 +12,7 @@ _MAX_TIES_COMPARED = 8  # for each motion, which keeps a config of look-alikes q
 
 
 def hints(config: Config) -> Iterator[str]:
-    """Worked out as they are asked for, and never by trying every pair of actions."""
+    """Worked out as they are asked for. Only related actions are compared."""
     if not config.actions and not config.axes:
         yield 'nothing is bound. Add an action under [actions], such as jump = "south"'
     for path in config.unused_keys:
@@ -70,28 +70,38 @@ def _about_order(config: Config) -> Iterator[str]:
 
 
 def _about_shared_bindings(config: Config) -> Iterator[str]:
-    sharing: dict[Chord, list[ActionSpec]] = {}
+    starters = _by_chord(spec for spec in config.bound.values() if not spec.after)
+    holds = _by_chord(spec for spec in config.bound.values() if spec.trigger == "hold")
     for spec in config.bound.values():
+        for other in _sharing(spec, starters) if spec.after else ():
+            if other.priority > spec.priority:
+                yield (
+                    f"{quote(other.name)} outranks {quote(spec.name)} on the same control, and "
+                    f"will take the presses of its combo. Give {quote(spec.name)} a higher priority"
+                )
+        for other in _sharing(spec, holds) if spec.trigger == "tap" else ():
+            if 0 < other.hold_ticks < spec.tap_ticks:
+                yield (
+                    f"one press can fire both {quote(spec.name)} and {quote(other.name)}. "
+                    f"Give tap and hold the same time"
+                )
+
+
+def _by_chord(specs: Iterable[ActionSpec]) -> dict[Chord, dict[str, ActionSpec]]:
+    by_chord: dict[Chord, dict[str, ActionSpec]] = {}
+    for spec in specs:
         for chord in spec.bind:
-            sharing.setdefault(chord, []).append(spec)
-    for spec in config.bound.values():
-        others = (other for chord in spec.bind for other in sharing[chord])
-        if spec.after or spec.trigger == "tap":
-            for other in {each.name: each for each in others}.values():
-                yield from _about_pair(spec, other)
+            by_chord.setdefault(chord, {})[spec.name] = spec
+    return by_chord
 
 
-def _about_pair(spec: ActionSpec, other: ActionSpec) -> Iterator[str]:
-    if spec.after and not other.after and other.priority > spec.priority:
-        yield (
-            f"{quote(other.name)} outranks {quote(spec.name)} on the same control, and will take "
-            f"the presses of its combo. Give {quote(spec.name)} a higher priority"
-        )
-    if (spec.trigger, other.trigger) == ("tap", "hold") and 0 < other.hold_ticks < spec.tap_ticks:
-        yield (
-            f"one press can fire both {quote(spec.name)} and {quote(other.name)}. "
-            f"Give tap and hold the same time"
-        )
+def _sharing(
+    spec: ActionSpec, by_chord: dict[Chord, dict[str, ActionSpec]]
+) -> Iterable[ActionSpec]:
+    others: dict[str, ActionSpec] = {}
+    for chord in spec.bind:
+        others |= by_chord.get(chord, {})
+    return others.values()
 
 
 def _about_sequences(config: Config) -> Iterator[str]:
@@ -126,7 +136,8 @@ def _about_tie(
     consumes = first.consume or later.consume
     blocks = first.name in later.blocked_by or (first.group and first.group == later.group)
     is_always_first = (
-        set(motion[-1]) <= set(its_motion[-1])
+        (consumes or blocks)
+        and set(motion[-1]) <= set(its_motion[-1])
         and first.sequence.window_ticks >= later.sequence.window_ticks
         and first.sequence.strict <= later.sequence.strict
         and all(map(first.is_in, filter(later.is_in, config.contexts)))
@@ -134,7 +145,7 @@ def _about_tie(
         and not (first.after or first.unless or first.cooldown_ticks > later.cooldown_ticks)
         and first.blocked_by <= later.blocked_by
     )
-    if is_always_first and (consumes or blocks):
+    if is_always_first:
         return (
             f"{quote(later.name)} can never win with {format_motion(motion)}: {quote(first.name)} "
             f"has the same steps and goes first. Change them, or give {quote(later.name)} a "

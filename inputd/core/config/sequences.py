@@ -13,7 +13,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from inputd.core.config.bindings import check_references, format_chord, parse_chord, parse_member
+from inputd.core.config.bindings import (
+    check_not_cut,
+    check_references,
+    format_chord,
+    parse_chord,
+    parse_member,
+)
 from inputd.core.config.document import Value
 from inputd.core.config.model import REFERENCE, Choice, Direction, Motion, Step
 from inputd.core.controls import BUTTONS
@@ -61,6 +67,7 @@ def _read_motion(value: Value, tick_hz: int, actions: Collection[str]) -> Motion
 
 
 def _parse_step(text: str, tick_hz: int, actions: Collection[str]) -> Step:
+    check_not_cut(text, actions)
     words = text.split("|")
     if len(words) > MAX_CHOICES:
         raise ValueError(f"a step may have at most {MAX_CHOICES} choices")

@@ -2,6 +2,8 @@
 
     readings -> bindings -> gestures -> strokes -> activations -> edges
 
+What each trigger does is in config/triggers.py, and what each kind of step does in steps.py.
+
 A name ending in `_tick` is a tick's number. One ending in `_at` is a moment of the player's own
 time, which counts ticks too but stands still during a pause.
 """

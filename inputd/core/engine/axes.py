@@ -48,10 +48,10 @@ class AxisReader:
         """
         settled = self._settle(down) if len(down) > 1 else None
         best, best_length = [0.0] * self.spec.dimensions, 0.0
+        rules = self.spec.opposites
         for strengths in pads:
             for binding in self.spec.bind:
-                rules = zip(binding, self.spec.opposites, strict=False)
-                vector = [_between(*ends, strengths, rule) for ends, rule in rules]
+                vector = [_between(*ends, strengths, rules[at]) for at, ends in enumerate(binding)]
                 for dimension, sign in settled or ():
                     buttons = self._buttons[dimension]
                     if any(end in buttons and end in strengths for end in binding[dimension]):

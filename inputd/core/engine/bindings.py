@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from inputd.core.config.model import FACING_FLAG, ActionSpec, Chord, Config
+from inputd.core.config.model import FACING_FLAG, ActionSpec, Config
 from inputd.core.engine.actions import Actions
 from inputd.core.engine.chords import Chords, Group, ended_by
 from inputd.core.engine.clock import PlayerClock, earlier
 from inputd.core.engine.flags import Flags
 from inputd.core.engine.gestures import Completion, Gesture, Moment, Press
-from inputd.core.engine.motions import Motions
+from inputd.core.engine.layout import Layout, shared_layout
 from inputd.core.engine.sequences import Found, Sequences
 from inputd.core.engine.steps import Cue
 from inputd.core.events import Reading
@@ -17,27 +17,21 @@ from inputd.core.events import Reading
 
 class Bindings:
     def __init__(self, config: Config, actions: Actions, flags: Flags, clock: PlayerClock) -> None:
-        self._config = config
         self._actions = actions
         self._flags = flags
         self._clock = clock
         self._down: dict[tuple[str, str], Press] = {}  # by pad and control
         self._unread: list[Moment] = []  # empty between ticks
         self._chords = Chords()
-        self._bound: dict[Chord, list[str]] = {}
-        self._sequences: Sequences | None = None
         self._decides_at: int | None = None  # when the first stroke that `unless` holds is free
+        self.configure(shared_layout(config, config.bound, config.first_context))
 
-    def configure(self, config: Config, specs: Sequence[ActionSpec]) -> None:
+    def configure(self, layout: Layout) -> None:
         """Bind just these actions from now on. Gestures that are down stay with their own."""
-        self._config = config
-        self._bound = {}
-        for spec in specs:
-            for chord in spec.bind:
-                self._bound.setdefault(chord, []).append(spec.name)
-        motions = Motions(specs, config.sequence_axis, config.chord_window_ticks)
-        self._chords.configure(self._bound, motions.last_chords)
-        self._sequences = Sequences(motions, self._faces_right) if motions.entries else None
+        self._layout = layout
+        self._chords.configure(layout)
+        has_sequences = bool(layout.motions.entries)
+        self._sequences = Sequences(layout.motions, self._faces_right) if has_sequences else None
         self._restart_sequences()
 
     def add(self, reading: Reading) -> None:
@@ -102,24 +96,24 @@ class Bindings:
                 press.peak = strength
 
     def _apply(self, moment: Moment, found: Found) -> None:
-        def completed(cue: Cue) -> list[Completion]:
-            return [each for each in found.get(cue, ()) if not self._falls_through(each.action)]
-
         lifted = moment.move(self._down)
         self._stop_waiting(lifted)
-        if found and (turned := completed(Cue("turn", moment))):
+        if found and (turned := self._kept(found, Cue("turn", moment))):
             self._hold_down(self._winning(turned, moment.reading))
         for press in moment.pressed:
             if found:
-                press.completions = completed(Cue("press", moment, press))
+                press.completions = self._kept(found, Cue("press", moment, press))
             self._pass_on(self._chords.press(press))
         # After the presses, so that going from one binding of an action to another is one stroke.
         self._release(lifted)
         for press in lifted if found else ():
-            if let_go := completed(Cue("release", moment, press)):
+            if let_go := self._kept(found, Cue("release", moment, press)):
                 tap = self._winning(let_go, moment.reading)
                 self._actions.press(tap)
                 self._actions.release(tap)
+
+    def _kept(self, found: Found, cue: Cue) -> list[Completion]:
+        return [each for each in found.get(cue, ()) if not self._falls_through(each.action)]
 
     def _stop_waiting(self, lifted: Iterable[Press]) -> None:
         for press in lifted:
@@ -130,7 +124,7 @@ class Bindings:
             return
         if group[-1].completions and (completions := ended_by(group)):
             self._hold_down(self._winning(completions, group[-1]))
-        elif actions := self._bound.get(frozenset([press.control for press in group])):
+        elif actions := self._layout.actions.get(frozenset([press.control for press in group])):
             self._hold_down(Gesture(actions, group, group[-1]))
 
     def _winning(self, completions: Sequence[Completion], cause: Press | Reading) -> Gesture:
@@ -170,7 +164,7 @@ class Bindings:
 
     def _chord_closes_at(self) -> int | None:
         held_back = self._chords.held_back
-        return held_back[0].at + self._config.chord_window_ticks if held_back else None
+        return held_back[0].at + self._layout.motions.chord_ticks if held_back else None
 
     def _faces_right(self) -> bool:
         return self._flags.is_on(FACING_FLAG)

@@ -1,9 +1,10 @@
 """Holds a press back until it is known which chord, if any, it is part of."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from inputd.core.config.model import Chord
 from inputd.core.engine.gestures import Completion, Press
+from inputd.core.engine.layout import Layout
 
 # Presses that act as one, in the order in which they were made.
 Group = Sequence[Press]
@@ -14,16 +15,11 @@ class Chords:
         self.held_back: list[Press] = []  # oldest first
         self._down: list[Press] = []
         self._bound: Collection[Chord] = ()
-        self._with_member: dict[str, list[Chord]] = {}
+        self._with_member: Mapping[str, Sequence[Chord]] = {}
 
-    def configure(self, bound: Collection[Chord], last_steps: Iterable[Chord]) -> None:
+    def configure(self, layout: Layout) -> None:
         """A sequence's last step is waited for too, but is a chord only if it completes that."""
-        self._bound = bound
-        self._with_member = {}
-        chords = dict.fromkeys([*(each for each in last_steps if each not in bound), *bound])
-        for chord in sorted((each for each in chords if len(each) > 1), key=len, reverse=True):
-            for control in chord:
-                self._with_member.setdefault(control, []).append(chord)
+        self._bound, self._with_member = layout.actions, layout.chords_with
 
     def forget(self) -> None:
         """Let no control that is now down join a chord."""

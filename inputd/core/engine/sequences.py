@@ -1,6 +1,7 @@
 """Recognises motions, double taps and charge moves. steps.py draws the cases."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 from inputd.core.config.model import Direction
@@ -27,7 +28,7 @@ class Sequences:
         self._down = {(press.pad, press.control): press for press in down}
         self._void = set(self._down.values())
         self._way = self._way_of(self._down.values())
-        self._progress = [Progress() for _ in self._motions.entries]
+        self._progress: defaultdict[int, Progress] = defaultdict(Progress)  # by motion
         self.note_charges(now)
 
     def note_charges(self, now: int) -> None:

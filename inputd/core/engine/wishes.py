@@ -3,6 +3,8 @@
 from collections.abc import Container
 from typing import TypeVar
 
+from inputd.core.config.document import MAX_NAME_BYTES
+
 _T = TypeVar("_T")
 
 MAX_ABSENT_NAMES = 256  # of each kind, for each player: as many as a config has actions
@@ -10,6 +12,8 @@ MAX_ABSENT_NAMES = 256  # of each kind, for each player: as many as a config has
 
 def wish(wishes: dict[str, _T], name: str, value: _T, declared: Container[str]) -> None:
     """Keep the game's last word on a name. The oldest come first."""
+    if len(name) > MAX_NAME_BYTES:  # which no config will ever have
+        return
     wishes.pop(name, None)
     wishes[name] = value
     if name not in declared:

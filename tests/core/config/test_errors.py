@@ -55,6 +55,17 @@ def test_unknown_name_is_given_with_its_place_and_a_near_one():
         ('sequence = ["down", "foward"]', 'Did you mean "forward"?'),
         ('sequence = ["down", "forward"]', "Add facing_right = true under [flags]"),
         ('sequence = ["down", "up 1s"]', "the last step cannot have a time"),
+        ('sequence = ["west+north"]', "one direction with a button"),
+        ('sequence = ["down", "down+left"]', "A diagonal is one word"),
+        ('sequence = ["down forward", "west"]', "more than one step"),
+        ('sequence = ["down", "release west+north"]', "release takes one button"),
+        ('sequence = ["down", "west|"]', 'no direction or button ""'),
+        ('sequence = ["down", "@ti"]', 'no action "ti"'),
+        ('sequence = [["down", "west"], "up"]', "two steps or more"),
+        ('unless = "it"', "has no sequence"),
+        ('extends = "it"', "a cycle: it -> it"),
+        ('requires = "grounded|wet"', 'no flag "wet"'),
+        ('after = "all"\ngroup = "all"', "can never begin"),
         ('BIND = "east"', "given twice"),
         ("toggle = true", 'Write trigger = "toggle"'),
         ('repeat = "100ms"', 'Write trigger = "repeat"'),
@@ -65,6 +76,11 @@ def test_bad_setting_of_an_action_is_named(setting, cause):
     error = refusal(f'flags.grounded = true\n[actions.it]\nbind = "south"\n{setting}')
     assert error.place == f"inputd.toml: actions.it.{setting.split()[0]}"
     assert cause in error.cause
+
+
+@pytest.mark.parametrize("key", ["threshold", "action", "description", "timeout", "speed"])
+def test_key_that_is_no_slip_gets_no_guess(key):
+    assert refusal(f'[actions.it]\nbind = "south"\n{key} = 1').cause == f'no key "{key}"'
 
 
 def many(table, count, value):
@@ -80,6 +96,17 @@ def many(table, count, value):
         ('actions.a = "dpad"', "actions.a", "such as dpad_up"),
         ('actions.a = "a+south"', "actions.a", "names a control twice"),
         ('actions.a = "a+b+x+y+lb"', "actions.a", "at most 4"),
+        ('actions.a = "west|north"', "actions.a", "List the bindings"),
+        ('actions = { a = "@b", b = "x+@c", c = "@a" }', "actions.a", "cycle: a -> b -> c -> a"),
+        ('actions = { a.extends = "b", b.extends = "a" }', "actions.a.extends", "a -> b -> a"),
+        ('actions = { "l+r" = "a", b = "@l+r" }', "actions.b", "cannot name an action with"),
+        (
+            f'actions.b = "@a+@c"\nactions.a = {[f"button_{n}" for n in range(13)]}\n'
+            'actions.c = ["a", "b", "x", "y", "lb"]',
+            "actions.b",
+            "more than 64 chords",
+        ),
+        ('axes.a = { bind = "dpad", opposites.z = "up" }', "axes.a.opposites.z", "no key"),
         ("[actions.a]", "actions.a.bind", "needs a binding"),
         ('actions."\\u001b[2J" = "a"', 'actions."\\x1b[2J"', "must be printable"),
         (f'actions."{"é" * 17}" = "a"', f'actions."{"é" * 17}"', "at most 32 bytes"),
@@ -145,6 +172,15 @@ def test_bad_toml_is_named_by_its_line(line, cause):
 )
 def test_huge_input_is_refused(text, cause):
     assert cause in refusal(text).cause
+
+
+def test_references_that_multiply_past_the_limit_are_one_mistake():
+    text = "".join(
+        f"actions.{a} = {[f'button_{n}{m}' for m in range(8)]}\n" for n, a in ("1a", "2b")
+    )
+    text += "".join(f"actions.n{n}.sequence = {['@a+@b'] * 16}\n" for n in range(250))
+    (mistake,) = refusal(text).mistakes
+    assert "more than 32,768 chords in all" in mistake.cause
 
 
 def leaves(table, path=()):

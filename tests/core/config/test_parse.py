@@ -2,6 +2,7 @@ import pytest
 
 from inputd.core.config import builtin_config, parse_bindings, parse_config
 from inputd.core.config.devices import PadRule, Stick, Sticks
+from inputd.core.config.sequences import format_motion
 from inputd_protocol.table import ActionInfo, AxisInfo, Table
 
 
@@ -98,3 +99,44 @@ def test_bindings_of_a_rebind_are_read_as_a_config_would():
         parse_bindings(["soth"])
     with pytest.raises(ValueError, match="at most 16"):
         parse_bindings(f"button_{number}" for number in range(17))
+
+
+def test_action_takes_what_it_does_not_give_through_any_number_of_extends():
+    config = parse("""
+        actions.third = { extends = "second", bind = "y" }
+        actions.second = { extends = "first", duration = "2t" }
+        actions.first = { bind = "x", duration = "1t", hold = "3t", interrupted_by = "third" }
+        actions.held = { extends = "first", trigger = "hold" }
+    """)
+    third = config.actions[0]
+    assert (third.bind, third.duration, third.interrupted_by) == (({"north"},), 2, {})
+    assert config.unused_keys == ()
+
+
+def test_group_stands_for_its_other_actions_unless_an_action_has_its_name():
+    config = parse("""
+        actions.a = { bind = "a", group = "g", after = "g", interrupted_by = "g", blocked_by = "c" }
+        actions.b = { bind = "a", group = "g" }
+        actions.c = { bind = "a", group = "g" }
+        actions.d = { bind = "a", group = "c" }
+    """)
+    first = config.actions[0]
+    assert (first.after, first.blocked_by) == (("b", "c"), {"c"})
+    assert list(first.interrupted_by) == ["b", "c"]
+
+
+def test_flag_with_a_bar_in_its_name_stays_that_flag():
+    flags = 'flags = { a = true, b = true, "a|b" = true }'
+    assert action('requires = "!a|b"', flags).requires == ((("a|b", False),),)
+    assert action('requires = "b | !a"', flags).requires == ((("a", False), ("b", True)),)
+
+
+def test_name_after_an_at_sign_may_hold_spaces_and_digits():
+    config = parse("""
+        actions."hit 2" = ["key_z", "lb+rb"]
+        actions.it.sequence = ["@hit 2 5t", "Release @hit 2", " Down + @hit 2 | select"]
+    """)
+    assert format_motion(config.bound["it"].sequence.motions[0]) == (
+        "key_z 5t|left_shoulder+right_shoulder 5t > release key_z"
+        " > down+key_z|down+left_shoulder+right_shoulder|select"
+    )

@@ -84,3 +84,26 @@ def test_other_pad_takes_over_when_one_is_unplugged():
     pad.at(1, press("dpad_up"), press("dpad_down", pad="two"))
     assert [line.value for line in pad.at(2, Unplug(0, "one"))] == [(0.0, 1.0)]
     assert [line.value for line in pad.at(3, Unplug(0, "two"))] == [(0.0, 0.0)]
+
+
+@pytest.mark.parametrize(
+    ("opposites", "pressed", "value"),
+    [
+        ('"last"', "dpad_left key_d", (1, 0)),
+        ('"last"', "key_d dpad_left", (-1, 0)),
+        ('"last"', "dpad_left dpad_up key_d", (0.7071, -0.7071)),
+        ('"first"', "key_d dpad_left", (1, 0)),
+        ('"first"', "key_s key_w", (0, 1)),
+        ('"neutral"', "dpad_left key_d", (0, 0)),
+        ('"up"', "dpad_up key_s key_a key_d", (0, -1)),
+        ('"up"', "key_s key_w", (0, -1)),
+        ('{ x = "last" }', "key_a key_w dpad_down dpad_right", (1, 0)),
+        ('"last"', "left_stick_left key_d", (-1, 0)),  # a stick is no button
+    ],
+)
+def test_opposites_are_settled_across_bindings_and_devices(opposites, pressed, value):
+    pad = Driven(
+        f'axes.move = {{ bind = ["left_stick", "dpad", {KEYS}], opposites = {opposites} }}'
+    )
+    presses = [press(each, pad="keys" if "key" in each else "one") for each in pressed.split()]
+    assert [line.value for line in pad.at(2, *presses)] == ([value] if any(value) else [])

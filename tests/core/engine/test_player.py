@@ -118,6 +118,26 @@ def test_press_that_is_heard_takes_only_itself_under_all_its_names(pressed, othe
     assert edges == [f"1 {each} {kind}" for each in others for kind in ("begin", "trigger")]
 
 
+@pytest.mark.parametrize(
+    "bind", [("@throw",), ("@punch",), tuple(f"button_{number}" for number in range(16))]
+)
+def test_rebind_that_makes_a_cycle_or_too_many_chords_is_refused_and_the_game_is_told(bind):
+    pad = Driven("""
+        actions.punch = "west"
+        actions.kick = ["south", "east", "lb", "rb", "lt"]
+        actions.throw = "@punch+@kick"
+    """)
+    assert [line.bind for line in pad.at(1, commands=[c.Rebind("punch", bind)])] == [("west",)]
+    assert pad.edges(2, press("west", "south")) == ["2 throw begin", "2 throw trigger"]
+
+
+def test_losing_the_game_undoes_rebinds_that_could_not_be_undone_one_by_one():
+    pad = Driven('actions.a = "@b"\nactions.b = "west"')
+    pad.at(1, commands=[c.Rebind("a", ("south",)), c.Rebind("b", ("@a",))])
+    assert pad.player.rebound_controls == {"south"}
+    assert [line.bind for line in pad.at(2, commands=[GameLost(0, 1)])] == [("@b",), ("west",)]
+
+
 def test_listen_hears_no_control_that_a_config_could_not_bind():
     pad = Driven(JUMP)
     assert pad.at(1, press("dpad"), press("pedal"), commands=[c.Listen("jump")]) == []

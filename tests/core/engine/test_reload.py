@@ -167,3 +167,10 @@ def test_rebind_is_told_after_the_table_so_that_a_snapshot_has_it():
             view.forget_removed()
     assert list(map(type, lines)) == [TableChange, Rebound]
     assert rebounds(view.snapshot([1])) == [("drive", "north")]
+
+
+def test_reload_that_closes_a_cycle_undoes_the_rebind_in_it_and_no_other():
+    pad = Driven(RUN + HIT + 'actions.duck = "east"')
+    pad.at(1, commands=[Rebind("run", ("@duck",)), Rebind("hit", ("north",))])
+    assert rebounds(pad.at(5, config=RUN + HIT + 'actions.duck = "@run"')) == [("run", "south")]
+    assert pad.edges(9, press("north")) == ["9 hit begin", "9 hit trigger"]
