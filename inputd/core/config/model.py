@@ -42,8 +42,8 @@ class Choice(Struct, frozen=True):
     hold_ticks: int = 0
 
 
-Step = tuple[Choice, ...]
-Motion = tuple[Step, ...]
+MotionStep = tuple[Choice, ...]
+Motion = tuple[MotionStep, ...]
 
 
 class SequenceSpec(Struct, frozen=True):

@@ -8,7 +8,7 @@ from math import prod
 from msgspec.structs import replace
 
 from inputd.core.config.bindings import references
-from inputd.core.config.model import REFERENCE, ActionSpec, Chord, Step
+from inputd.core.config.model import REFERENCE, ActionSpec, Chord, MotionStep
 
 MAX_CHORDS_OF_ONE = 64  # `bind` or step
 MAX_CHORDS_IN_ALL = 32_768
@@ -62,7 +62,7 @@ class _Resolver:
         is_same = bind is spec.bind and sequence is spec.sequence
         return spec if is_same else replace(spec, bind=bind, sequence=sequence)
 
-    def _step(self, step: Step, action: str) -> Step:
+    def _step(self, step: MotionStep, action: str) -> MotionStep:
         chords_of_each = self._chords([choice.controls for choice in step], action, "sequence")
         choices = (
             replace(choice, controls=chord)

@@ -21,7 +21,7 @@ from inputd.core.config.bindings import (
     parse_member,
 )
 from inputd.core.config.document import Value
-from inputd.core.config.model import REFERENCE, Choice, Direction, Motion, Step
+from inputd.core.config.model import REFERENCE, Choice, Direction, Motion, MotionStep
 from inputd.core.controls import BUTTONS
 from inputd.core.times import parse_ticks
 from inputd.errors import no_such, quote
@@ -66,7 +66,7 @@ def _read_motion(value: Value, tick_hz: int, actions: Collection[str]) -> Motion
     return tuple(steps)
 
 
-def _parse_step(text: str, tick_hz: int, actions: Collection[str]) -> Step:
+def _parse_step(text: str, tick_hz: int, actions: Collection[str]) -> MotionStep:
     check_not_cut(text, actions)
     words = text.split("|")
     if len(words) > MAX_CHOICES:
@@ -120,7 +120,7 @@ def format_motion(motion: Motion) -> str:
     return " > ".join(map(format_step, motion))
 
 
-def format_step(step: Step) -> str:
+def format_step(step: MotionStep) -> str:
     """Write a step as a config would, with its time in ticks."""
     return "|".join(map(_format_choice, step))
 

@@ -8,8 +8,8 @@ from inputd.core.engine.actions import Actions
 from inputd.core.engine.chords import Chords, Group, ended_by
 from inputd.core.engine.clock import PlayerClock, earlier
 from inputd.core.engine.flags import Flags
-from inputd.core.engine.gestures import Completion, Gesture, Moment, Press
-from inputd.core.engine.layout import Layout, shared_layout
+from inputd.core.engine.gestures import Arrival, Completion, Gesture, Press
+from inputd.core.engine.index import BindingIndex, shared_index
 from inputd.core.engine.sequences import Found, Sequences
 from inputd.core.engine.steps import Cue
 from inputd.core.events import Reading
@@ -21,35 +21,35 @@ class Bindings:
         self._flags = flags
         self._clock = clock
         self._down: dict[tuple[str, str], Press] = {}  # by pad and control
-        self._unread: list[Moment] = []  # empty between ticks
+        self._unread: list[Arrival] = []  # empty between ticks
         self._chords = Chords()
         self._decides_at: int | None = None  # when the first stroke that `unless` holds is free
-        self.configure(shared_layout(config, config.bound, config.first_context))
+        self.configure(shared_index(config, config.bound, config.first_context))
 
-    def configure(self, layout: Layout) -> None:
+    def configure(self, index: BindingIndex) -> None:
         """Bind just these actions from now on. Gestures that are down stay with their own."""
-        self._layout = layout
-        self._chords.configure(layout)
-        has_sequences = bool(layout.motions.entries)
-        self._sequences = Sequences(layout.motions, self._faces_right) if has_sequences else None
+        self._index = index
+        self._chords.configure(index)
+        has_sequences = bool(index.motions.entries)
+        self._sequences = Sequences(index.motions, self._faces_right) if has_sequences else None
         self._restart_sequences()
 
     def add(self, reading: Reading) -> None:
         """It waits for `catch_up`, since the inputs of one tick count together."""
-        self._unread.append(Moment(reading, self._clock.now))
+        self._unread.append(Arrival(reading, self._clock.now))
 
     def catch_up(self) -> None:
         if not self._unread:
             return
-        moments, self._unread = self._unread, []
+        arrivals, self._unread = self._unread, []
         found: Found = {}
         if self._sequences is not None:
-            moves = [each for each in moments if each.pressed or each.reading.released]
+            moves = [each for each in arrivals if each.pressed or each.reading.released]
             found = self._sequences.follow(moves, self._clock.now) if moves else {}
-        for moment in moments:
-            self._note_peaks(moment.reading)
-            if moment.pressed or moment.reading.released:
-                self._apply(moment, found)
+        for arrival in arrivals:
+            self._note_peaks(arrival.reading)
+            if arrival.pressed or arrival.reading.released:
+                self._apply(arrival, found)
 
     def close_windows(self) -> None:
         """End the waits for a chord or a sequence that can no longer come."""
@@ -95,20 +95,20 @@ class Bindings:
             if press is not None and strength > press.peak:
                 press.peak = strength
 
-    def _apply(self, moment: Moment, found: Found) -> None:
-        lifted = moment.move(self._down)
+    def _apply(self, arrival: Arrival, found: Found) -> None:
+        lifted = arrival.move(self._down)
         self._stop_waiting(lifted)
-        if found and (turned := self._kept(found, Cue("turn", moment))):
-            self._hold_down(self._winning(turned, moment.reading))
-        for press in moment.pressed:
+        if found and (turned := self._kept(found, Cue("turn", arrival))):
+            self._hold_down(self._winning(turned, arrival.reading))
+        for press in arrival.pressed:
             if found:
-                press.completions = self._kept(found, Cue("press", moment, press))
+                press.completions = self._kept(found, Cue("press", arrival, press))
             self._pass_on(self._chords.press(press))
         # After the presses, so that going from one binding of an action to another is one stroke.
         self._release(lifted)
         for press in lifted if found else ():
-            if let_go := self._kept(found, Cue("release", moment, press)):
-                tap = self._winning(let_go, moment.reading)
+            if let_go := self._kept(found, Cue("release", arrival, press)):
+                tap = self._winning(let_go, arrival.reading)
                 self._actions.press(tap)
                 self._actions.release(tap)
 
@@ -124,7 +124,7 @@ class Bindings:
             return
         if group[-1].completions and (completions := ended_by(group)):
             self._hold_down(self._winning(completions, group[-1]))
-        elif actions := self._layout.actions.get(frozenset([press.control for press in group])):
+        elif actions := self._index.actions.get(frozenset([press.control for press in group])):
             self._hold_down(Gesture(actions, group, group[-1]))
 
     def _winning(self, completions: Sequence[Completion], cause: Press | Reading) -> Gesture:
@@ -164,7 +164,7 @@ class Bindings:
 
     def _chord_closes_at(self) -> int | None:
         held_back = self._chords.held_back
-        return held_back[0].at + self._layout.motions.chord_ticks if held_back else None
+        return held_back[0].at + self._index.motions.chord_ticks if held_back else None
 
     def _faces_right(self) -> bool:
         return self._flags.is_on(FACING_FLAG)

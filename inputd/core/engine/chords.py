@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from inputd.core.config.model import Chord
 from inputd.core.engine.gestures import Completion, Press
-from inputd.core.engine.layout import Layout
+from inputd.core.engine.index import BindingIndex
 
 # Presses that act as one, in the order in which they were made.
 Group = Sequence[Press]
@@ -17,9 +17,9 @@ class Chords:
         self._bound: Collection[Chord] = ()
         self._with_member: Mapping[str, Sequence[Chord]] = {}
 
-    def configure(self, layout: Layout) -> None:
+    def configure(self, index: BindingIndex) -> None:
         """A sequence's last step is waited for too, but is a chord only if it completes that."""
-        self._bound, self._with_member = layout.actions, layout.chords_with
+        self._bound, self._with_member = index.actions, index.chords_with
 
     def forget(self) -> None:
         """Let no control that is now down join a chord."""

@@ -28,7 +28,7 @@ class Press:
         self.gestures: list[Gesture] = []  # those that it is holding down
 
 
-class Moment:
+class Arrival:
     """A reading, with the presses that it starts."""
 
     __slots__ = ("pressed", "reading")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from inputd.core.config.model import ActionSpec, AxisSpec, Chord, Direction, Motion, Step
+from inputd.core.config.model import ActionSpec, AxisSpec, Chord, Direction, Motion, MotionStep
 from inputd.core.engine.axes import AxisReader
 from inputd.core.engine.steps import STEP_RULES, CueKind, Place
 
@@ -68,7 +68,7 @@ class Motions:
             before = ways
 
 
-def _bare_directions(step: Step) -> set[Direction]:
+def _bare_directions(step: MotionStep) -> set[Direction]:
     return {choice.direction for choice in step if choice.direction and not choice.controls}
 
 

@@ -12,7 +12,7 @@ from inputd.core.config.references import BadReferenceError, resolve
 from inputd.core.engine.actions import Actions
 from inputd.core.engine.axes import Axes
 from inputd.core.engine.bindings import Bindings
-from inputd.core.engine.layout import shared_layout
+from inputd.core.engine.index import shared_index
 from inputd.core.engine.output import Output
 from inputd.core.engine.wishes import forget_oldest_absent, wish
 from inputd.core.events import Reading
@@ -155,4 +155,4 @@ class Scheme:
         self._output.rebound(name, tuple(map(format_chord, written)))
 
     def _bind(self) -> None:
-        self._bindings.configure(shared_layout(self._config, self._bound, self._context))
+        self._bindings.configure(shared_index(self._config, self._bound, self._context))

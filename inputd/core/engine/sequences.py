@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 from inputd.core.config.model import Direction
-from inputd.core.engine.gestures import Completion, Mark, Moment, Press
+from inputd.core.engine.gestures import Arrival, Completion, Mark, Press
 from inputd.core.engine.motions import Motions
-from inputd.core.engine.steps import STEP_RULES, Cue, Hands, Place, Progress
+from inputd.core.engine.steps import STEP_RULES, Cue, Hands, MotionProgress, Place
 
 _CENTRE = Direction(0, 0)
 
@@ -28,29 +28,29 @@ class Sequences:
         self._down = {(press.pad, press.control): press for press in down}
         self._void = set(self._down.values())
         self._way = self._way_of(self._down.values())
-        self._progress: defaultdict[int, Progress] = defaultdict(Progress)  # by motion
+        self._progress: defaultdict[int, MotionProgress] = defaultdict(MotionProgress)  # by motion
         self.note_charges(now)
 
     def note_charges(self, now: int) -> None:
         """A held control can start or stop charging with no input, as when the player turns."""
         self._advances(self._motions.holds, None, self._hands(now, self._way, _CENTRE))
 
-    def follow(self, moments: Sequence[Moment], now: int) -> Found:
+    def follow(self, arrivals: Sequence[Arrival], now: int) -> Found:
         """Go through the reports of one tick. Gives what each input of theirs completes."""
         found: Found = {}
-        ways = self._ways_after(moments)
+        ways = self._ways_after(arrivals)
         aim = next((way for way in reversed(ways) if way not in (_CENTRE, self._way)), _CENTRE)
         aim = aim if not ways or ways[-1] == _CENTRE else ways[-1]
         buttons: list[Cue] = []
-        for moment, way in zip(moments, ways, strict=True):
-            cues = self._move_buttons(moment)
-            if moment.reading.stale:
+        for arrival, way in zip(arrivals, ways, strict=True):
+            cues = self._move_buttons(arrival)
+            if arrival.reading.stale:
                 self.restart(list(self._down.values()), now)
                 buttons.clear()
                 continue
             before, self._way = self._way, way
             hands = self._hands(now, before, aim)
-            if ready := self._turn(moment, hands, found):
+            if ready := self._turn(arrival, hands, found):
                 self._try_again(buttons, ready, hands, found)
             for cue in cues:
                 self._commit(self._advances(self._places(cue), cue.press, hands), cue, now, found)
@@ -71,15 +71,15 @@ class Sequences:
                 return math.inf
         return latest
 
-    def _turn(self, moment: Moment, hands: Hands, found: Found) -> set[int]:
+    def _turn(self, arrival: Arrival, hands: Hands, found: Found) -> set[int]:
         """Gives the motions that this report's direction has brought to their last step."""
         advances = self._advances(self._motions.holds, None, hands)
         if self._motions.strict:
-            strayed = self._start_strayed_over(moment, hands)
+            strayed = self._start_strayed_over(arrival, hands)
             advances = [each for each in advances if each[0].motion not in strayed]
         for name in hands.entered:
             advances += self._advances(self._motions.by_cue.get(("turn", name), ()), None, hands)
-        self._commit(advances, Cue("turn", moment), hands.now, found)
+        self._commit(advances, Cue("turn", arrival), hands.now, found)
         return {place.motion for place, _ in advances if place.is_before_last}
 
     def _try_again(self, cues: Iterable[Cue], ready: set[int], hands: Hands, found: Found) -> None:
@@ -122,9 +122,9 @@ class Sequences:
                 last = len(self._motions.entries[number].steps) - 1
                 self._progress[number].start_over(now, keep_chords_of=last)
 
-    def _start_strayed_over(self, moment: Moment, hands: Hands) -> set[int]:
+    def _start_strayed_over(self, arrival: Arrival, hands: Hands) -> set[int]:
         sides = self._motions.axis.sides
-        pressed = [self._names(sides[p.control]) for p in moment.pressed if p.control in sides]
+        pressed = [self._names(sides[p.control]) for p in arrival.pressed if p.control in sides]
         strayed = {
             each.motion
             for each in self._motions.strict
@@ -141,19 +141,19 @@ class Sequences:
 
     # The state of the controls
 
-    def _move_buttons(self, moment: Moment) -> list[Cue]:
-        lifted = moment.move(self._down)
-        cues = [Cue("release", moment, press) for press in lifted if press not in self._void]
+    def _move_buttons(self, arrival: Arrival) -> list[Cue]:
+        lifted = arrival.move(self._down)
+        cues = [Cue("release", arrival, press) for press in lifted if press not in self._void]
         self._void.difference_update(lifted)
-        return cues + [Cue("press", moment, press) for press in moment.pressed]
+        return cues + [Cue("press", arrival, press) for press in arrival.pressed]
 
     def _will_be_released(self, press: Press) -> bool:
         return self._down.get((press.pad, press.control)) is press and press not in self._void
 
-    def _ways_after(self, moments: Iterable[Moment]) -> list[Direction]:
+    def _ways_after(self, arrivals: Iterable[Arrival]) -> list[Direction]:
         down, way, ways = dict(self._down), self._way, []
-        for moment in moments:
-            moved = (*moment.move(down), *moment.pressed)
+        for arrival in arrivals:
+            moved = (*arrival.move(down), *arrival.pressed)
             if any(press.control in self._motions.axis.sides for press in moved):
                 way = self._way_of(down.values())
             ways.append(way)

@@ -32,7 +32,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, field
 
 from inputd.core.config.model import Choice, Direction, StepKind
-from inputd.core.engine.gestures import Mark, Moment, Press
+from inputd.core.engine.gestures import Arrival, Mark, Press
 
 CueKind = Literal["turn", "press", "release"]
 
@@ -41,7 +41,7 @@ class Cue(NamedTuple):
     """One input: the player starts to point some way, or a control goes down or up."""
 
     kind: CueKind
-    moment: Moment
+    arrival: Arrival
     press: Press | None = None
 
 
@@ -57,7 +57,7 @@ class Hands(NamedTuple):
     aim: Collection[Direction]  # the way that counts for the buttons of this tick
 
 
-class Progress(Struct):
+class MotionProgress(Struct):
     """All that changes about a motion. No history is kept, since a later match is always better."""
 
     reached: dict[int, Mark] = field(default_factory=dict)  # by step
@@ -91,7 +91,7 @@ class Place(NamedTuple):
     window_ticks: int
     chord_ticks: int
 
-    def mark(self, progress: Progress, presses: Sequence[Press], hands: Hands) -> Mark | None:
+    def mark(self, progress: MotionProgress, presses: Sequence[Press], hands: Hands) -> Mark | None:
         """This step as done now, if the one before allows that."""
         if self.step == 0:
             return Mark(hands.now, tuple(presses))
@@ -103,11 +103,13 @@ class Place(NamedTuple):
         return Mark(hands.now, tuple(presses), before)
 
 
-def _point(place: Place, progress: Progress, _: Press | None, hands: Hands) -> Mark | None:
+def _point(place: Place, progress: MotionProgress, _: Press | None, hands: Hands) -> Mark | None:
     return place.mark(progress, hands.pointing, hands)
 
 
-def _press(place: Place, progress: Progress, press: Press | None, hands: Hands) -> Mark | None:
+def _press(
+    place: Place, progress: MotionProgress, press: Press | None, hands: Hands
+) -> Mark | None:
     assert press is not None
     controls, direction = place.choice.controls, place.choice.direction
     is_aimed = direction is None or direction in hands.aim
@@ -125,13 +127,15 @@ def _press(place: Place, progress: Progress, press: Press | None, hands: Hands) 
     return Mark(hands.now, members, first.before)
 
 
-def _release(place: Place, progress: Progress, press: Press | None, hands: Hands) -> Mark | None:
+def _release(
+    place: Place, progress: MotionProgress, press: Press | None, hands: Hands
+) -> Mark | None:
     assert press is not None
     mark = place.mark(progress, (press,), hands)
     return mark and Mark(mark.at, mark.presses, mark.before, released=True)
 
 
-def _hold(place: Place, progress: Progress, _: Press | None, hands: Hands) -> Mark | None:
+def _hold(place: Place, progress: MotionProgress, _: Press | None, hands: Hands) -> Mark | None:
     choice, key = place.choice, (place.step, place.choice)
     start = progress.charges.get(key)
     if start is not None and hands.now - start.at >= choice.hold_ticks:
@@ -155,7 +159,7 @@ def _hold(place: Place, progress: Progress, _: Press | None, hands: Hands) -> Ma
 
 class StepRule(NamedTuple):
     answers_to: CueKind | None  # None is every report, before its cues
-    advance: Callable[[Place, Progress, Press | None, Hands], Mark | None]
+    advance: Callable[[Place, MotionProgress, Press | None, Hands], Mark | None]
 
 
 STEP_RULES: Mapping[StepKind, StepRule] = {

@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from inputd.core.config import parse_config
-from inputd.core.engine.gestures import Moment
+from inputd.core.engine.gestures import Arrival
 from inputd.core.engine.motions import Motions
 from inputd.core.engine.sequences import Sequences
 from inputd.core.events import Reading
@@ -202,12 +202,12 @@ def recognised(steps, window, strict, reports):
     sequences = Sequences(Motions(config.actions, config.sequence_axis, CHORD_TICKS), lambda: True)
     for tick in sorted({report[0] for report in reports}):
         numbers = {
-            Moment(Reading(0, "pad", dict.fromkeys(pressed, 1.0), pressed, released), tick): number
+            Arrival(Reading(0, "pad", dict.fromkeys(pressed, 1.0), pressed, released), tick): number
             for number, (at, pressed, released) in enumerate(reports)
             if at == tick
         }
         for cue in sequences.follow(list(numbers), tick):
-            yield numbers[cue.moment], cue.press and cue.press.control
+            yield numbers[cue.arrival], cue.press and cue.press.control
 
 
 def test_recogniser_completes_just_what_a_search_of_the_whole_history_does():

@@ -7,7 +7,7 @@ from inputd.core.config.model import ActionSpec, Chord, Config
 from inputd.core.engine.motions import Motions
 
 
-class Layout:
+class BindingIndex:
     def __init__(
         self, config: Config, bound: Mapping[str, ActionSpec], context: str | None
     ) -> None:
@@ -26,13 +26,15 @@ class Layout:
                 self.chords_with.setdefault(control, []).append(chord)
 
 
-_IN_USE: WeakValueDictionary[tuple[int, str | None], Layout] = WeakValueDictionary()
+_IN_USE: WeakValueDictionary[tuple[int, str | None], BindingIndex] = WeakValueDictionary()
 
 
-def shared_layout(config: Config, bound: Mapping[str, ActionSpec], context: str | None) -> Layout:
+def shared_index(
+    config: Config, bound: Mapping[str, ActionSpec], context: str | None
+) -> BindingIndex:
     """Players who have rebound nothing share one, so that a reload works it out once."""
     key = id(bound), context
-    layout = _IN_USE.get(key)
-    if layout is None:
-        layout = _IN_USE[key] = Layout(config, bound, context)
-    return layout
+    index = _IN_USE.get(key)
+    if index is None:
+        index = _IN_USE[key] = BindingIndex(config, bound, context)
+    return index
