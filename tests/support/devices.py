@@ -34,7 +34,7 @@ KEYBOARD = device(range(1, 128), name="Test keyboard")
 def mappings(user=(), library=()):
     return Mappings(
         [parse_line(text, "user") for text in user],
-        lambda: [parse_line(text, "library") for text in library],
+        lambda _: [parse_line(text, "library") for text in library],
     )
 
 

@@ -12,7 +12,7 @@ from inputd.core.pads.wiring import Wiring
 
 _NEAR = 0.2
 _EXACTLY = 0.02
-_PAIRS = (TRIGGERS, ("left_x", "left_y"), ("right_x", "right_y"))
+_PAIRS = (TRIGGERS, ("right_x", "right_y"))
 
 
 class Guesses:
@@ -29,7 +29,7 @@ class Guesses:
         ]
         self._controls = {route.input.code: route.control for route in guessed}
         self._axes = wiring.axes
-        pairs = _PAIRS if wiring.is_gamepad else ()
+        pairs = (*_PAIRS, ("left_x", "left_y")) if wiring.is_gamepad else _PAIRS
         self._partners = {one: other for pair in pairs for one, other in (pair, pair[::-1])}
         self._offsets: dict[int, float] = {}  # from rest, of those that have been heard
         self._has_reported = False

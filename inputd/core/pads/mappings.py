@@ -3,16 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inputd.core.controls import BUTTONS, STICK_AXES, TRIGGERS
 from inputd.core.pads import codes
 from inputd.core.pads.conventions import conventional_layout
 from inputd.core.pads.device import Device
-from inputd.core.pads.layout import Layout, Route
+from inputd.core.pads.layout import Input, Layout, Route
 from inputd.core.pads.quirks import quirk_for
 from inputd.core.pads.sdl_lines import MappingLine, crc_of, guid_of, routes_of
 
 _VERSION = slice(24, 28)  # of a GUID in hex
+
+_OFTEN_MOVED = (*TRIGGERS, "right_x", "right_y")
 
 _Groups = Sequence[Sequence[str]]
 # A user may move buttons on purpose, but sticks and start move only when the driver changes.
@@ -29,21 +32,38 @@ class Mappings(Struct, frozen=True):
     """Of two lines that suit a pad equally, the later is taken, as in SDL."""
 
     user: Sequence[MappingLine] = ()
-    library: Callable[[], Sequence[MappingLine]] = tuple  # slow, so called only when needed
+    # Given a GUID, at least the lines for that model. Slow, so called only when needed.
+    library: Callable[[str], Sequence[MappingLine]] = lambda _: ()
 
 
 def layout_for(device: Device, mappings: Mappings) -> Layout:
     conventional = conventional_layout(device)
     known = conventional.routes if _is_well_known(device) else ()
+    is_vouched_for = bool(known) and not any(route.is_guess for route in known)
+
+    def borrowed(line: MappingLine, routes: Sequence[Route]) -> Layout:
+        """It may be for another driver, which has the right stick where the line has triggers."""
+        kept = _without_slips(routes)
+        return Layout(line.origin, kept if is_vouched_for else tuple(map(_doubting, kept)))
+
     for line in _candidates(mappings.user, device):
         routes = routes_of(line, device)
-        if routes and (line.guid == guid_of(device) or _fits(line, routes, known, _LANDMARKS)):
+        if routes and line.guid == guid_of(device):
             return Layout(line.origin, _without_slips(routes))
-    for line in _candidates(mappings.library(), device):
+        if routes and _fits(line, routes, known, _LANDMARKS):
+            return borrowed(line, routes)
+    for line in _candidates(mappings.library(guid_of(device)), device):
         routes = routes_of(line, device)
         if _fits(line, routes, known, _EVERY_CONTROL) and _controls(routes) >= _controls(known):
-            return Layout(line.origin, _without_slips(routes))
+            return borrowed(line, routes)
     return conventional
+
+
+def _doubting(route: Route) -> Route:
+    is_plain_axis = route.input == Input(codes.EV_ABS, route.input.code)
+    return replace(
+        route, is_guess=is_plain_axis and not route.half and route.control in _OFTEN_MOVED
+    )
 
 
 def _without_slips(routes: Sequence[Route]) -> tuple[Route, ...]:

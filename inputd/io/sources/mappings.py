@@ -49,10 +49,10 @@ def save_line(text: str) -> Path:
     return path
 
 
-def _library_lines() -> tuple[MappingLine, ...]:
+def _library_lines(guid: str) -> list[MappingLine]:
     from inputd.io.sources.pygame.library import library_lines
 
-    return library_lines()
+    return library_lines(guid)
 
 
 def _read(path: Path) -> str:

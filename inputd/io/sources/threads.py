@@ -36,7 +36,7 @@ class Mailbox(Generic[Message]):
     def collect(self) -> list[Message]:
         """Never waits. An exception that was posted is raised here."""
         with suppress(BlockingIOError):
-            self._bell.recv(65536)
+            self._bell.recv(256)
         messages = []
         for _ in range(len(self._messages)):
             message = self._messages.popleft()

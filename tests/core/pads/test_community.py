@@ -12,6 +12,7 @@ from inputd.core.pads.mappings import Mappings
 from inputd.core.pads.sdl_lines import parse_line
 from inputd.core.pads.translator import Translator
 from inputd.core.pads.wiring import wiring_for
+from inputd.io.sources.pygame.library import library_lines
 from tests.support.devices import device
 
 JOYSTICK, GAMEPAD = 288, 304  # where hid-generic begins to count, by what the device calls itself
@@ -78,20 +79,23 @@ def tap(translator, code):
     return pressed and translator.flush()
 
 
+@pytest.mark.system
 @pytest.mark.parametrize("first_code", [JOYSTICK, GAMEPAD])
-@pytest.mark.parametrize("has_file", [True, False], ids=["with the file", "without it"])
-def test_no_button_is_dead_and_every_pad_rests_at_neutral(data, has_file, first_code):
+@pytest.mark.parametrize("source", ["the file", "pygame's lines", "no lines"])
+def test_no_button_is_dead_and_every_pad_rests_at_neutral(data, source, first_code):
     texts = (data / "devices" / "gamecontrollerdb-linux.txt").read_text("utf-8").splitlines()
     lines = [parse_line(text, "db") for text in texts if not text.startswith("xinput")]
     assert len(lines) == 733
-    mappings, faults = Mappings(lines if has_file else ()), []
+    with_lines = {"the file": Mappings(lines), "pygame's lines": Mappings((), library_lines)}
+    mappings, faults = with_lines.get(source, Mappings()), []
     for line in lines:
         silent, at_rest = made_up(line, first_code)
         keys = sorted(silent.keys)
-        named = {keys[e.number] for e in line.elements if e.kind == "b"}
+        must_work = {  # with nothing bound. Any other must work once it is
+            "the file": {keys[e.number] for e in line.elements if e.kind == "b"},
+            "no lines": silent.keys - set(MEDIA_KEYS),
+        }.get(source, ())
         for pad, report in (silent, at_rest), (reported(silent, at_rest), {}):
-            found = faults_of(
-                pad, report, mappings, named if has_file else silent.keys - set(MEDIA_KEYS)
-            )
+            found = faults_of(pad, report, mappings, must_work)
             faults += [f"{line.guid} {line.name}: {fault}" for fault in found]
     assert not faults, "\n".join(dict.fromkeys(faults))

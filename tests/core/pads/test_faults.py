@@ -16,7 +16,7 @@ EVERY_POSITION = (FOLDER / "inputd.toml").read_text("utf-8")
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    monkeypatch.setattr("inputd.io.sources.mappings._library_lines", tuple)
+    monkeypatch.setattr("inputd.io.sources.mappings._library_lines", lambda _: ())
 
     def run(command, name, *options, config=EVERY_POSITION):
         (tmp_path / "inputd.toml").write_text(config)

@@ -40,7 +40,7 @@ def test_the_users_line_comes_before_the_librarys_and_that_before_the_convention
 
 
 def test_the_library_is_not_asked_when_the_user_has_a_line():
-    def library():
+    def library(_):
         raise AssertionError
 
     mappings = Mappings([parse_line(line("a:b0"), "mine:1")], library)

@@ -24,9 +24,9 @@ def named_file(tmp_path, monkeypatch):
 
 @pytest.fixture
 def _uncached():
-    sdl_library.library_lines.cache_clear()
+    sdl_library.library_texts.cache_clear()
     yield
-    sdl_library.library_lines.cache_clear()
+    sdl_library.library_texts.cache_clear()
 
 
 def test_the_variable_outranks_saved_lines_and_those_the_named_file(named_file, monkeypatch):
@@ -86,8 +86,8 @@ def test_pygames_sdl_maps_a_pad_that_the_conventions_cannot():
 
 def test_asking_pygames_sdl_imports_no_pygame_and_prints_nothing():
     program = (
-        "import sys; from inputd.io.sources.pygame.library import library_lines; "
-        "assert len(library_lines()) > 100 and 'pygame' not in sys.modules"
+        "import sys; from inputd.io.sources.pygame.library import library_texts; "
+        "assert len(library_texts()) > 100 and 'pygame' not in sys.modules"
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
     assert result.stdout + result.stderr == b""

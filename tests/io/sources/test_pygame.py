@@ -31,7 +31,6 @@ from tests.support.sources import (
     next_event,
     read_until,
 )
-from tests.support.uinput import BTN_SOUTH, XBOX_PAD, VirtualDevice
 
 ONLY_VIRTUAL_PADS = '[pads.ours]\nname = "Virtual*"\n[pads.real]\nignore = true'
 
@@ -242,6 +241,8 @@ def test_a_main_run_loop_is_run_by_the_reader_and_often_only_while_there_is_a_pa
 
 @pytest.mark.kernel
 def test_a_kernel_pad_comes_and_goes_with_no_udev_and_no_window(threaded):
+    from tests.support.uinput import BTN_SOUTH, XBOX_PAD, VirtualDevice  # not on Windows
+
     source = threaded
     with VirtualDevice(XBOX_PAD) as pad:
         source.configure(config(rules=f'[pads.this]\nport = "{pad.path}"'))
@@ -263,7 +264,7 @@ def test_it_prints_no_banner_and_leaves_sigterm_alone():
         "open_source('pygame', builtin_config()).read()\n"
         "signal.raise_signal(signal.SIGTERM)"
     )
-    assert (done.stdout, done.returncode) == ("", -signal.SIGTERM)
+    assert (done.stdout, done.returncode) == ("", 3 if sys.platform == "win32" else -signal.SIGTERM)
 
 
 def test_without_pygame_the_error_says_how_to_install_it(monkeypatch):

@@ -14,6 +14,7 @@ from inputd.core.pads.sdl_lines import MappingLine, parse_line
 log = logging.getLogger(__name__)
 
 _PATIENCE_S = 10
+_MODEL = slice(8, 24)  # of a GUID in hex
 _SYSTEM_SDL = "libSDL2-2.0.so.0"
 
 # SDL loads its lines only when it is started, and starting it here would take signals, open
@@ -36,15 +37,23 @@ _HINTS = {
 }
 
 
-@functools.cache
-def library_lines() -> tuple[MappingLine, ...]:
-    """Empty where there is no pygame, or its lines are for another system."""
-    library = _find_sdl()
+def library_lines(guid: str) -> list[MappingLine]:
+    """Those for its vendor and product. Parsing them all would hold up every other thread.
+
+    Empty where there is no pygame, or its lines are for another system.
+    """
     lines = []
-    for text in _ask(library) if library else ():
-        with suppress(ValueError):  # a few lines map no control
-            lines.append(parse_line(text, "pygame's SDL"))
-    return tuple(lines)
+    for text in library_texts():
+        if text[_MODEL] == guid[_MODEL]:
+            with suppress(ValueError):  # a few lines map no control
+                lines.append(parse_line(text, "pygame's SDL"))
+    return lines
+
+
+@functools.cache
+def library_texts() -> list[str]:
+    library = _find_sdl()
+    return _ask(library) if library else []
 
 
 def _find_sdl() -> str | None:
