@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from inputd.core.controls import BUTTONS, STICK_DIRECTIONS, TRIGGERS
-from inputd.io.sources.recording.pad import parse_evemu
+from inputd.io.sources.recording.evemu import parse_evemu
 from inputd_client import Client
 from inputd_protocol.lines import PadChange
 from tests.support.daemon import PATIENCE_S, Seen, inputd, serve
