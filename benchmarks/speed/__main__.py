@@ -6,22 +6,26 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import commands, costs, fanout, loss, sequences, timing
+from benchmarks.speed import commands, costs, fanout, frames, limits, loss, sequences, timing
 from benchmarks.speed.results import HEADING
 from benchmarks.speed.rig import Rig
 
 ROWS = {
-    "lateness": timing.lateness,
+    "frames": frames.frames,
     "delivery": timing.delivery,
     "profile": timing.profile,
+    "cpu": costs.cpu,
     "fanout": fanout.fanout,
     "loss": loss.loss,
+    "first-loss": timing.first_loss,
+    "overload": limits.overload,
+    "capacity": limits.capacity,
+    "hiccups": limits.hiccups,
     "idle": costs.idle,
     "replay": commands.replay,
     "start": commands.start,
     "scaling": costs.scaling,
     "sequences": sequences.sequences,
-    "rate": costs.tick_rate,
 }
 _LOSS_NEEDS = "the row loss needs root, iproute2 and nftables"
 

@@ -6,13 +6,12 @@ from collections import defaultdict
 from statistics import median
 
 from benchmarks.speed.crowd import crowd
-from benchmarks.speed.results import Result, Target, compare, times
+from benchmarks.speed.results import Result, Target, times
 from benchmarks.speed.rig import cpu_ns, peak_mb, wakeups
 from benchmarks.speed.timing import WARM_UP_S
-from benchmarks.speed.traffic import PYTHON_GAME, playing, read_game, sleep_until
 from inputd.core.config import builtin_config
-from inputd.server.head_start import LEAD_NS
 from inputd_client import Client
+from tests.releases.versions import RELEASED
 from tests.support.journals import FACE_BUTTONS, mashing
 
 USUAL = {"players": 4, "actions": 8, "clients": 4}
@@ -56,26 +55,23 @@ def scaling(rig):
         yield Result(f"Peak memory {what}", "MB", mb, against, usual_mb)
 
 
-def tick_rate(rig):
-    seconds = WARM_UP_S + rig.seconds(2.5)
-    taps = mashing(1, players=1, seconds=seconds)
-    scripts = {"mashing": taps, "mashing and circling": f"{taps}\n{_circling(1, seconds, 1000)}"}
-    waits_ns, shares = defaultdict(list), defaultdict(list)
-    for _ in rig.rounds(2):
-        for name, script in scripts.items():
-            for tick_hz in (1000, 60):
-                delays_ns, share = _play(rig, tick_hz, script, seconds)
-                waits_ns[tick_hz] += delays_ns
-                shares[name, tick_hz].append(share)
-    for percent in (50, 99):
-        what = "Press to edge in the Python client at 1000 Hz"
-        yield compare(what, percent, "ms", waits_ns[1000], "60 Hz", waits_ns[60])
-    for name in scripts:
-        fast, slow = median(shares[name, 1000]), median(shares[name, 60])
-        yield Result(f"Share of a core at 1000 Hz, one player {name}", "%", fast, "60 Hz", slow)
+def cpu(rig):
+    ours, theirs = [], []
+    for _ in rig.rounds(5):
+        ours.append(_cost(rig, **USUAL)[0])
+        theirs.append(_cost(rig, **USUAL, program=RELEASED[0].inputd)[0])
+    what = "CPU time a tick with 4 players and 4 clients"
+    yield Result(what, "µs", median(ours), str(RELEASED[0]), median(theirs), times(1 / 2))
 
 
-def _circling(players, seconds, report_hz):
+def actions_config(count):
+    """Each action is bound to a button that players mash."""
+    action = 'actions.a{} = {{ bind = "{}", duration = "100ms" }}\n'
+    rows = (action.format(number, FACE_BUTTONS[number % 4]) for number in range(count))
+    return 'axes.move.bind = "left_stick"\n' + "".join(rows)
+
+
+def circling(players, seconds, report_hz):
     """A script in which every stick goes round twice a second."""
     lines = []
     for at_s in (report / report_hz for report in range(round(seconds * report_hz))):
@@ -85,39 +81,19 @@ def _circling(players, seconds, report_hz):
     return "\n".join(lines)
 
 
-def _cost(rig, players, actions, clients):
+def _cost(rig, players, actions, clients, **options):
     """CPU time a tick and peak memory. Every action is in use, and every client watches all."""
     seconds = rig.seconds(1.5)
-    config = 'axes.move.bind = "left_stick"\n' + "".join(
-        f'actions.a{number} = {{ bind = "{FACE_BUTTONS[number % 4]}", duration = "100ms" }}\n'
-        for number in range(actions)
-    )
     total_s = WARM_UP_S + seconds
-    script = f"{mashing(1, players, total_s)}\n{_circling(players, total_s, 60)}"
+    script = f"{mashing(1, players, total_s)}\n{circling(players, total_s, 60)}"
+    arguments = ("--play", rig.file(script), "--wait-clients", clients)
     with (
-        rig.serve(config, "--play", rig.file(script), "--wait-clients", clients) as daemon,
+        rig.serve(actions_config(actions), *arguments, **options) as daemon,
         crowd(daemon.address, clients) as watchers,
     ):
         pid = daemon.process.pid
         watchers.run_to(WARM_UP_S)
         before_ns = cpu_ns(pid)
         watchers.run_to(total_s)
-        # The spin costs the same at any size, and would pull every ratio towards 1.
-        tick_ns = (cpu_ns(pid) - before_ns) / (seconds * 60) - LEAD_NS
+        tick_ns = (cpu_ns(pid) - before_ns) / (seconds * 60)
         return tick_ns / 1e3, peak_mb(pid)
-
-
-def _play(rig, tick_hz, script, seconds):
-    """From each press until the game has it, and the daemon's percent of a core."""
-    config = f'tick_hz = {tick_hz}\naxes.move.bind = "left_stick"\n'
-    config += "".join(f'actions.{button} = "{button}"\n' for button in FACE_BUTTONS)
-    with (
-        rig.play(config, f"{script}\n{seconds + 0.2}s unplug") as daemon,
-        playing(rig, daemon, *PYTHON_GAME) as (game, origin_ns),
-    ):
-        sleep_until(origin_ns + WARM_UP_S * 1e9)
-        before_ns = cpu_ns(daemon.process.pid)
-        sleep_until(origin_ns + seconds * 1e9)
-        share = (cpu_ns(daemon.process.pid) - before_ns) / (seconds - WARM_UP_S) / 1e7
-        presses = [(at, e["input_ns"]) for at, e in read_game(game) if e["edge"] == "trigger"]
-    return [at - origin_ns - ns for at, ns in presses if ns > WARM_UP_S * 1e9], share

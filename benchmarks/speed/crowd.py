@@ -1,4 +1,4 @@
-"""Real clients by the hundred in one thread, which note when the kernel got each tick's lines."""
+"""Real clients in one thread, which note when the kernel got each tick's lines."""
 
 import select
 import socket
@@ -10,8 +10,7 @@ from typing import NamedTuple
 from inputd_protocol.address import parse_address
 from inputd_protocol.client import ClientEnd
 from inputd_protocol.lines import Edge, Goodbye
-from inputd_protocol.wire.datagrams import Down, Kind, Role, body_of, read_envelope
-from inputd_protocol.wire.packing import convert, unpack
+from inputd_protocol.wire.datagrams import Kind, Role, read_down, read_envelope
 from tests.support.daemon import PATIENCE_S
 
 _SO_TIMESTAMPNS = 35
@@ -22,9 +21,7 @@ class Sighting(NamedTuple):
 
     game_ns: int
     deadline_ns: int
-    woke_ns: int  # when the daemon read its clock, to run the tick
     arrived_ns: int
-    size: int
 
 
 class StampedSocket(socket.socket):
@@ -86,6 +83,18 @@ class Crowd:
         self.run(until=lambda: self.origin_ns is not None)
         self.run(until=lambda: time.monotonic_ns() >= self.origin_ns + game_s * 1e9)
 
+    def lose_one(self):
+        """Ignore the next datagram that has data. Gives how long after it another came."""
+        ((udp, end),), arrivals_ns = self._members.items(), []
+        while len(arrivals_ns) < 2:
+            assert select.select([udp], [], [], PATIENCE_S)[0], "it never came"
+            for datagram, arrived_ns in udp.drain():
+                arrivals_ns += [arrived_ns] * bool(read_down(datagram).data)
+                if len(arrivals_ns) != 1:
+                    end.receive(time.monotonic_ns(), datagram)
+        _send(udp, end.flush(time.monotonic_ns()))
+        return arrivals_ns[1] - arrivals_ns[0]
+
     def answer(self, sockets=None):
         for udp in sockets or self._members:
             end = self._members[udp]
@@ -97,7 +106,7 @@ class Crowd:
     def _note(self, datagram, arrived_ns, lines):
         if read_envelope(datagram).kind != Kind.DOWN:
             return
-        down = convert(unpack(body_of(datagram)), Down)
+        down = read_down(datagram)
         if not down.running:
             return
         # A down tells one moment by both clocks, so no estimate enters the deadlines.
@@ -105,8 +114,7 @@ class Crowd:
         self.origin_ns = self.origin_ns or down.stamp - down.time_ns
         self.heard_goodbye |= any(isinstance(line, Goodbye) for line in lines)
         for game_ns in {line.time_ns for line in lines if isinstance(line, Edge)}:
-            times = (game_ns, self.origin_ns + game_ns, down.stamp, arrived_ns)
-            self.sightings.append(Sighting(*times, len(datagram)))
+            self.sightings.append(Sighting(game_ns, self.origin_ns + game_ns, arrived_ns))
 
 
 def _send(udp, datagrams):

@@ -1,79 +1,71 @@
-"""One tick's edges to 256 clients: from the sender's waking until the kernel has the last copy."""
+"""One tick's edges to 256 clients: all of the sender's CPU time, acknowledgements included."""
 
-import struct
 import time
-from collections import defaultdict
-from contextlib import ExitStack
+from statistics import median
 
-from benchmarks.speed.crowd import StampedSocket, crowd
-from benchmarks.speed.results import Result, Target, compare, times
-from benchmarks.speed.rig import ONE_BUTTON, peak_mb
-from benchmarks.speed.traffic import schedule, sleep_until, toggling
+from benchmarks.speed.ackers import ackers, echoes
+from benchmarks.speed.results import Result, Target, times
+from benchmarks.speed.rig import ONE_BUTTON, cpu_ns, peak_mb
+from benchmarks.speed.timing import WARM_UP_S
+from benchmarks.speed.traffic import edges_of, messages_of, schedule, toggling
 from inputd_protocol.keys import generate_key, parse_key
-from inputd_protocol.ticks import MILLISECOND_NS, tick_time_ns
+from tests.releases.versions import RELEASED
 
 CLIENTS = 256
-_EVERY = 4  # ticks, which gives one thread the time to answer for all clients
-_WARM_UP_TICKS = 32
-# Receivers sleep through the sending, so that it pays for no wake-ups and loses no core to them.
-_READ_AFTER_NS = 8 * MILLISECOND_NS
+_CONFIG = ONE_BUTTON.format(60)
+_HEADER_BYTES = 125  # of a down, around its data
 
 
 def fanout(rig):
-    last_tick = _WARM_UP_TICKS + round(rig.seconds(2) * 60)
-    times_ns = [tick_time_ns(tick, 60) for tick in range(_EVERY, last_tick, _EVERY)]
-    plain, keyed, theirs, peaks_mb = [], [], [], []
+    seconds = rig.seconds(2)
+    script = toggling(60, WARM_UP_S + seconds + 0.5)
+    plain, keyed, theirs = [], [], []
     for _ in rig.rounds(3):
-        for samples, key in ((plain, None), (keyed, generate_key())):
-            sightings, mb = _daemon(rig, times_ns, key)
-            samples += _spans((each.game_ns, each.woke_ns, each.arrived_ns) for each in sightings)
-            peaks_mb.append(mb)
-        sizes = {ns: min(each.size for each in sightings if each.game_ns == ns) for ns in times_ns}
-        theirs += _spans(_sendmmsg(rig, sizes))
-    what, against = f"One tick's edges to {CLIENTS} clients", "C with sendmmsg"
-    yield compare(what, 50, "µs", plain, against, theirs, times(2))
-    yield compare(f"{what} with a key", 50, "µs", keyed, against, theirs, times(4))
-    under_60 = Target("under 60 MB", at_most=60)
-    yield Result(f"Peak memory with {CLIENTS} clients", "MB", max(peaks_mb), target=under_60)
+        plain.append(_daemon(rig, script, seconds))
+        keyed.append(_daemon(rig, script, seconds, generate_key()))
+        theirs.append(_in_c(rig, script, seconds))
+    (plain_us, duplicates, mb), (keyed_us, _, _) = (
+        map(median, zip(*each, strict=True)) for each in (plain, keyed)
+    )
+    what, against = f"CPU time a tick with {CLIENTS} clients", "C with sendmmsg and recvmmsg"
+    yield Result(what, "µs", plain_us, against, median(theirs), times(2))
+    yield Result(f"{what} and a key", "µs", keyed_us, against, median(theirs), times(4))
+    released = _daemon(rig, script, seconds, program=RELEASED[0].inputd)[1]
+    yield Result(
+        f"Duplicates sent to {CLIENTS} clients", "%", duplicates, str(RELEASED[0]), released
+    )
+    yield Result(
+        f"Peak memory with {CLIENTS} clients", "MB", mb, target=Target("under 60", at_most=60)
+    )
 
 
-def _spans(copies):
-    """For each tick after the warm-up, from its first waking to its last arrival."""
-    ticks = defaultdict(list)
-    for game_ns, woke_ns, arrived_ns in copies:
-        if game_ns > tick_time_ns(_WARM_UP_TICKS, 60):
-            ticks[game_ns] += woke_ns, arrived_ns
-    return [max(moments) - min(moments) for moments in ticks.values()]
+def _us_a_tick(crowd, pid, seconds):
+    crowd.run(WARM_UP_S)
+    before_ns = cpu_ns(pid)
+    crowd.run(seconds)
+    return (cpu_ns(pid) - before_ns) / (seconds * 60) / 1e3
 
 
-def _daemon(rig, times_ns, key):
-    script = toggling(60, times_ns[-1] / 1e9, _EVERY)
+def _daemon(rig, script, seconds, key=None, **options):
     arguments = ("--play", rig.file(script), "--wait-clients", CLIENTS)
     with (
-        rig.serve(ONE_BUTTON.format(60), *arguments, env={"INPUTD_KEY": key or ""}) as daemon,
-        crowd(daemon.address, CLIENTS, key and parse_key(key)) as clients,
+        rig.serve(_CONFIG, *arguments, env={"INPUTD_KEY": key or ""}, **options) as daemon,
+        ackers(daemon.address, watchers=CLIENTS, key=key and parse_key(key)) as crowd,
     ):
-        for time_ns in times_ns:
-            clients.run_to(time_ns / 1e9 - 0.02)
-            sleep_until(clients.origin_ns + time_ns + _READ_AFTER_NS)
-            clients.answer()
-        clients.run(until=lambda: any(each.game_ns == time_ns for each in clients.sightings))
-        return clients.sightings, peak_mb(daemon.process.pid)
+        tick_us = _us_a_tick(crowd, daemon.process.pid, seconds)
+        received = sum(each.received for each in crowd.members)
+        duplicates = sum(each.duplicates for each in crowd.members)
+        assert received - duplicates > CLIENTS * seconds * 30, "the clients were not served"
+        mb = peak_mb(daemon.process.pid)
+        daemon.process.kill()  # or it would wait for their goodbyes
+    return tick_us, 100 * duplicates / received, mb
 
 
-def _sendmmsg(rig, sizes):
-    with ExitStack() as stack:
-        sockets = [stack.enter_context(StampedSocket()) for _ in range(CLIENTS)]
-        for udp in sockets:
-            udp.bind(("127.0.0.1", 0))
-        command = (rig.program("fanout"), *(udp.getsockname()[1] for udp in sockets))
-        origin_ns = time.monotonic_ns()
-        messages = {origin_ns + time_ns: size for time_ns, size in sizes.items()}
-        sender = stack.enter_context(rig.running(*command, stdin=schedule(messages)))
-        for deadline_ns in messages:
-            sleep_until(deadline_ns + _READ_AFTER_NS)
-            if deadline_ns == max(messages):
-                assert sender.wait() == 0, "sendmmsg failed"
-            for datagram, arrived_ns in (each for udp in sockets for each in udp.drain()):
-                due_ns, woke_ns = struct.unpack_from("qq", datagram)
-                yield due_ns - origin_ns, woke_ns, arrived_ns
+def _in_c(rig, script, seconds):
+    program, edges = rig.program("fanout"), edges_of(_CONFIG, script)
+    sizes = messages_of(edges, time.monotonic_ns())
+    messages = {deadline_ns: size + _HEADER_BYTES for deadline_ns, size in sizes.items()}
+    with echoes(CLIENTS) as crowd:
+        ports = (each.udp.getsockname()[1] for each in crowd.members)
+        with rig.running(program, *ports, stdin=schedule(messages)) as sender:
+            return _us_a_tick(crowd, sender.pid, seconds)

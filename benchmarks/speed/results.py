@@ -74,7 +74,11 @@ def compare(what, percent, unit, ours_ns, against, theirs_ns, target=None):
 
 
 def _number(value):
-    return f"{value:,.0f}" if abs(value) >= 20 or value == 0 else f"{value:.{1 + (value < 2)}f}"
+    return (
+        f"{value:,.0f}"
+        if abs(value) >= 100 or value == int(value)
+        else f"{value:.{1 + (value < 10)}f}"
+    )
 
 
 def _ratio(ratio):

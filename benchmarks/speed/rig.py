@@ -44,6 +44,11 @@ class Rig:
         path.write_text(text)
         return path
 
+    def pipe(self):
+        path = self._folder / f"pipe-{next(self._numbers)}"
+        os.mkfifo(path)
+        return path
+
     def program(self, name, *more):
         """The program c/NAME.c, built with these further arguments to the compiler."""
         path = self._folder / name
@@ -52,14 +57,14 @@ class Rig:
             subprocess.run(["cc", "-O2", "-Wall", "-o", path, source, *more], check=True)
         return path
 
-    def serve(self, config, *arguments, env=None):
+    def serve(self, config, *arguments, env=None, program=(INPUTD,)):
         arguments = ("--config", self.file(config), *arguments)
-        return serve(*arguments, env=self.env | (env or {}), program=(INPUTD,))
+        return serve(*arguments, env=self.env | (env or {}), program=program)
 
-    def play(self, config, script, *arguments):
+    def play(self, config, script, *arguments, **options):
         """A daemon that plays the script once a client has joined, and then says goodbye."""
         played = ("--play", self.file(script), "--exit-when-done")
-        return self.serve(config, *played, *arguments)
+        return self.serve(config, *played, *arguments, **options)
 
     @contextmanager
     def running(self, *command, stdin="", stdout=subprocess.PIPE):

@@ -1,4 +1,4 @@
-"""How late a tick runs, and how long its edge then takes to reach a game."""
+"""From a tick's deadline until its edge is in a game that waits for it."""
 
 import sys
 import time
@@ -7,7 +7,7 @@ from statistics import median
 
 from benchmarks.speed import traced_game
 from benchmarks.speed.crowd import crowd
-from benchmarks.speed.results import Result, Target, compare, times
+from benchmarks.speed.results import Result, compare, times
 from benchmarks.speed.rig import ONE_BUTTON, ROOT
 from benchmarks.speed.traffic import (
     PYTHON_GAME,
@@ -19,22 +19,9 @@ from benchmarks.speed.traffic import (
     sleep_until,
     toggling,
 )
+from tests.releases.versions import RELEASED
 
 WARM_UP_S = 0.5  # left out on both sides
-
-
-def lateness(rig):
-    earliest_ns = []
-    for tick_hz, seconds in ((60, 2.5), (1000, 1)):
-        ours, theirs = [], []
-        for _ in rig.rounds(4):
-            sightings = _sightings(rig, tick_hz, WARM_UP_S + rig.seconds(seconds))
-            ours += (each.woke_ns - each.deadline_ns for each in sightings)
-            theirs += _timer_lateness(rig, tick_hz, WARM_UP_S + rig.seconds(seconds))
-        yield from _spread(f"Lateness of a tick at {tick_hz} Hz", ours, "C on timerfd", theirs)
-        earliest_ns.append(min(ours))
-    never_early = Target("never early", at_least=0)
-    yield Result("Lateness of a tick, least", "µs", min(earliest_ns) / 1e3, target=never_early)
 
 
 def delivery(rig):
@@ -49,6 +36,36 @@ def delivery(rig):
         theirs += _relay_delays(rig, edges_of(config, script))
     for language, delays in ours.items():
         yield from _spread(f"Deadline to edge in the {language} client", delays, "C relay", theirs)
+
+
+def first_loss(rig):
+    """On a link that has lost nothing before."""
+    ours, theirs = [], []
+    for _ in rig.rounds(2):
+        ours += _resend_delays(rig)
+        theirs += _resend_delays(rig, program=RELEASED[0].inputd)
+    yield compare(
+        "A first lost datagram comes again after",
+        50,
+        "ms",
+        ours,
+        str(RELEASED[0]),
+        theirs,
+        times(1.2),
+    )
+
+
+def _resend_delays(rig, **options):
+    script = toggling(60, WARM_UP_S + rig.seconds(3))
+    with (
+        rig.play(ONE_BUTTON.format(60), script, **options) as daemon,
+        crowd(daemon.address, 1) as watcher,
+    ):
+        delays_ns = []
+        for at_s in range(1, round(rig.seconds(3) * 4) + 1):
+            watcher.run_to(WARM_UP_S + (at_s - 1) / 4)
+            delays_ns.append(watcher.lose_one())
+    return delays_ns
 
 
 def profile(rig):
@@ -67,7 +84,6 @@ def profile(rig):
 def _spread(what, ours, against, theirs):
     yield compare(what, 50, "µs", ours, against, theirs, times(3))
     yield compare(what, 99, "µs", ours, against, theirs)
-    yield compare(what, 100, "µs", ours, against, theirs)
 
 
 def _sightings(rig, tick_hz, seconds):
@@ -77,11 +93,6 @@ def _sightings(rig, tick_hz, seconds):
     ):
         watcher.run(until=lambda: watcher.heard_goodbye)
     return [each for each in watcher.sightings if each.game_ns > WARM_UP_S * 1e9]
-
-
-def _timer_lateness(rig, tick_hz, seconds):
-    with rig.running(rig.program("timer"), tick_hz, round(seconds * tick_hz)) as timer:
-        return list(map(int, timer.stdout))[round(WARM_UP_S * tick_hz) :]
 
 
 def _game_delays(rig, config, script, game):

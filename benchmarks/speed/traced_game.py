@@ -7,10 +7,9 @@ import time
 from inputd_client import Client, Goodbye
 
 STAGES = (
-    "the client's thread is awake",
+    "the game's thread is awake",
     "it has decoded the datagram",
-    "it has sent the acknowledgement",
-    "the game's thread is back from `wait`",
+    "it is back from `wait`",
     "`poll` has returned",
 )
 
@@ -24,11 +23,6 @@ class TracedClient(Client):
             self.stamps_ns = [awake_ns, time.monotonic_ns()]
         return had_any
 
-    def _transmit(self, batch):
-        super()._transmit(batch)
-        if len(self.stamps_ns) == 2:
-            self.stamps_ns.append(time.monotonic_ns())
-
 
 def main(address):
     traces, goodbyes = [], []
@@ -36,8 +30,7 @@ def main(address):
         client.on_line(lambda line: isinstance(line, Goodbye) and goodbyes.append(line))
         while not goodbyes and client.wait(10):
             stamps_ns = [*client.stamps_ns, time.monotonic_ns()]
-            # Stamps are missing if the thread is already at its next datagram.
-            if (edges := client.poll()) and len(stamps_ns) == len(STAGES) - 1:
+            if edges := client.poll():
                 traces.append((edges[0].time_ns, [*stamps_ns, time.monotonic_ns()]))
     for time_ns, stamps_ns in traces:
         print(stamps_ns[-1], json.dumps({"time_ns": time_ns, "stamps_ns": stamps_ns}))
