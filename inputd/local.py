@@ -14,6 +14,7 @@ from inputd.core.commands import checked
 from inputd.core.config import Config, parse_config
 from inputd.core.engine import Guard, Verdict
 from inputd.core.events import Fed, Order, PadEvent
+from inputd.core.frames import Frames, Pace
 from inputd.core.runner import Runner
 from inputd.io.files import load_config
 from inputd.io.sources.input_file import open_input
@@ -32,8 +33,9 @@ FilePath = str | os.PathLike[str]
 class Local(GameInput):
     """The `poll()`, state, callbacks and commands of a client, for every player.
 
-    Ticks run inside `poll()`, and the first one starts game time. With `source="events"` the game
-    keeps its pygame event loop and passes each event to `handle`.
+    Ticks run inside `poll()`, and the first one starts game time. With `sync`, the last of them
+    has the input up to that moment. With `source="events"` the game keeps its pygame event loop
+    and passes each event to `handle`.
     """
 
     def __init__(
@@ -45,6 +47,7 @@ class Local(GameInput):
         source: SourceName | Literal["events"] = "auto",
         play: FilePath | None = None,
         now_ns: Callable[[], int] = time.monotonic_ns,
+        sync: bool = False,
     ) -> None:
         named = _load(config, toml)
         file = None if play is None else open_input(Path(play), named)
@@ -57,6 +60,8 @@ class Local(GameInput):
         played_seats = file.players if file else ()
         self._runner = Runner(loaded, playback, played_seats=played_seats, guards=self._guards)
         self._clock = RealClock(self._runner)
+        self._frames = Frames(self._clock, loaded.tick_hz) if sync else None
+        self._pace = Pace(loaded.tick_hz)
         self._now_ns = now_ns
         self._polled_ns = 0
         self._closed = False
@@ -70,6 +75,11 @@ class Local(GameInput):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @property
+    def synced(self) -> bool:
+        """Whether this game's frames lead the ticks."""
+        return self._frames is not None
 
     def handle(self, event: "Event") -> None:
         """Take a pygame event of any type. The next `poll()` acts on it."""
@@ -114,6 +124,9 @@ class Local(GameInput):
         for event in self._stamped(events, now_ns):
             self._clock.submit(event)
         self._polled_ns = now_ns
+        if self._frames is not None:
+            self._pace.note_poll(now_ns)
+            self._frames.cut(now_ns, self._pace)
         lines = self._clock.advance(now_ns)
         if self._source is not None:
             self._source.want(self._runner.rebound_controls)
@@ -129,7 +142,7 @@ class Local(GameInput):
             return events
         tick_ns = tick_time_ns(self._clock.tick(now_ns), self._runner.tick_hz)
         due_ns = now_ns - (self._clock.game_time_ns(now_ns) - tick_ns)
-        time_ns = due_ns if due_ns > self._polled_ns else now_ns
+        time_ns = due_ns if due_ns > self._polled_ns and self._frames is None else now_ns
         return [replace(event, time_ns=time_ns) for event in events]
 
     def _send(self, player: int, command: Command) -> None:

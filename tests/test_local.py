@@ -27,7 +27,7 @@ class Game:
         self.pad.poll()
 
     def frame(self, length_ms=10):
-        self.now_ns += length_ms * MS
+        self.now_ns += round(length_ms * MS)
         return [f"{edge.tick} {edge.action} {edge.kind}" for edge in self.pad.poll()]
 
 
@@ -40,11 +40,11 @@ def scripted(tmp_path):
     return start
 
 
-@pytest.fixture
-def keyed(monkeypatch):
+@pytest.fixture(params=[False, True], ids=["unsynced", "synced"])
+def keyed(monkeypatch, request):
     pytest.importorskip("pygame")
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    game = Game(source="events")
+    game = Game(source="events", sync=request.param)
     game.key = lambda scancode, down: game.pad.handle(
         SimpleNamespace(type=0x300 if down else 0x301, scancode=scancode)
     )
@@ -163,6 +163,18 @@ def test_a_forked_child_is_kept_from_its_parents_pads(keyed, monkeypatch):
             keyed.frame()
     keyed.key(44, True)
     assert keyed.frame()[-1].endswith("jump trigger")
+
+
+@pytest.mark.parametrize("length_ms", [9.7, 10.4])
+def test_with_sync_every_frame_is_one_tick_and_has_its_events(monkeypatch, length_ms):
+    pytest.importorskip("pygame")
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    game = Game(source="events", sync=True)
+    with game.pad:
+        assert game.pad.synced
+        for tick in range(1, 200):
+            game.pad.handle(SimpleNamespace(type=0x301 - tick % 2, scancode=44))
+            assert game.frame(length_ms)[-1] == f"{tick} jump {'trigger' if tick % 2 else 'end'}"
 
 
 def test_mistakes_of_the_game_raise_with_their_cause(scripted):

@@ -43,7 +43,7 @@ class Wires(Network):
         self.inbox = []
         runner = Runner(CONFIG, record=lambda event: self.journal.append(write_line(event)))
         settings = Settings(config=CONFIG, listen=("", 0), allow_feed=True, stepped=stepped)
-        self.daemon = Server(settings, runner, self, None)
+        self.daemon = Server(settings, runner, self, None, lambda: self.now_ns)
         roles = {"game": (Role.OWN, 1), "tool": (Role.TOOL, None), "watcher": (Role.WATCH, None)}
         self.ends = {name: ClientEnd(self.now_ns, *role) for name, role in roles.items()}
         while not all(end.connections for end in self.ends.values()):
@@ -66,8 +66,8 @@ class Wires(Network):
         for name, end in self.ends.items():
             for datagram in end.flush(self.now_ns):
                 self.post(name, datagram)
-        self.daemon.turn(self.now_ns)
-        self.daemon.deadline_ns(self.daemon.tick_deadline_ns())
+        self.daemon.turn()
+        self.daemon.deadline_ns(self.daemon.tick_deadline_ns)
 
     def wait(self, ms):
         for _ in range(min(ms, _MAX_WAIT_MS) // 50 + 1):
@@ -81,7 +81,7 @@ def daemon(data):
     for move in moves:
         _attack_daemon(wires, move)
         wires.exchange()
-    wires.daemon.stop(wires.now_ns)
+    wires.daemon.stop()
     wires.wait(100)
     watcher = wires.ends["watcher"]
     lines = watcher.pop_lines(wires.now_ns)

@@ -48,6 +48,8 @@ def _rows(status: Status, address: str) -> Iterator[str]:
             f"lateness  median {_ms(late.median_ns)}, 99% {_ms(late.p99_ns)}, "
             f"worst {_ms(late.worst_ns)}, of the last {late.ticks:,} ticks with work"
         )
+    if status.behind:
+        yield f"behind    {status.behind}"
     if status.stalled_ns:
         yield f"stalls    {_ms(status.stalled_ns)} dropped"
     yield from _section("pads", [f"seat {pad.seat}: {pad.name}" for pad in status.pads])

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
+from sys import maxsize
 
 from msgspec.structs import replace
 
@@ -12,15 +13,16 @@ from inputd_protocol.lines import Line
 from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
 
 _LATENESS_SAMPLES = 1000
-_MAX_TICKS_AT_ONCE = 64  # so that a long step does not keep the daemon from its socket
+_MAX_TICKS_AT_ONCE = 64  # where lines are limited too, so that the caller gets back to its socket
 
 
 class Clock(ABC):
     """Runs those ticks on which something can happen, and puts real pads into game time."""
 
     def __init__(self, runner: Runner) -> None:
-        self._runner = runner
         self.started = False
+        self._runner = runner
+        self._tick_hz = runner.tick_hz
 
     @property
     def is_running(self) -> bool:
@@ -36,8 +38,8 @@ class Clock(ABC):
         """Pass on an event that is stamped in monotonic time, as a real pad's are."""
 
     @abstractmethod
-    def advance(self, now_ns: int) -> list[Line]:
-        """Run the ticks that may run by now."""
+    def advance(self, now_ns: int, max_lines: int = maxsize) -> list[Line]:
+        """Run the ticks that may run by now, but no further one once there are so many lines."""
 
     @abstractmethod
     def deadline_ns(self) -> int | None:
@@ -45,22 +47,22 @@ class Clock(ABC):
 
     @abstractmethod
     def game_time_ns(self, now_ns: int) -> int:
-        """True just after `advance`. It is -1 until tick 0."""
+        """True just after `advance`, and never past a tick that has yet to run. -1 until tick 0."""
 
     def tick(self, now_ns: int) -> int:
         """The last tick that is over, whether or not anything happened on it."""
-        return last_tick_due(self.game_time_ns(now_ns), self._runner.tick_hz)
+        return last_tick_due(self.game_time_ns(now_ns), self._tick_hz)
 
     def stamp_ns(self, now_ns: int) -> int:
         """The game time for something that happens now, which the next tick takes."""
         return self.game_time_ns(now_ns) + 1
 
     def _time_ns(self, tick: int) -> int:
-        return tick_time_ns(tick, self._runner.tick_hz)
+        return tick_time_ns(tick, self._tick_hz)
 
 
 class RealClock(Clock):
-    """Tick `n` is due `n / tick_hz` after the start, plus whatever time stalls have dropped.
+    """Tick `n` is due `n / tick_hz` after the origin, which only stalls and `make_due` move.
 
            last tick                                             now
     wall   ----|............ dropped ............|---|---|---|---|
@@ -71,9 +73,14 @@ class RealClock(Clock):
     def __init__(self, runner: Runner) -> None:
         super().__init__(runner)
         self.dropped_ns = 0
+        self.behind_ns = 0  # how overdue the first tick is that the last `advance` left unrun
         self.lateness_ns: deque[int] = deque(maxlen=_LATENESS_SAMPLES)  # of the latest ticks run
         self._period_ns = self._time_ns(1)
         self._origin_ns = 0
+        self._over_ns = -1  # the game time at the last `advance`
+        self._unrun_ns = maxsize  # the time of that tick, or of one that is held
+        self._held_tick = maxsize
+        self._held_until_ns = 0
         self._fresh_from_ns = 0  # in game time; what is stamped earlier is stale
         self._latest_ns: dict[str, int] = {}  # by pad, in wall time
         self._unplugged_ns = 0
@@ -81,6 +88,11 @@ class RealClock(Clock):
     @property
     def is_running(self) -> bool:
         return self.started
+
+    @property
+    def last_tick(self) -> int:
+        """The last that was over at the last `advance`."""
+        return last_tick_due(self._over_ns, self._tick_hz)
 
     def start(self, now_ns: int) -> None:
         super().start(now_ns)
@@ -90,15 +102,22 @@ class RealClock(Clock):
         time_ns = event.time_ns if isinstance(event, Order) else self._in_order_ns(event)
         self._runner.add(self._placed(event, time_ns - self._origin_ns), Origin.PAD)
 
-    def advance(self, now_ns: int) -> list[Line]:
+    def advance(self, now_ns: int, max_lines: int = maxsize) -> list[Line]:
         lines: list[Line] = []
+        self.behind_ns = ticks_run = 0
+        self._unrun_ns = self._time_ns(self._held_tick) if now_ns < self._held_until_ns else maxsize
         while (tick := self._next_tick()) is not None and (due_ns := self._due_ns(tick)) <= now_ns:
-            self.lateness_ns.append(late_ns := now_ns - due_ns)
-            is_in_time = late_ns < self._period_ns
-            dropped_ns = 0 if is_in_time else self._drop_stall(tick, now_ns)
-            lines += self._runner.run(tick, dropped_ns)
+            late_ns = now_ns - due_ns
+            if len(lines) >= max_lines or (ticks_run == _MAX_TICKS_AT_ONCE and max_lines < maxsize):
+                self.behind_ns, self._unrun_ns = late_ns + 1, self._time_ns(tick)
+                break
+            self.lateness_ns.append(late_ns)
+            is_in_time = now_ns < self.on_time_ns(tick + 1)
+            lines += self._runner.run(tick, 0 if is_in_time else self._drop_stall(tick, now_ns))
+            ticks_run += 1
             if is_in_time:
                 break  # no other can be due, and these lines should not wait for the search
+        self._over_ns = self.game_time_ns(now_ns)
         return lines
 
     def deadline_ns(self) -> int | None:
@@ -106,7 +125,38 @@ class RealClock(Clock):
         return None if tick is None else self._due_ns(tick)
 
     def game_time_ns(self, now_ns: int) -> int:
-        return now_ns - self._origin_ns if self.started else -1
+        return min(now_ns - self._origin_ns, self._unrun_ns - 1) if self.started else -1
+
+    def on_time_ns(self, tick: int) -> int:
+        """When a tick is due unless it is held."""
+        return self._origin_ns + self._time_ns(tick)
+
+    def hold(self, tick: int, until_ns: int) -> None:
+        """Keep this tick and those after it from running, until then or until `make_due`."""
+        self._held_tick, self._held_until_ns = tick, until_ns
+
+    def make_due(self, tick: int, now_ns: int) -> int:
+        """Move game time so that this tick is due now, and gets all input up to now.
+
+        Gives how far that moved it forward. Waiting reports move with it, and so keep their
+        spacing. They are drawn together only if they span more than the ticks that take them.
+        """
+        was_ns, end_ns = now_ns - self._origin_ns, self._time_ns(tick)
+        start_ns = max(self._time_ns(self.last_tick) + 1, self._fresh_from_ns)
+        self._origin_ns, self._held_until_ns = now_ns - end_ns, 0
+        first_ns, last_ns = self._runner.span_of_pads_ns(was_ns) or (was_ns, was_ns)
+        new_first_ns = max(first_ns + end_ns - was_ns, start_ns)
+        span_ns = last_ns - first_ns
+        new_span_ns = min(span_ns, end_ns - new_first_ns)
+
+        def moved(event: Event) -> Event:
+            if event.time_ns > was_ns:  # it came while the pads were being read
+                return replace(event, time_ns=event.time_ns + end_ns - was_ns)
+            offset_ns = (event.time_ns - first_ns) * new_span_ns // (span_ns or 1)
+            return replace(event, time_ns=new_first_ns + offset_ns)
+
+        self._runner.retime_pads(moved)
+        return end_ns - was_ns
 
     def _in_order_ns(self, event: PadEvent) -> int:
         """The kernel stamps reports and the source stamps plugs; neither may overtake the other."""
@@ -121,7 +171,8 @@ class RealClock(Clock):
         return self._runner.next_tick() if self.started else None
 
     def _due_ns(self, tick: int) -> int:
-        return self._origin_ns + self._time_ns(tick)
+        due_ns = self._origin_ns + self._time_ns(tick)
+        return max(due_ns, self._held_until_ns) if tick >= self._held_tick else due_ns
 
     def _drop_stall(self, tick: int, now_ns: int) -> int:
         """Move the origin by whole ticks, until `tick` is no later than `max_catch_up`."""
@@ -129,7 +180,7 @@ class RealClock(Clock):
         excess_ns = now_ns - self._due_ns(tick) - allowed_ns
         if excess_ns <= 0:
             return 0
-        dropped_ns = self._time_ns(tick_taking(excess_ns, self._runner.tick_hz))
+        dropped_ns = self._time_ns(tick_taking(excess_ns, self._tick_hz))
         self._origin_ns += dropped_ns
         self.dropped_ns += dropped_ns
         self._fresh_from_ns = max(self._time_ns(tick - 1) + 1, 0)
@@ -154,9 +205,11 @@ class SteppedClock(Clock):
     def submit(self, event: Fed) -> None:
         self._runner.add(replace(event, time_ns=self._time_ns(self._tick + 1)), Origin.PAD)
 
-    def advance(self, now_ns: int) -> list[Line]:
+    def advance(self, now_ns: int, max_lines: int = maxsize) -> list[Line]:
         lines: list[Line] = []
-        for _ in range(_MAX_TICKS_AT_ONCE if self._may_run() else 0):
+        for _ in range(_MAX_TICKS_AT_ONCE if max_lines < maxsize else maxsize):
+            if not self._may_run() or len(lines) >= max_lines:
+                break
             tick = self._runner.next_tick()
             if tick is None or tick > self.allowed_tick:
                 self._tick = self.allowed_tick

@@ -36,8 +36,8 @@ class EventQueue(Generic[E]):
     def first_ns(self) -> int | None:
         return self._heap[0][0] if self._heap else None
 
-    def holds(self, origin: Origin) -> bool:
-        return any(entry[1] is origin for entry in self._heap)
+    def times_ns(self, origin: Origin) -> list[int]:
+        return [entry[0] for entry in self._heap if entry[1] is origin]
 
     def pop(self, until_ns: int) -> tuple[E, Origin] | None:
         """The first event, unless its time is later than this."""

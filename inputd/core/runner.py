@@ -17,6 +17,8 @@ from inputd.core.queue import EventQueue, Origin
 from inputd_protocol.lines import Line
 from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
 
+MAX_WAITING_EVENTS = 100_000  # for callers to keep to: input piles up while no tick runs
+
 
 class Runner:
     """Merges a file's events with live ones, and hands all that a tick is given to `record`.
@@ -75,6 +77,11 @@ class Runner:
         """The way in. An event whose tick is over goes to the next."""
         self._queue.add(event, origin)
 
+    def span_of_pads_ns(self, until_ns: int) -> tuple[int, int] | None:
+        """The first and the last time, up to this one, of what real pads have waiting."""
+        times = [each for each in self._queue.times_ns(Origin.PAD) if each <= until_ns]
+        return (min(times), max(times)) if times else None
+
     def retime_pads(self, change: Callable[[Event], Event]) -> None:
         """Game time has slipped against the wall: change what real pads have waiting."""
         self._queue.retime(Origin.PAD, change)
@@ -128,7 +135,7 @@ class Runner:
 
     def _is_done(self) -> bool:
         is_played = self._close_when_done and self._upcoming is None
-        return is_played and self._pipeline.settled and not self._queue.holds(Origin.FILE)
+        return is_played and self._pipeline.settled and not self._queue.times_ns(Origin.FILE)
 
     def _next_tick(self, input_ns: int | None = None) -> int | None:
         if self._pipeline.closed:

@@ -6,7 +6,7 @@ their timing. One that still comes late puts off those behind it too, so that ta
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, convert
 from msgspec.structs import replace
 
 from inputd.core.clocks import Clock
@@ -14,14 +14,13 @@ from inputd.core.commands import checked
 from inputd.core.controls import parse_control
 from inputd.core.events import Fed, GameLost, Order, Plug, Report, Unplug
 from inputd.core.pads.states import PadStates
-from inputd.core.runner import Runner
+from inputd.core.runner import MAX_WAITING_EVENTS, Runner
 from inputd.errors import quote
 from inputd.io.journal.records import read_line
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.ticks import SECOND_NS, last_tick_due
 
 MAX_FED_PADS = 128
-MAX_WAITING_EVENTS = 100_000  # fed input and commands, which pile up while no tick runs
 MAX_AHEAD_NS = 60 * SECOND_NS
 MAX_LATENESS_NS = SECOND_NS  # a press that comes later than this is stale
 SILENCE_NS = SECOND_NS
@@ -102,8 +101,9 @@ class Feeds:
     def __contains__(self, client: object) -> bool:
         return client in self._feeds
 
-    def receive(self, client: int, params: FeedParams, now_ns: int) -> dict[str, Any]:
+    def receive(self, client: int, fields: dict[str, Any], now_ns: int) -> dict[str, Any]:
         """Takes all of the records or, raising ValueError with the cause, none."""
+        params = convert(fields, FeedParams)
         events = [_read(record, params.any_seat) for record in params.records]
         self._check_limits(events, now_ns)
         if client not in self._feeds:

@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from importlib import import_module
 
 from inputd.core.config import Config
@@ -16,13 +17,12 @@ from inputd.core.runner import Runner
 from inputd.errors import InputError
 from inputd.io.sources.live import open_source
 from inputd.server import systemd
-from inputd.server.alarm import best_alarm
 from inputd.server.config_watch import ConfigWatch, log_hints
 from inputd.server.daemon import Server
-from inputd.server.head_start import HeadStart
 from inputd.server.network import ImpairedNetwork, Network
 from inputd.server.settings import Settings
 from inputd.server.udp import UdpSocket
+from inputd.server.waker import Waker
 
 log = logging.getLogger(__name__)
 
@@ -54,10 +54,10 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
             stack.callback(source.close)
         impairment = settings.impairment
         network = Network(socket) if impairment is None else ImpairedNetwork(socket, impairment)
-        daemon = Server(settings, _runner(settings, stack), network, source)
-        waker = _Waker(daemon, socket.fileno(), None if source is None else source.fileno())
+        daemon = Server(settings, _runner(settings, stack), network, source, time.monotonic_ns)
+        waker = Waker(daemon, socket.fileno(), None if source is None else source.fileno())
         stack.callback(waker.close)
-        _on_signal(("SIGTERM", "SIGINT"), waker.stop)
+        _on_signal(("SIGTERM", "SIGINT"), partial(_stop, waker))
         _follow_config(settings, waker.reconfigure, stack)
         stack.callback(asyncio.create_task(systemd.feed_watchdog()).cancel)
         gc.freeze()  # or a full collection, which takes milliseconds, could hold up a tick
@@ -68,6 +68,12 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
         on_ready(socket.name)
         systemd.notify("READY=1")
         await waker.finished
+
+
+def _stop(waker: Waker) -> None:
+    log.info("stopping")
+    systemd.notify("STOPPING=1")
+    waker.stop()
 
 
 def _check_exposure(socket: UdpSocket, settings: Settings) -> None:
@@ -127,62 +133,3 @@ def _on_signal(names: tuple[str, ...], handle: Callable[[], None]) -> None:
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(handle))
         else:
             loop.add_signal_handler(number, handle)
-
-
-class _Waker:
-    """Gives the daemon a turn whenever its socket, its pads or its deadline call for one."""
-
-    def __init__(self, daemon: Server, socket_fd: int, pads_fd: int | None) -> None:
-        self._loop = asyncio.get_running_loop()
-        self.finished = self._loop.create_future()
-        self._daemon = daemon
-        self._socket_fd = socket_fd
-        self._pads_fd = pads_fd
-        self._watches_pads = False
-        self._head_start = HeadStart()
-        self._alarm = best_alarm(self.wake)
-        self._loop.add_reader(socket_fd, self.wake)
-
-    def wake(self, then: Callable[[int], None] | None = None) -> None:
-        if self.finished.done():
-            return
-        try:
-            self._turn(then)
-        except Exception as error:  # the loop would log it and serve on, in who knows what state
-            self.finished.set_exception(error)
-
-    def stop(self) -> None:
-        log.info("stopping")
-        systemd.notify("STOPPING=1")
-        self.wake(self._daemon.stop)
-
-    def reconfigure(self, config: Config) -> None:
-        self.wake(lambda now_ns: self._daemon.reconfigure(now_ns, config))
-
-    def close(self) -> None:
-        self._watch_pads(False)
-        self._loop.remove_reader(self._socket_fd)
-        self._alarm.close()
-
-    def _turn(self, then: Callable[[int], None] | None) -> None:
-        now_ns = time.monotonic_ns()
-        self._daemon.turn(now_ns)
-        if then is not None:
-            then(now_ns)  # after the turn, so that game time has caught up
-        tick_ns = self._daemon.tick_deadline_ns()
-        if tick_ns is not None and self._head_start.spin_until(tick_ns):
-            self._daemon.turn(time.monotonic_ns())
-            tick_ns = self._daemon.tick_deadline_ns()
-        self._watch_pads(self._daemon.reads_pads)
-        wake_ns = None if tick_ns is None else self._head_start.wake_ns(tick_ns)
-        self._alarm.set(self._daemon.deadline_ns(wake_ns))
-        if self._daemon.finished:
-            self.finished.set_result(None)
-
-    def _watch_pads(self, wanted: bool) -> None:
-        if self._pads_fd is not None and wanted != self._watches_pads:
-            self._watches_pads = wanted
-            if wanted:
-                self._loop.add_reader(self._pads_fd, self.wake)
-            else:
-                self._loop.remove_reader(self._pads_fd)

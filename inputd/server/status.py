@@ -1,13 +1,14 @@
 """What `inputd status` is told. The names are those of its JSON, which programs rely on."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 
 from msgspec import Struct
 
 from inputd import __version__
 from inputd.core.clocks import Clock, RealClock
 from inputd.core.runner import Runner
-from inputd_protocol.daemon import ClientInfo, DaemonEnd
+from inputd.server.overload import Behind
+from inputd_protocol.daemon import ClientInfo
 
 # A reply has a bound. Counts are always whole.
 _MAX_LISTED = 256
@@ -45,17 +46,18 @@ class Status(Struct, frozen=True):
     client_count: int
     clients: list[ClientStatus]
     dropped: dict[str, int]
+    behind: Behind | None = None  # with a default, as has all that an earlier daemon does not say
 
 
 def gather_status(
     runner: Runner,
     clock: Clock,
-    end: DaemonEnd,
-    feeders: Container[int],
-    asker: ClientInfo,
     now_ns: int,
+    clients: list[ClientInfo],
+    feeders: Container[int],
+    dropped: Mapping[str, int],
+    behind: Behind | None,
 ) -> Status:
-    clients = [client for client in end.clients() if client.number != asker.number]
     pads = runner.pads()[:_MAX_LISTED]
     return Status(
         version=__version__,
@@ -67,7 +69,8 @@ def gather_status(
         pads=[PadStatus(seat, identity.name[:_MAX_NAME_CHARS]) for seat, identity in pads],
         client_count=len(clients),
         clients=[_client(client, feeders) for client in clients[:_MAX_LISTED]],
-        dropped=dict(end.dropped),
+        dropped=dict(dropped),
+        behind=behind,
     )
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from inputd.errors import RunError, printable
 from inputd.server.sendmmsg import BatchSender
-from inputd_client.resolve import resolve
+from inputd_client.sockets import resolve
 from inputd_protocol.address import Address, Batch, format_address
 from inputd_protocol.wire.limits import MAX_DATAGRAM_BYTES
 

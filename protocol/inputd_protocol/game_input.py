@@ -30,7 +30,7 @@ class GameInput(ABC):
 
     @abstractmethod
     def _receive(self) -> tuple[Iterable[Line], int]:
-        """The lines since the last call, and the last tick that has run. Never blocks."""
+        """The lines since the last call, and the last tick that has run."""
 
     @abstractmethod
     def _send(self, player: int, command: commands.Command) -> None: ...
@@ -46,7 +46,10 @@ class GameInput(ABC):
         return self.view.tick
 
     def poll(self) -> list[Edge]:
-        """Bring the state up to date, run callbacks, and return the new edges. Never blocks."""
+        """Bring the state up to date, run callbacks, and return the new edges.
+
+        It never blocks, but for at most 4 ms with `sync`.
+        """
         if not self._edges:
             self.view.clear_latches()
         lines, tick = self._receive()

@@ -7,7 +7,7 @@ from inputd.core.config import parse_config
 from inputd.core.events import Identity, Order, Plug, Report, Shutdown
 from inputd.core.runner import Runner
 from inputd.io.journal.records import write_line
-from inputd.server.feeds import FeedParams, Feeds
+from inputd.server.feeds import Feeds
 from inputd_protocol.commands import Flag
 from inputd_protocol.lines import Edge
 
@@ -32,7 +32,7 @@ class Rig:
     def send(self, *events):
         self.feeder.heard_ns = self.now_ms * MS
         records = tuple(write_line(event).decode() for event in events)
-        self.feeds.receive(1, FeedParams(records), self.now_ms * MS)
+        self.feeds.receive(1, {"records": records}, self.now_ms * MS)
 
     def run_to(self, end_ms):
         while self.now_ms < end_ms:

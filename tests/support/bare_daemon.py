@@ -59,8 +59,9 @@ class BareDaemon:
         self.udp.close()
 
     def _serve(self):
+        deadline_ns = None
         while self._running:
-            select.select([self.udp], [], [], 0.002)
+            select.select([self.udp], [], [], 0.002 if deadline_ns != 0 else 0)
             with self.lock:
                 for datagram, address in self.udp.drain():
                     self.end.receive(monotonic_ns(), datagram, address)
@@ -70,6 +71,7 @@ class BareDaemon:
                     self.tick += 1
                     self.publish(self._lines_of_tick(self.tick))
                 self.udp.send_batch(self.end.flush(monotonic_ns()))
+                deadline_ns = self.end.next_deadline_ns()
 
     def _take(self, event):
         self.events.append(event)

@@ -39,8 +39,10 @@ class Node:
         self._frozen_with = None
 
     def flush(self):
-        self.transmit(self.end.flush(self.network.now_ns))
-        deadline_ns = self.end.next_deadline_ns()
+        for _ in range(1000):  # a daemon with much to send takes several flushes
+            self.transmit(self.end.flush(self.network.now_ns))
+            if (deadline_ns := self.end.next_deadline_ns()) != 0:
+                break
         assert deadline_ns is None or deadline_ns > self.network.now_ns
         if deadline_ns is not None and deadline_ns != self.alarm_ns:
             self.network.at(deadline_ns, self._ring, deadline_ns)
@@ -98,11 +100,11 @@ class Daemon(Node):
 
 
 class Game(Node):
-    def __init__(self, network, role, player, key, weather):
+    def __init__(self, network, role, player, key, weather, sync=False):
         super().__init__(network)
         self.weather = weather
         self.address = None
-        self._options = role, player, key, network.random.randbytes
+        self._options = role, player, key, network.random.randbytes, sync
         self.restart()
 
     def restart(self):
@@ -151,11 +153,11 @@ class Network:
         self._record = record
         self._agenda = []
 
-    def start(self, role=Role.OWN, player=1, weather=CALM):
-        return Game(self, role, player, self._key, weather)
+    def start(self, role=Role.OWN, player=1, weather=CALM, sync=False):
+        return Game(self, role, player, self._key, weather, sync)
 
-    def join(self, role=Role.OWN, player=1, weather=CALM):
-        game = self.start(role, player, weather)
+    def join(self, role=Role.OWN, player=1, weather=CALM, sync=False):
+        game = self.start(role, player, weather, sync)
         self.run_until(lambda: game.end.connections)
         self.run(ms=1)
         return game

@@ -25,13 +25,13 @@ KEY_HINTS = [
 def open_pad(player: int, address: str | None) -> Local | Client:
     """The rest of the game is the same with either."""
     if address:
-        return Client(address, player)
+        return Client(address, player, sync=True)
     # A keyboard sits in one seat, so each half of it gets an engine of its own.
     toml = CONFIG.read_text() + f"[pads.keys]\nkeyboard = true\nseat = {player}\n"
     if player == 2:
         for key, other in PLAYER_2_KEYS.items():
             toml = toml.replace(f'"key_{key}"', f'"key_{other}"')
-    return Local(toml=toml, player=player, source="events")
+    return Local(toml=toml, player=player, source="events", sync=True)
 
 
 class Duel:

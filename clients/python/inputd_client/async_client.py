@@ -6,7 +6,6 @@ import select
 import socket
 from collections import deque
 from collections.abc import Callable
-from time import monotonic_ns
 from typing import Self
 
 from inputd_client.base import (
@@ -16,7 +15,7 @@ from inputd_client.base import (
     seconds_left,
     seconds_until,
 )
-from inputd_client.resolve import connect, resolve
+from inputd_client.sockets import connect, resolve
 from inputd_protocol.lines import Edge, Goodbye, Line
 
 _MAX_SELECT_S = 0.1  # for which a closed client may still hold a thread
@@ -36,8 +35,9 @@ class AsyncClient(BaseClient):
         watch: bool = False,
         key: str | None = None,
         timeout: float = 5.0,
+        sync: bool = False,
     ) -> None:
-        super().__init__(address, player, watch=watch, key=key, timeout=timeout)
+        super().__init__(address, player, watch=watch, key=key, timeout=timeout, sync=sync)
         self._keeper: asyncio.Task[None] | None = None
         self._flush_wanted = asyncio.Event()
         self._changed = asyncio.Event()
@@ -104,6 +104,8 @@ class AsyncClient(BaseClient):
             await self._keeper
 
     def _flush_soon(self) -> None:
+        if self._socket is not None and not self._closed:
+            self._flush()
         self._flush_wanted.set()
 
     def _note_goodbye(self, line: Line) -> None:
@@ -140,11 +142,10 @@ class AsyncClient(BaseClient):
             while not (self._closed or self._needs_new_socket(udp)):
                 self._drain()
                 self._flush_wanted.clear()
-                self._transmit(self._end.flush(monotonic_ns()))
-                self._log_warnings()
+                deadline_ns = self._flush()
                 self._changed.set()
                 with contextlib.suppress(TimeoutError):
-                    async with asyncio.timeout(seconds_until(self._end.next_deadline_ns())):
+                    async with asyncio.timeout(seconds_until(deadline_ns)):
                         await self._flush_wanted.wait()
         finally:
             reader.cancel()

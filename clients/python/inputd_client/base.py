@@ -13,7 +13,7 @@ from typing import Literal, NoReturn, SupportsIndex, cast
 
 from inputd_client.defaults import find_address, find_key
 from inputd_client.errors import ConnectError, refused
-from inputd_client.resolve import has_moved
+from inputd_client.sockets import has_moved, wait_readable
 from inputd_protocol.address import format_address
 from inputd_protocol.client import ClientEnd
 from inputd_protocol.commands import Command
@@ -32,6 +32,8 @@ LINGER_S = 1.0  # on closing, for the last commands to be acknowledged
 MAX_DRAINED = 64  # datagrams at a time, so that a flood cannot hold up the game
 _TAKEOVER_NS = 3 * limits.SILENCE_NS  # a game that just died still owns its player for a while
 _LOOK_UP_AGAIN_S = 0.25
+_MAX_WAIT_NS = limits.MAX_POLL_WAIT_NS - 400_000  # the system wakes a little late
+_JUST_NOW_NS = 200_000
 _ONE_PROCESS = "A client works only in the process that connected it. Connect another in the child"
 
 logger = logging.getLogger(__name__)
@@ -56,6 +58,7 @@ class BaseClient(GameInput):
         watch: bool = False,
         key: str | None = None,
         timeout: float = 5.0,
+        sync: bool = False,
     ) -> None:
         super().__init__(Table(tick_hz=1))
         self._host, self._port = find_address(address)
@@ -65,12 +68,13 @@ class BaseClient(GameInput):
         self._role, wanted = self._role_for(player, watch)
         if wanted is not None and wanted not in range(1, MAX_PLAYERS + 1):
             raise refused(self._address, "player", wanted, self._has_key)
-        self._end = ClientEnd(monotonic_ns(), self._role, wanted, secret)
+        self._end = ClientEnd(monotonic_ns(), self._role, wanted, secret, sync=sync)
         self._lock = threading.RLock()  # around every use of `_end`
         self._timeout_s = timeout
         self._socket: socket.socket | None = None
         self._closed = False
         self._is_forked = False
+        self._read_ns = 0  # when a wait last ended, having read the socket
         self._asked: tuple[int | None, int] = (None, -1)  # a connection, and its last step
         self._first_refused_ns: int | None = None
         self._logged_refusal: str | None = None
@@ -86,6 +90,11 @@ class BaseClient(GameInput):
     def connected(self) -> bool:
         """False while the daemon is silent or gone. The client keeps trying."""
         return self._end.is_connected and not self._closed
+
+    @property
+    def synced(self) -> bool:
+        """Whether this client's frames lead the ticks."""
+        return self.connected and self._end.sync is not None and self._end.sync.leads
 
     @property
     def round_trip_ns(self) -> int:
@@ -117,7 +126,22 @@ class BaseClient(GameInput):
     def _receive(self) -> tuple[list[Line], int]:
         with self._lock:
             now_ns = monotonic_ns()
+            if not self._closed and self._socket is not None:
+                self._catch_up(self._socket, now_ns)
             return self._end.pop_lines(now_ns), self._end.tick(now_ns)
+
+    def _catch_up(self, udp: socket.socket, now_ns: int) -> None:
+        """A busy game keeps the thread or the loop from running, so it reads the socket itself."""
+        if sync := self._end.begin_poll(now_ns):
+            self._drain()
+            self._flush_soon()
+            while sync.is_awaited and (left_ns := now_ns + _MAX_WAIT_NS - monotonic_ns()) > 0:
+                wait_readable([udp], min(left_ns, self._flush() - monotonic_ns()))
+                if self._drain():
+                    self._flush_soon()
+            sync.finish(now_ns)
+        elif now_ns - self._read_ns > _JUST_NOW_NS and self._drain():
+            self._flush_soon()
 
     def _note_delivered(self, line: Line) -> None:
         if isinstance(line, Gap):
@@ -184,6 +208,12 @@ class BaseClient(GameInput):
                 continue  # an earlier datagram found nobody, which the silence will tell
             self._end.receive(monotonic_ns(), datagram)
         return True
+
+    def _flush(self) -> int:
+        """Returns the next deadline."""
+        self._transmit(self._end.flush(monotonic_ns()))
+        self._log_warnings()
+        return self._end.next_deadline_ns()
 
     def _transmit(self, batch: list[bytes]) -> None:
         """What cannot be sent at once is lost, as it might be on the way."""

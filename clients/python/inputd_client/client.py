@@ -1,23 +1,23 @@
 """The client for a game with a main loop."""
 
 import contextlib
-import selectors
+import math
 import socket
 import threading
 from collections.abc import Callable
 from time import monotonic_ns, sleep
 from typing import Self
 
-from inputd_client.base import (
-    LINGER_S,
-    MAX_DRAINED,
-    BaseClient,
-    PlayerChoice,
-    seconds_left,
-    seconds_until,
-)
-from inputd_client.resolve import connect, resolve
-from inputd_protocol.lines import Edge, Line
+from inputd_client.base import LINGER_S, MAX_DRAINED, BaseClient, PlayerChoice, seconds_left
+from inputd_client.sockets import connect, resolve, wait_readable
+from inputd_protocol.lines import Edge
+from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS
+
+# A game that waits reads the socket itself, since a hand-over between threads takes longer than
+# all else. If it is *prompt*, and waits again as soon as it has polled, the thread stays away, and
+# even the acknowledgement is left for that next wait.
+_PROMPT_NS = MILLISECOND_NS
+_NAP_NS = 50 * MILLISECOND_NS  # after which a waiter sees what another thread has done
 
 
 class Client(BaseClient):
@@ -26,6 +26,7 @@ class Client(BaseClient):
     It owns `player` (1 unless given; `"any"` takes the lowest that is free). With `watch` it owns
     none, and follows `player` or else all. `address` defaults to the variable `INPUTD_ADDRESS`, or
     else 127.0.0.1:7477, and `key` to `INPUTD_KEY`, or else the file that `INPUTD_KEY_FILE` names.
+    With `sync`, the game's frame is the tick: `poll()` has the input up to that moment.
     """
 
     _socket: socket.socket
@@ -38,14 +39,18 @@ class Client(BaseClient):
         watch: bool = False,
         key: str | None = None,
         timeout: float = 5.0,
+        sync: bool = False,
     ) -> None:
-        super().__init__(address, player, watch=watch, key=key, timeout=timeout)
+        super().__init__(address, player, watch=watch, key=key, timeout=timeout, sync=sync)
         deadline_s = self._connect_deadline_s()
         self._socket = self._open_first_socket(deadline_s)
-        self._changed = threading.Condition(self._lock)
         self._alarm, self._alarm_button = socket.socketpair()
         self._alarm_button.setblocking(False)
         self._asleep_until_ns = 0
+        self._thread_reads = False
+        self._attended_until_ns = 0  # till then the game sees to the socket
+        self._waiters = 0
+        self._waited_ns = 0  # when the last wait ended
         self._thread = threading.Thread(target=self._keep, name="inputd client", daemon=True)
         self._thread.start()
         try:
@@ -81,65 +86,89 @@ class Client(BaseClient):
         """See the last commands through, and free the player."""
         if self._is_forked:
             return
+        self._wait_for(lambda: not (self.connected and self._end.backlog_bytes), LINGER_S)
         with self._lock:
-            self._wait_for(lambda: not (self.connected and self._end.backlog_bytes), LINGER_S)
             if self._closed:
                 return
             self._closed = True
             self._transmit(self._end.leave())
-            self._changed.notify_all()
             self._wake_thread()
         self._thread.join()
         for each in (self._socket, self._alarm, self._alarm_button):
             each.close()
 
     def _wait_for(self, condition: Callable[[], bool], timeout_s: float | None) -> bool:
+        start_ns = monotonic_ns()
+        until_ns = math.inf if timeout_s is None else start_ns + timeout_s * SECOND_NS
         with self._lock:
-            return self._changed.wait_for(condition, timeout_s)
+            if condition():
+                return True
+            self._waiters += 1
+        try:
+            return self._attend(condition, until_ns)
+        finally:
+            with self._lock:
+                self._waiters -= 1
+                if start_ns - self._waited_ns > _PROMPT_NS:
+                    self._flush_soon()
+                self._waited_ns = self._read_ns = monotonic_ns()
 
-    def _receive(self) -> tuple[list[Line], int]:
-        with self._lock:
-            # A busy game keeps the thread from running, so it takes what has arrived itself.
-            if not self._closed and self._drain():
-                self._flush_soon()
-            return super()._receive()
+    def _attend(self, condition: Callable[[], bool], until_ns: float) -> bool:
+        while True:
+            with self._lock:
+                if not self._closed:
+                    self._drain()
+                if condition():
+                    return True
+                now_ns = monotonic_ns()
+                wake_ns = min(
+                    until_ns, now_ns + _NAP_NS, math.inf if self._closed else self._flush()
+                )
+                if (is_met := condition()) or now_ns >= until_ns or self._closed:
+                    return is_met
+                self._attended_until_ns = now_ns + 2 * _NAP_NS
+                if self._thread_reads:
+                    self._wake_thread()
+                udp = self._socket
+            wait_readable([udp], wake_ns - monotonic_ns())
 
     def _flush_soon(self) -> None:
-        if not self._closed and self._flush() < self._asleep_until_ns:
+        if self._closed:
+            return
+        deadline_ns = self._flush()
+        if not self._waiters:
+            self._attended_until_ns = 0
+        if deadline_ns < self._asleep_until_ns or not (self._thread_reads or self._waiters):
             self._wake_thread()
 
     def _wake_thread(self) -> None:
-        self._asleep_until_ns = 0
+        self._asleep_until_ns, self._thread_reads = 0, not self._attended_until_ns
         with contextlib.suppress(BlockingIOError):
             self._alarm_button.send(b"!")
 
     def _keep(self) -> None:
-        while not self._closed:
-            with selectors.DefaultSelector() as selector:
-                selector.register(self._socket, selectors.EVENT_READ)
-                selector.register(self._alarm, selectors.EVENT_READ)
-                while self._run_turn():
-                    ready = selector.select(seconds_until(self._asleep_until_ns))
-                    if any(key.fileobj is self._alarm for key, _ in ready):
-                        self._alarm.recv(MAX_DRAINED)
-            if not self._closed:
-                self._renew_socket()
+        while watched := self._run_turn():
+            if self._alarm in wait_readable(watched, self._asleep_until_ns - monotonic_ns()):
+                self._alarm.recv(MAX_DRAINED)
 
-    def _run_turn(self) -> bool:
-        """Returns whether to go on with this socket."""
+    def _run_turn(self) -> list[socket.socket]:
+        """Gives the sockets to wait on, or none once the client is closed."""
+        with self._lock:
+            must_renew = not self._closed and self._needs_new_socket(self._socket)
+        if must_renew:
+            self._renew_socket()
         with self._lock:
             if self._closed:
-                return False
-            self._drain()
-            self._asleep_until_ns = self._flush()
-            return not self._needs_new_socket(self._socket)
-
-    def _flush(self) -> int:
-        """Returns the next deadline."""
-        self._transmit(self._end.flush(monotonic_ns()))
-        self._log_warnings()
-        self._changed.notify_all()
-        return self._end.next_deadline_ns()
+                return []
+            self._thread_reads = monotonic_ns() >= self._attended_until_ns
+            if self._thread_reads:
+                self._drain()
+                self._asleep_until_ns = self._flush()
+                return [self._alarm, self._socket]
+            # A command from another thread, while the game waits, is resent from here.
+            resend_ns = self._flush() if self._end.backlog_bytes else self._attended_until_ns
+            self._asleep_until_ns = min(resend_ns, self._attended_until_ns)
+            return [self._alarm]
 
     def _renew_socket(self) -> None:
         with contextlib.suppress(OSError):

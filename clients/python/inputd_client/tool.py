@@ -8,7 +8,7 @@ from inputd_client.client import Client
 from inputd_client.errors import ConnectError
 from inputd_protocol.wire.datagrams import Role
 from inputd_protocol.wire.limits import WINDOW_BYTES
-from inputd_protocol.wire.messages import Call, Reply
+from inputd_protocol.wire.messages import Call
 from inputd_protocol.wording import printable
 
 
@@ -39,9 +39,12 @@ class Tool(Client):
         self, method: str, params: dict[str, Any] | None = None, timeout: float = 5.0
     ) -> dict[str, Any]:
         call = Call(method, params or {}, next(self._call_ids))
+        connection = self._request(call)
+        self._wait_for(lambda: self._is_answered(call, connection), timeout)
         with self._lock:
-            connection = self._request(call)
-            reply = self._changed.wait_for(lambda: self._reply_to(call, connection), timeout)
+            reply = next((each for each in self._end.replies if each.id == call.id), None)
+            if reply is not None:
+                self._end.replies.remove(reply)
         if reply is None:
             raise ConnectError(f"{self._address}: no answer to {method} came in {timeout:g} s")
         if reply.error is not None:
@@ -57,16 +60,14 @@ class Tool(Client):
 
     def _request(self, call: Call) -> int | None:
         """Returns the connection that took it."""
+        self._wait_for(lambda: self._end.backlog_bytes < 4 * WINDOW_BYTES, None)
         with self._lock:
-            self._wait_for(lambda: self._closed or self._end.backlog_bytes < 4 * WINDOW_BYTES, None)
             self._end.request(call)
             self._flush_soon()
             return self._end.connection
 
-    def _reply_to(self, call: Call, connection: int | None) -> Reply | None:
-        for reply in self._end.replies:
-            if reply.id == call.id:
-                self._end.replies.remove(reply)
-                return reply
+    def _is_answered(self, call: Call, connection: int | None) -> bool:
+        if any(reply.id == call.id for reply in self._end.replies):
+            return True
         self._check_connection(connection)
-        return None
+        return False

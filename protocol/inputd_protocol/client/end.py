@@ -18,12 +18,22 @@ from inputd_protocol.client.clock import DaemonClock
 from inputd_protocol.client.lasting import LastingCommands, subject_of
 from inputd_protocol.client.link import Attempt, Link
 from inputd_protocol.client.mailbox import Mailbox
+from inputd_protocol.client.sync import PollSync
 from inputd_protocol.commands import Command, Listen
-from inputd_protocol.lines import Goodbye, Line, Rebound, TableChange
+from inputd_protocol.lines import AxisChange, Edge, Goodbye, Line, Rebound, TableChange
 from inputd_protocol.ticks import MILLISECOND_NS, last_tick_due
 from inputd_protocol.wire import datagrams, limits, messages
 from inputd_protocol.wire.datagrams import Down, Envelope, Kind, Refusal, Role
-from inputd_protocol.wire.messages import Message, Ready, Refused, Reply, Request, Stepped, Welcome
+from inputd_protocol.wire.messages import (
+    Message,
+    Polled,
+    Ready,
+    Refused,
+    Reply,
+    Request,
+    Stepped,
+    Welcome,
+)
 from inputd_protocol.wire.packing import BadDataError, convert, unpack
 
 # Silence is judged in two looks, so that the socket is drained between them even if this process
@@ -42,7 +52,9 @@ class ClientEnd:
         player: int | None,
         key: bytes | None = None,
         random_bytes: Callable[[int], bytes] = secrets.token_bytes,
+        sync: bool = False,
     ) -> None:
+        self.sync: PollSync | None = None  # unless it is wanted, and the daemon has it
         self.player = player
         self.welcome: Welcome | None = None  # of the latest connection
         self.connections = 0  # that got as far as the end of their snapshot
@@ -52,6 +64,7 @@ class ClientEnd:
         self.replies: deque[Reply] = deque(maxlen=_MAX_KEPT_UNREAD)
         self.warnings: deque[str] = deque(maxlen=_MAX_KEPT_UNREAD)
         self.dropped: Counter[str] = Counter()
+        self._wants_sync = sync
         self._role = role
         self._key = key
         self._random_bytes = random_bytes
@@ -97,7 +110,16 @@ class ClientEnd:
         """The last tick whose lines should have arrived."""
         if self._mailbox is None:
             return 0
+        if self.sync is not None and self.is_connected and self.sync.tick is not None:
+            return self.sync.tick
         return last_tick_due(self.clock.arrived_ns(now_ns), self._mailbox.mirror.table.tick_hz)
+
+    def begin_poll(self, now_ns: int) -> PollSync | None:
+        """If this poll is to be synced: flush, wait while that `is_awaited`, and `finish` it."""
+        if self.sync is None or not self.is_connected or not (poll := self.sync.ask(now_ns)):
+            return None
+        self.request(poll)
+        return self.sync
 
     def note_delivered(self, line: Line) -> None:
         """The game is being given this line of those that were popped."""
@@ -221,7 +243,7 @@ class ClientEnd:
     def _receive_down(self, now_ns: int, link: Link, counter: int, datagram: bytes) -> None:
         newest, completed = link.receive(now_ns, counter, datagram)
         if link is not self._link:
-            self._link, self._has_welcome = link, False
+            self._link, self._has_welcome, self.sync = link, False, None
         elif self._mailbox is not None and self._has_welcome:
             self._mailbox.resume()
         self._attempt = self._second_look_ns = self.refusal = None
@@ -240,24 +262,35 @@ class ClientEnd:
             self._lasting.note_down(down.ack, tick)
 
     def _receive_message(self, now_ns: int, message: Message) -> None:
-        if isinstance(message, Welcome):
-            self._receive_welcome(now_ns, message)
-        elif isinstance(message, Ready):
-            self.connections += 1
-        elif isinstance(message, Stepped):
-            self.stepped_tick = message.tick
-        elif isinstance(message, Reply):
-            self.replies.append(message)
-        elif isinstance(message, Refused):
-            self.warnings.append(message.text)
-        elif self._mailbox is not None:
-            self._mailbox.put(now_ns, message)
-            if isinstance(message, Rebound):
-                self._lasting.note_rebound(message)
-            elif isinstance(message, TableChange):
-                self._lasting.reload_tick = message.tick
-            elif isinstance(message, Goodbye):
-                self._give_up(now_ns + limits.SILENCE_NS)
+        match message:
+            case Edge() | AxisChange():  # nearly all
+                self._receive_line(now_ns, message)
+            case Polled():
+                if self.sync is not None:
+                    self.sync.answer = message
+            case Welcome():
+                self._receive_welcome(now_ns, message)
+            case Ready():
+                self.connections += 1
+            case Stepped():
+                self.stepped_tick = message.tick
+            case Reply():
+                self.replies.append(message)
+            case Refused():
+                self.warnings.append(message.text)
+            case _:
+                self._receive_line(now_ns, message)
+
+    def _receive_line(self, now_ns: int, line: Line) -> None:
+        if self._mailbox is None:
+            return
+        self._mailbox.put(now_ns, line)
+        if isinstance(line, Rebound):
+            self._lasting.note_rebound(line)
+        elif isinstance(line, TableChange):
+            self._lasting.reload_tick = line.tick
+        elif isinstance(line, Goodbye):
+            self._give_up(now_ns + limits.SILENCE_NS)
 
     def _receive_welcome(self, now_ns: int, welcome: Welcome) -> None:
         has_restarted = self.welcome is not None and welcome.epoch != self.welcome.epoch
@@ -277,3 +310,5 @@ class ClientEnd:
         self.welcome = welcome
         self.player = welcome.player
         self.stepped_tick = welcome.tick
+        may_sync = "sync" in welcome.features and not welcome.stepped
+        self.sync = PollSync() if self._wants_sync and may_sync else None

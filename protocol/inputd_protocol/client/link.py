@@ -30,7 +30,7 @@ class Link:
         """Returns the datagram's fields if it is the newest, and the messages it completes."""
         if not datagrams.is_authentic(datagram, self._key):
             raise BadDataError("forged")
-        down = convert(unpack(datagrams.body_of(datagram)), Down)
+        down = datagrams.read_down(datagram)
         if not self._replays.admit(counter):
             raise BadDataError("replayed")
         self.heard_ns = now_ns

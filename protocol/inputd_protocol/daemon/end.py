@@ -3,23 +3,33 @@
 import itertools
 import secrets
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from inputd_protocol.address import Address, Batch
 from inputd_protocol.daemon.admission import Admission, RefusedError, issued_ns, refusal
-from inputd_protocol.daemon.events import Called, ClientEvent, ClientInfo, Commanded
+from inputd_protocol.daemon.events import Called, ClientEvent, ClientInfo, Commanded, Polling
+from inputd_protocol.daemon.mirror import Mirror
 from inputd_protocol.daemon.outgoing import Outgoing
 from inputd_protocol.daemon.peer import Moment, Peer
-from inputd_protocol.daemon.roster import EVERYONE, NOBODY, Roster, followed_by
-from inputd_protocol.lines import Goodbye, Line, TableChange
+from inputd_protocol.daemon.roster import NOBODY, Roster
+from inputd_protocol.lines import Goodbye, Line
 from inputd_protocol.table import Table
 from inputd_protocol.ticks import tick_time_ns
-from inputd_protocol.view import View
 from inputd_protocol.wire import datagrams, limits, messages
 from inputd_protocol.wire.datagrams import Envelope, Kind, Role, Up
-from inputd_protocol.wire.messages import Call, Message, Refused, Reply, Step, Stepped, frame
-from inputd_protocol.wire.packing import BadDataError, convert, unpack
+from inputd_protocol.wire.messages import (
+    Call,
+    Message,
+    Poll,
+    Polled,
+    Refused,
+    Reply,
+    Step,
+    Stepped,
+    frame,
+)
+from inputd_protocol.wire.packing import BadDataError, unpack
 
 _MAX_TEXT_CHARS = 1000
 _YEAR_S = 365 * 24 * 3600
@@ -34,6 +44,7 @@ class DaemonEnd:
         key: bytes | None = None,
         stepped: bool = False,
         random_bytes: Callable[[int], bytes] = secrets.token_bytes,
+        features: tuple[str, ...] = (),
     ) -> None:
         self.dropped: Counter[str] = Counter()
         self._stepped = stepped
@@ -41,8 +52,10 @@ class DaemonEnd:
         self._admission = Admission(key, random_bytes(32))
         self._roster = Roster()
         self._outgoing = Outgoing(self._roster, may_skip_axes=not stepped)
-        self._mirror = View(table)
-        self._unmirrored: Sequence[Line] = ()
+        self._mirror = Mirror(table)
+        self._tick_hz = table.tick_hz
+        self._features = features
+        self._max_patience_ns = limits.MAX_PATIENCE_NS
         self._numbers = itertools.count(1)
         self._handshakes: Batch = []
         self._tick = -1
@@ -59,6 +72,24 @@ class DaemonEnd:
         """Whether, after `close`, no client is left to wait for."""
         return self._closed_ns is not None and not self._roster.by_number
 
+    @property
+    def awaits_acks(self) -> bool:
+        return bool(self._roster.unacknowledged)
+
+    @property
+    def is_backed_up(self) -> bool:
+        return bool(self._roster.backed_up)
+
+    def backlogs(self, now_ns: int) -> list[float]:
+        """As a share of the limit, for each client that is working through one."""
+        since_ns = now_ns - limits.SILENCE_NS
+        roster = self._roster
+        return [
+            peer.backlog_bytes / limits.MAX_BACKLOG_BYTES
+            for peer in roster.backed_up
+            if peer.progress_ns > since_ns or peer in roster.owed  # which is the daemon's fault
+        ]
+
     def clients(self) -> list[ClientInfo]:
         return [peer.info() for peer in self._roster.by_number.values()]
 
@@ -74,14 +105,21 @@ class DaemonEnd:
         """When `flush` is next needed."""
         return 0 if self._handshakes else self._outgoing.next_deadline_ns()
 
-    def set_clock(self, now_ns: int, game_ns: int) -> None:
-        """Game time runs, and this is its reading now."""
-        self._tick_0_ns = now_ns - game_ns
+    def set_clock(self, now_ns: int, game_ns: int | None) -> None:
+        """Game time runs, and this is its reading now. With None, it stands at the last tick."""
+        self._tick_0_ns = None if game_ns is None else now_ns - game_ns
 
-    def receive(self, now_ns: int, datagram: bytes, address: Address) -> None:
+    def receive(self, now_ns: int, datagram: bytes, address: Address, unread_ns: int = 0) -> None:
+        """It may have lain in the socket for `unread_ns`, which is then no fault of the link."""
+        peer = self._roster.by_start.get(datagram[: datagrams.START_BYTES])
         try:
-            envelope = datagrams.read_envelope(datagram)
-            self._dispatch(now_ns, envelope, datagram, address)
+            if peer is not None and len(datagram) <= limits.MAX_DATAGRAM_BYTES:
+                peer.check(now_ns, datagram, address)
+                self._receive_up(now_ns, peer, datagrams.read_up(datagram), unread_ns)
+            else:
+                self._dispatch(
+                    now_ns, envelope := datagrams.read_envelope(datagram), datagram, address
+                )
         except RefusedError as reason:
             self.dropped[f"refused: {reason}"] += 1
             self._handshakes.append((refusal(envelope.connection, str(reason)), address))
@@ -90,32 +128,39 @@ class DaemonEnd:
 
     def publish(self, now_ns: int, tick: int, lines: Sequence[Line]) -> Batch:
         """The ticks up to this one have run, and made these lines."""
-        self._update_mirror()
-        self._tick, self._unmirrored = tick, lines
-        batch = self._outgoing.publish(self._moment(now_ns), lines) if lines else []
+        self._tick, batch = tick, []
+        if lines or self._roster.with_postscript:
+            self._mirror.follow(lines)
+            batch = self._outgoing.publish(self._moment(now_ns), lines)
         if self._roster.stepping:
             self._confirm_steps()
             batch += self.flush(now_ns)
         return batch
 
-    def flush(self, now_ns: int) -> Batch:
-        """Whatever is due: answers, acknowledgements, resends and keepalives."""
-        self._update_mirror()
+    def flush(self, now_ns: int, has_unread: bool = False) -> Batch:
+        """What is due: answers, acknowledgements, resends and keepalives. More may be left."""
+        self._mirror.catch_up()
         if self._closed_ns is not None:
             self._give_up_on_goodbyes(now_ns, self._closed_ns)
         self._admission.forget_expired(now_ns)
         batch, self._handshakes = self._handshakes, []
-        return batch + self._outgoing.flush(self._moment(now_ns))
+        return batch + self._outgoing.flush(self._moment(now_ns), has_unread)
 
     def step_limit(self, now_ns: int) -> int:
         """The last tick that a stepped clock may run."""
         roster = self._roster
-        for peer in roster.by_number.values():
-            is_behind = len(peer.sender.backlog) > limits.WINDOW_BYTES
+        for peer in roster.backed_up:
+            is_behind = peer.backlog_bytes > limits.WINDOW_BYTES
             if is_behind and (peer.role is Role.OWN or now_ns - peer.heard_ns < limits.SILENCE_NS):
                 return self._tick
         asked = [peer.step_tick for peer in roster.owners.values() or roster.stepping]
         return max(self._tick, min(asked, default=-1))
+
+    def tell_after_lines(self, client: int, polled: Polled) -> None:
+        """It follows the lines of the next `publish`."""
+        if (peer := self._roster.by_number.get(client)) and self._closed_ns is None:
+            peer.postscript = frame(polled)
+            self._roster.with_postscript.append(peer)
 
     def refuse(self, commanded: Commanded, reason: str) -> None:
         name = commanded.command.__struct_config__.tag
@@ -140,18 +185,10 @@ class DaemonEnd:
         for peer in list(self._roster.by_number.values()):
             self._outgoing.write(peer, frame(Goodbye()))
 
-    def _update_mirror(self) -> None:
-        """Only newcomers need the mirror, so it waits until a tick's datagrams have left."""
-        for line in self._unmirrored:
-            self._mirror.apply(line)
-            if isinstance(line, TableChange):
-                self._mirror.forget_removed()
-        self._unmirrored = ()
-
     def _moment(self, now_ns: int) -> Moment:
         if self._tick_0_ns is not None:
             return Moment(now_ns, max(0, now_ns - self._tick_0_ns), running=True)
-        time_ns = tick_time_ns(max(0, self._tick), self._mirror.table.tick_hz)
+        time_ns = tick_time_ns(max(0, self._tick), self._tick_hz)
         return Moment(now_ns, time_ns, running=False)
 
     def _dispatch(self, now_ns: int, envelope: Envelope, datagram: bytes, address: Address) -> None:
@@ -165,18 +202,14 @@ class DaemonEnd:
         if envelope.kind == Kind.JOIN:
             if peer is None:
                 self._join(now_ns, envelope.connection, datagram, address)
-        elif envelope.kind not in (Kind.UP, Kind.LEAVE):
+        elif envelope.kind == Kind.UP:
+            raise BadDataError("unknown connection")
+        elif envelope.kind != Kind.LEAVE:
             raise BadDataError("malformed")
-        elif peer is None:
-            if envelope.kind != Kind.LEAVE:  # every client sends that several times
-                raise BadDataError("unknown connection")
-        else:
-            peer.check(datagram, envelope.counter, address)
-            fields = unpack(datagrams.body_of(datagram))
-            if envelope.kind == Kind.LEAVE:
-                self._roster.remove(peer, "it said goodbye")
-            else:
-                self._receive_up(now_ns, peer, convert(fields, Up))
+        elif peer is not None:  # every client sends it several times
+            peer.check(now_ns, datagram, address)
+            unpack(datagrams.body_of(datagram))
+            self._roster.remove(peer, "it said goodbye")
 
     def _join(self, now_ns: int, connection: int, datagram: bytes, address: Address) -> None:
         join, key = self._admission.admit(now_ns, connection, datagram, address)
@@ -188,35 +221,38 @@ class DaemonEnd:
         if self._closed_ns is not None:
             raise BadDataError("too late")
         player = self._roster.seat(now_ns, join)
-        peer = Peer(next(self._numbers), connection, key, address, join.role, player)
-        peer.heard_ns = now_ns
         # The handshake took a round trip, or more if it lost a datagram.
-        peer.round_trip_ns = min(now_ns - issued_ns(join.cookie), limits.KEEPALIVE_RESEND_NS)
-        peer.sender.follow(peer.round_trip_ns)
+        trip_ns = min(now_ns - issued_ns(join.cookie), limits.KEEPALIVE_RESEND_NS)
+        peer = Peer(next(self._numbers), connection, key, address, join.role, player, trip_ns)
+        peer.heard_ns = peer.progress_ns = now_ns
         self._roster.add(peer)
-        self._outgoing.write(peer, self._welcome(peer))
-        peer.snapshot_end = len(peer.sender.backlog)
+        clients = len(self._roster.by_number)
+        self._max_patience_ns = limits.MAX_PATIENCE_NS + clients * limits.MAX_PATIENCE_A_CLIENT_NS
+        peer.open_with(self._opening(peer))
+        self._outgoing.owe(peer)
 
-    def _welcome(self, peer: Peer) -> bytes:
-        self._update_mirror()
-        mirror, followed = self._mirror, followed_by(peer)
-        mirror.advance(self._tick)
+    def _opening(self, peer: Peer) -> Iterator[bytes]:
         # Tick 0 runs unasked, so every game counts its steps from there, however early it joined.
-        tick = max(self._tick, 0) if self._stepped else self._tick
-        opening: list[Message] = [
-            messages.Welcome(self._epoch, self._stepped, tick, mirror.table, peer.player),
-            *mirror.snapshot(mirror.players if followed == EVERYONE else [followed]),
-            messages.Ready(),
-        ]
-        return b"".join(map(frame, opening))
+        tick, table = max(self._tick, 0) if self._stepped else self._tick, self._mirror.table
+        welcome = messages.Welcome(
+            self._epoch, self._stepped, tick, table, peer.player, self._features
+        )
+        snapshot = () if peer.role is Role.TOOL else self._mirror.snapshot(self._tick, peer.player)
+        return itertools.chain(map(frame, [welcome]), snapshot, [frame(messages.Ready())])
 
-    def _receive_up(self, now_ns: int, peer: Peer, up: Up) -> None:
+    def _receive_up(self, now_ns: int, peer: Peer, up: Up, unread_ns: int) -> None:
         # A stepped clock has no deadline to protect, and is meant to run as fast as it can.
         if not (peer.spend(now_ns, 1) or self._stepped):
             raise BadDataError("over the rate")
-        requests = peer.receive(now_ns, up)
-        self._outgoing.heard(peer, wants_ack=bool(up.data))
-        for packed in requests:
+        peer.heard_ns, peer.missed_keepalives, sender = now_ns, 0, peer.sender
+        if peer.echo < up.echo <= now_ns:
+            peer.echo = up.echo
+            peer.timing.measure(now_ns, now_ns - up.echo, unread_ns, self._max_patience_ns)
+            sender.first_wait_ns = peer.timing.first_wait_ns
+        if sender.acknowledge(now_ns, up.ack):
+            peer.progress_ns = now_ns
+        self._outgoing.heard(peer, up.data != b"")
+        for packed in peer.receiver.receive(up.offset, up.data) if up.data else ():
             if peer.number in self._roster.by_number:
                 self._receive_request(now_ns, peer, packed)
 
@@ -232,6 +268,8 @@ class DaemonEnd:
             peer.spend(now_ns, 0 if request.id is None else limits.CALL_COST)
             called = Called(peer.info(), request.method, request.params, request.id)
             self._roster.events.append(called)
+        elif isinstance(request, Poll):
+            self._roster.events.append(Polling(peer.info(), request, peer.timing.least_ns))
         elif isinstance(request, Step):
             self._receive_step(peer, request.tick)
         elif peer.role is Role.OWN:
@@ -240,7 +278,7 @@ class DaemonEnd:
             self.refuse(Commanded(peer.info(), request), "only a player's owner may command it")
 
     def _receive_step(self, peer: Peer, tick: int) -> None:
-        if tick > limits.MAX_STEPPED_YEARS * _YEAR_S * self._mirror.table.tick_hz:
+        if tick > limits.MAX_STEPPED_YEARS * _YEAR_S * self._tick_hz:
             text = f"step: tick {tick} is over {limits.MAX_STEPPED_YEARS} years away"
             self._outgoing.write(peer, frame(Refused(text)))
             return
@@ -261,7 +299,7 @@ class DaemonEnd:
     def _give_up_on_goodbyes(self, now_ns: int, closed_ns: int) -> None:
         is_late = now_ns - closed_ns >= limits.MAX_GOODBYE_NS
         for peer in list(self._roster.by_number.values()):
-            if not peer.sender.backlog:
+            if not (peer.sender.backlog or peer.is_backed_up):
                 self._roster.remove(peer, "the daemon is stopping")
             elif is_late or now_ns - max(peer.heard_ns, closed_ns) >= limits.GOODBYE_SILENCE_NS:
                 self._roster.remove(peer, "it did not answer the goodbye")

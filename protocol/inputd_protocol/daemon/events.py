@@ -7,6 +7,7 @@ from msgspec import Struct
 from inputd_protocol.address import Address
 from inputd_protocol.commands import Command
 from inputd_protocol.wire.datagrams import Role
+from inputd_protocol.wire.messages import Poll
 
 
 class ClientInfo(Struct, frozen=True):
@@ -42,6 +43,14 @@ class Commanded(Struct, frozen=True):
     command: Command
 
 
+class Polling(Struct, frozen=True):
+    """A client that syncs its frames has begun one."""
+
+    client: ClientInfo
+    poll: Poll
+    least_round_trip_ns: int
+
+
 class Called(Struct, frozen=True):
     client: ClientInfo
     method: str
@@ -49,4 +58,4 @@ class Called(Struct, frozen=True):
     id: int | None  # None if no reply is wanted
 
 
-ClientEvent = Joined | Left | PlayerLost | Commanded | Called
+ClientEvent = Joined | Left | PlayerLost | Commanded | Polling | Called

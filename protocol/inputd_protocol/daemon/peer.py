@@ -1,14 +1,16 @@
 """What the daemon keeps for one client, and the datagrams that it sends there."""
 
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
 from inputd_protocol.address import Address, Batch
 from inputd_protocol.daemon.events import ClientInfo
+from inputd_protocol.daemon.timing import Timing
 from inputd_protocol.wire import datagrams, limits
-from inputd_protocol.wire.datagrams import Down, Kind, Role, Up
-from inputd_protocol.wire.packing import BadDataError
+from inputd_protocol.wire.datagrams import NO_MAC, Down, Kind, Role
+from inputd_protocol.wire.packing import BadDataError, pack_fast
 from inputd_protocol.wire.stream import Piece, Receiver, ReplayWindow, Sender
 
 
@@ -21,6 +23,19 @@ class Moment(Struct, frozen=True):
 
 
 class Peer:
+    """Its stream is, in order: the sender's backlog, the snapshot, `waiting`, and the held axes.
+
+    The sender has a copy of about a window. What waits beyond that is shared by all who follow the
+    same players, so that a backlog costs its memory once.
+    """
+
+    __slots__ = (
+        *("_budget", "_budget_until_ns", "_counter", "_replays", "_snapshot", "_start", "_waiting"),
+        *("address", "connection", "echo", "heard_ns", "held_axes", "is_backed_up", "key"),
+        *("missed_keepalives", "number", "player", "postscript", "progress_ns", "receiver", "role"),
+        *("sender", "step_tick", "timing", "waiting_bytes"),
+    )
+
     def __init__(
         self,
         number: int,
@@ -29,6 +44,7 @@ class Peer:
         address: Address,
         role: Role,
         player: int | None,
+        round_trip_ns: int,
     ) -> None:
         self.number = number
         self.connection = connection
@@ -36,26 +52,31 @@ class Peer:
         self.address = address
         self.role = role
         self.player = player
+        self.timing = Timing(round_trip_ns)
         self.sender = Sender(is_eager=True)
+        self.sender.first_wait_ns = self.timing.first_wait_ns
         # Or the piece that fills a hole would let a whole window of requests past the rate.
         self.receiver = Receiver(max_at_once_bytes=2 * limits.CHUNK_BYTES)
         self.heard_ns = 0
+        self.progress_ns = 0  # when it last acknowledged anything new
         self.echo = 0  # the newest stamp that the client has seen
-        self.round_trip_ns = 0
         self.missed_keepalives = 0
-        self.snapshot_end = 0
+        self.is_backed_up = False  # whether anything waits beyond the sender
+        self.waiting_bytes = 0  # a snapshot, however large, does not count
         self.held_axes: dict[tuple[int, str], bytes] = {}
+        self.postscript = b""  # follows the lines of the next tick, in the same datagram
         self.step_tick = -1
+        self._snapshot: Iterator[bytes] = iter(())
+        self._waiting: deque[bytes] = deque()
+        self._start = datagrams.start_of(Kind.DOWN, connection)
         self._counter = 0
         self._replays = ReplayWindow()
         self._budget = 0
         self._budget_until_ns = 0
 
     @property
-    def is_overrun(self) -> bool:
-        """Whether the backlog is past its bound. A snapshot, however large, does not count."""
-        snapshot_left = max(0, self.snapshot_end - self.sender.offset)
-        return len(self.sender.backlog) - snapshot_left > limits.MAX_BACKLOG_BYTES
+    def backlog_bytes(self) -> int:
+        return len(self.sender.backlog) + self.waiting_bytes
 
     def info(self) -> ClientInfo:
         return ClientInfo(
@@ -63,18 +84,21 @@ class Peer:
             self.address,
             self.role,
             self.player,
-            self.round_trip_ns,
+            self.timing.round_trip_ns,
             self._replays.loss,
-            len(self.sender.backlog),
+            self.backlog_bytes,
             self.heard_ns,
         )
 
-    def check(self, datagram: bytes, counter: int, address: Address) -> None:
+    def check(self, now_ns: int, datagram: bytes, address: Address) -> None:
         """Raise unless the datagram is this client's, and new."""
         if address != self.address:
             raise BadDataError("wrong address")
         if not datagrams.is_authentic(datagram, self.key):
             raise BadDataError("forged")
+        counter = datagrams.counter_of(datagram)
+        if counter > self._replays.newest + 1:
+            self.timing.lossy_until_ns = now_ns + limits.LOSSY_NS
         if not self._replays.admit(counter):
             raise BadDataError("replayed")
 
@@ -86,33 +110,32 @@ class Peer:
         self._budget -= cost
         return self._budget >= 0
 
-    def receive(self, now_ns: int, up: Up) -> list[bytes]:
-        """Returns the requests that the datagram completes."""
-        self.heard_ns = now_ns
-        self.missed_keepalives = 0
-        if self.echo < up.echo <= now_ns:
-            self.echo = up.echo
-            self.measure(now_ns - up.echo)
-        self.sender.acknowledge(now_ns, up.ack)
-        if len(self.sender.backlog) < limits.HOLD_AXES_FROM_BYTES:
-            self.release_axes()
-        return self.receiver.receive(up.offset, up.data)
+    def open_with(self, snapshot: Iterator[bytes]) -> None:
+        self._snapshot, self.is_backed_up = snapshot, True
 
-    def measure(self, round_trip_ns: int) -> None:
-        # A busy client makes a sample too long, and nothing makes one too short.
-        change_ns = round_trip_ns - self.round_trip_ns
-        self.round_trip_ns += change_ns // 8 if change_ns > 0 else change_ns // 2
-        self.sender.follow(self.round_trip_ns)
-
-    def write(self, frames: bytes) -> None:
-        """Add to the stream, after every axis value that was held back."""
-        self.release_axes()
-        self.sender.backlog += frames
+    def write(self, blocks: Iterable[bytes]) -> None:
+        """Add to the stream, ahead of any axis value that is held back."""
+        for block in blocks:
+            self._waiting.append(block)
+            self.waiting_bytes += len(block)
+            self.is_backed_up = True
 
     def release_axes(self) -> None:
         if self.held_axes:
-            self.sender.backlog += b"".join(self.held_axes.values())
+            self.write([b"".join(self.held_axes.values())])
             self.held_axes.clear()
+
+    def refill(self) -> None:
+        """Give the sender about one block more, if its window has room: then others have a turn."""
+        sender = self.sender
+        enough = min(sender.in_flight + limits.BLOCK_BYTES, limits.WINDOW_BYTES)
+        while self.is_backed_up and len(sender.backlog) < enough:
+            block = next(self._snapshot, None)
+            if block is None and self._waiting:
+                block = self._waiting.popleft()
+                self.waiting_bytes -= len(block)
+            sender.backlog += block or b""
+            self.is_backed_up = block is not None
 
     def send(self, moment: Moment, pieces: Iterable[Piece]) -> Batch:
         return [self._datagram(moment, offset, data) for offset, data in pieces]
@@ -127,15 +150,7 @@ class Peer:
 
     def _datagram(self, moment: Moment, offset: int, data: bytes) -> tuple[bytes, Address]:
         self._counter += 1
-        down = Down(
-            offset,
-            self.receiver.ack,
-            self.round_trip_ns,
-            moment.stamp,
-            moment.time_ns,
-            moment.running,
-            data,
-        )
-        return datagrams.write(
-            Kind.DOWN, self.connection, self._counter, down, self.key
-        ), self.address
+        ack, trip_ns = self.receiver.ack, self.timing.round_trip_ns
+        down = Down(offset, ack, trip_ns, moment.stamp, moment.time_ns, moment.running, data)
+        content = self._start + self._counter.to_bytes(8) + pack_fast(down)
+        return datagrams.seal(content, self.key) if self.key else content + NO_MAC, self.address

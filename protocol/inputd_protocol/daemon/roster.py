@@ -7,7 +7,7 @@ from inputd_protocol.daemon.events import ClientEvent, Joined, Left, PlayerLost
 from inputd_protocol.daemon.peer import Peer
 from inputd_protocol.table import MAX_PLAYERS
 from inputd_protocol.wire import limits
-from inputd_protocol.wire.datagrams import Join, Role
+from inputd_protocol.wire.datagrams import Join, Kind, Role, start_of
 
 Peers = dict[Peer, None]  # a set that keeps its order, so that two runs send the same batches
 
@@ -19,6 +19,7 @@ class Roster:
     def __init__(self) -> None:
         self.events: list[ClientEvent] = []
         self.by_connection: dict[int, Peer] = {}
+        self.by_start: dict[bytes, Peer] = {}  # of their ups
         self.by_number: dict[int, Peer] = {}
         self.owners: dict[int, Peer] = {}
         self.audiences: dict[int, Peers] = {}  # by the player followed, or EVERYONE, or NOBODY
@@ -26,7 +27,10 @@ class Roster:
         self.owed: Peers = {}  # a datagram at the next flush
         self.unacknowledged: Peers = {}  # resends
         self.unanswered: Peers = {}  # the keepalive again
+        self.backed_up: Peers = {}  # more than their sender holds
+        self.with_postscript: list[Peer] = []
         self.stepping: Peers = {}  # word that their tick has run
+        self._extra_tools: list[Peer] = []
 
     def seat(self, now_ns: int, join: Join) -> int | None:
         """The player that a new client gets. Raises RefusedError if it cannot be let in."""
@@ -35,12 +39,14 @@ class Roster:
             raise RefusedError("player")
         if join.role is Role.OWN:
             player = self._free_player(now_ns, player)
-        if len(self.by_number) >= limits.MAX_CLIENTS:
-            raise RefusedError("full")
+        self._make_room(join.role)
         return player
 
     def add(self, peer: Peer) -> None:
+        if len(self.by_number) - len(self._extra_tools) >= limits.MAX_CLIENTS:
+            self._extra_tools.append(peer)
         self.by_connection[peer.connection] = self.by_number[peer.number] = peer
+        self.by_start[start_of(Kind.UP, peer.connection)] = peer
         self.audiences.setdefault(followed_by(peer), {})[peer] = None
         if peer.role is Role.OWN:
             self.owners[followed_by(peer)] = peer
@@ -48,9 +54,11 @@ class Roster:
 
     def remove(self, peer: Peer, reason: str) -> None:
         del self.by_connection[peer.connection], self.by_number[peer.number]
+        del self.by_start[start_of(Kind.UP, peer.connection)]
         followed = followed_by(peer)
         audience = self.audiences[followed]
-        for peers in (audience, self.owed, self.unacknowledged, self.unanswered, self.stepping):
+        owed = self.owed, self.unacknowledged, self.unanswered, self.backed_up, self.stepping
+        for peers in audience, *owed:
             peers.pop(peer, None)
         if not audience:
             del self.audiences[followed]
@@ -58,6 +66,17 @@ class Roster:
         if peer.role is Role.OWN:
             del self.owners[followed]
             self.events.append(PlayerLost(followed))
+
+    def _make_room(self, role: Role) -> None:
+        """A tool may have an extra place, which it keeps until newer ones have used them all."""
+        tools = self.audiences.get(NOBODY, {})
+        self._extra_tools = [peer for peer in self._extra_tools if peer in tools]
+        if len(self.by_number) - len(self._extra_tools) < limits.MAX_CLIENTS:
+            return
+        if role is not Role.TOOL:
+            raise RefusedError("full")
+        if len(self._extra_tools) >= limits.MAX_EXTRA_TOOLS:
+            self.remove(self._extra_tools.pop(0), "a newer tool took its extra place")
 
     def _free_player(self, now_ns: int, wanted: int | None) -> int:
         """A player that nobody owns or, failing that, the one whose owner is longest silent."""

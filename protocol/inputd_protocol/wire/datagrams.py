@@ -8,10 +8,11 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from inputd_protocol.wire.limits import CHUNK_BYTES, MAX_DATAGRAM_BYTES
-from inputd_protocol.wire.packing import BadDataError, pack_fast
+from inputd_protocol.wire.packing import BadDataError, pack_fast, quick_reader
 
 MAGIC = b"ID"
 VERSION = 1
+START_BYTES = 12
 MAC_BYTES = 16
 NO_MAC = bytes(MAC_BYTES)
 
@@ -92,12 +93,32 @@ class Envelope(Struct, frozen=True):
     counter: int
 
 
+_read_up, _read_down = quick_reader(Up), quick_reader(Down)
+
+
 def read_envelope(datagram: bytes) -> Envelope:
     if len(datagram) > MAX_DATAGRAM_BYTES:
         raise BadDataError("oversized")
     if len(datagram) <= _ENVELOPE.size + MAC_BYTES or not datagram.startswith(MAGIC):
         raise BadDataError("malformed")
     return Envelope(*_ENVELOPE.unpack_from(datagram))
+
+
+def start_of(kind: Kind, connection: int) -> bytes:
+    """What every datagram of that kind on that connection begins with."""
+    return _ENVELOPE.pack(MAGIC, VERSION, kind, connection, 0)[:START_BYTES]
+
+
+def counter_of(datagram: bytes) -> int:
+    return int.from_bytes(datagram[START_BYTES : _ENVELOPE.size])
+
+
+def read_up(datagram: bytes) -> Up:
+    return _read_up(datagram[_ENVELOPE.size : -MAC_BYTES])
+
+
+def read_down(datagram: bytes) -> Down:
+    return _read_down(datagram[_ENVELOPE.size : -MAC_BYTES])
 
 
 def body_of(datagram: bytes) -> bytes:
@@ -113,6 +134,8 @@ def seal(content: bytes, key: bytes | None) -> bytes:
 
 
 def is_authentic(datagram: bytes, key: bytes | None) -> bool:
+    if not key:
+        return datagram.endswith(NO_MAC)
     return hmac.compare_digest(datagram, seal(datagram[:-MAC_BYTES], key))
 
 

@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from typing import Any, get_args
 
-from msgspec import Struct, structs
+from msgspec import Struct, msgpack, structs
 
 from inputd_protocol import lines
 from inputd_protocol.commands import Command
 from inputd_protocol.table import Table
-from inputd_protocol.wire.limits import MAX_INTEGER, MAX_MESSAGE_BYTES
+from inputd_protocol.wire.limits import MAX_INTEGER, MAX_ITEMS, MAX_MESSAGE_BYTES
 from inputd_protocol.wire.packing import BadDataError, convert, fields_of, pack, pack_fast, unpack
 
+FEATURES = ("sync",)
 LENGTH_BYTES = 2
 _MAX_PAD_NAME_CHARS = 256
 
@@ -23,6 +24,7 @@ class Welcome(Struct, frozen=True):
     tick: int  # the last that has run; -1 if none has
     table: Table
     player: int | None = None
+    features: tuple[str, ...] = ()  # what the daemon offers beyond the first release
 
 
 class Ready(Struct, frozen=True):
@@ -33,6 +35,15 @@ class Stepped(Struct, frozen=True):
     """This tick has run, and all its lines came before this message."""
 
     tick: int
+
+
+class Polled(Struct, frozen=True):
+    """The ticks for the poll of this number have run, and their lines came before this message."""
+
+    number: int
+    tick: int
+    leads: bool = False
+    in_step: bool = False  # whether the client's polls and the ticks come together
 
 
 class Reply(Struct, frozen=True):
@@ -53,14 +64,21 @@ class Step(Struct, frozen=True):
     tick: int
 
 
+class Poll(Struct, frozen=True):
+    """The game is at the start of a frame."""
+
+    number: int  # counts from 1 on each connection
+    clock_ns: int  # any monotonic clock of the client's
+
+
 class Call(Struct, frozen=True):
     method: str
     params: dict[str, Any] = {}
     id: int | None = None  # None asks for no reply
 
 
-Message = lines.Line | Welcome | Ready | Stepped | Reply | Refused
-Request = Command | Step | Call
+Message = lines.Line | Welcome | Ready | Stepped | Polled | Reply | Refused
+Request = Command | Step | Poll | Call
 
 _MESSAGES: dict[str, type[Message]] = {
     "welcome": Welcome,
@@ -73,27 +91,39 @@ _MESSAGES: dict[str, type[Message]] = {
     "table": lines.TableChange,
     "goodbye": lines.Goodbye,
     "stepped": Stepped,
+    "polled": Polled,
     "reply": Reply,
     "refused": Refused,
 }
 _REQUESTS: dict[str, type[Request]] = {
     **{command.__struct_config__.tag: command for command in get_args(Command)},
     "step": Step,
+    "poll": Poll,
     "call": Call,
 }
 _TYPES = {record: name for name, record in (*_MESSAGES.items(), *_REQUESTS.items())}
 
 
-class _WireEdge(lines.Edge, frozen=True, tag_field="type", tag="edge", omit_defaults=True):
+class _WireEdge(
+    lines.Edge,
+    frozen=True,
+    tag_field="type",
+    tag="edge",
+    omit_defaults=True,
+    forbid_unknown_fields=True,
+):
     pass
 
 
-class _WireAxis(lines.AxisChange, frozen=True, tag_field="type", tag="axis"):
+class _WireAxis(
+    lines.AxisChange, frozen=True, tag_field="type", tag="axis", forbid_unknown_fields=True
+):
     pass
 
 
-# Nearly all that is sent, and what a game waits for, so these are packed with no map in between.
+# another type, an unknown field, or malformed
 _WIRE_RECORDS: dict[type, type[Struct]] = {lines.Edge: _WireEdge, lines.AxisChange: _WireAxis}
+_decode_wire_record = msgpack.Decoder(_WireEdge | _WireAxis).decode
 
 
 def frame(message: Message | Request) -> bytes:
@@ -111,6 +141,14 @@ def frame(message: Message | Request) -> bytes:
 
 
 def read_message(packed: bytes) -> Message:
+    if len(packed) < MAX_ITEMS:  # so that no array or map can be past that limit
+        try:
+            record = _decode_wire_record(packed)
+        except ValueError:
+            pass  # another type, an unknown field, or malformed
+        else:
+            line = lines.Edge if type(record) is _WireEdge else lines.AxisChange
+            return line(*structs.astuple(record))
     fields = unpack(packed)
     message: Message = convert(fields, _record_for(fields, _MESSAGES))
     if isinstance(message, Welcome | lines.TableChange) and message.table.tick_hz < 1:

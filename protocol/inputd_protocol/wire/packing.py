@@ -1,5 +1,6 @@
 """msgpack, held to its plain types and checked against the record that it should be."""
 
+from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
 import msgpack
@@ -8,6 +9,7 @@ import msgspec
 from inputd_protocol.wire.limits import MAX_ITEMS
 
 T = TypeVar("T")
+S = TypeVar("S", bound=msgspec.Struct)
 
 
 class BadDataError(ValueError):
@@ -54,6 +56,23 @@ def convert(fields: dict[str, Any], record: type[T]) -> T:
         return msgspec.convert(fields, record, builtin_types=(bytes,))
     except msgspec.ValidationError:
         raise BadDataError("malformed") from None
+
+
+def quick_reader(record: type[S]) -> Callable[[bytes], S]:
+    """As `convert` after `unpack`, and several times as quick for a map with no unknown field.
+
+    Those go the long way, since msgspec would skip them without holding them to the limits.
+    """
+    exact = msgspec.defstruct(record.__name__, [], bases=(record,), forbid_unknown_fields=True)
+    decode = msgspec.msgpack.Decoder(exact).decode
+
+    def read(data: bytes) -> S:
+        try:
+            return decode(data)  # type: ignore[return-value]
+        except ValueError:
+            return convert(unpack(data), record)
+
+    return read
 
 
 def _no_extension(code: int, data: bytes) -> NoReturn:

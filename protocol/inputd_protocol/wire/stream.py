@@ -2,7 +2,6 @@
 
 from inputd_protocol.wire.limits import (
     CHUNK_BYTES,
-    EAGER_RESEND_NS,
     FIRST_RESEND_NS,
     MAX_RESEND_NS,
     RESEND_CHUNKS,
@@ -13,6 +12,7 @@ from inputd_protocol.wire.messages import LENGTH_BYTES
 Piece = tuple[int, bytes]  # an offset in the stream, and the bytes from there
 
 _REPLAY_WINDOW = 1024
+_ALL_SEEN = (1 << _REPLAY_WINDOW) - 1
 
 
 class Sender:
@@ -32,13 +32,13 @@ class Sender:
         self.resend_ns = 0  # counts only while something is in flight
         self._is_eager = is_eager
         self._resends = 0
-        self.follow(round_trip_ns=0)
+        self.first_wait_ns = FIRST_RESEND_NS
 
     def follow(self, round_trip_ns: int) -> None:
-        shortest_ns = EAGER_RESEND_NS if self._is_eager else FIRST_RESEND_NS
-        self.first_wait_ns = max(shortest_ns, round_trip_ns * 3 // 2)
+        self.first_wait_ns = max(FIRST_RESEND_NS, round_trip_ns * 3 // 2)
 
-    def acknowledge(self, now_ns: int, ack: int) -> None:
+    def acknowledge(self, now_ns: int, ack: int) -> bool:
+        """Says whether that is news."""
         taken = ack - self.offset
         if 0 < taken <= self.in_flight:
             del self.backlog[:taken]
@@ -46,6 +46,8 @@ class Sender:
             self.in_flight -= taken
             self._resends = 0
             self.resend_ns = now_ns + self.first_wait_ns
+            return True
+        return False
 
     def due(self, now_ns: int) -> list[Piece]:
         """What is to be sent again by now, and what has never been sent."""
@@ -130,7 +132,7 @@ class ReplayWindow:
     def __init__(self) -> None:
         self.newest = 0
         self._admitted = 0
-        self._seen = 1  # bit n stands for the counter `newest - n`
+        self._seen = _ALL_SEEN  # bit n stands for the counter `newest - n`
 
     @property
     def loss(self) -> float:
@@ -139,8 +141,11 @@ class ReplayWindow:
 
     def admit(self, counter: int) -> bool:
         age = self.newest - counter
+        if age == -1 and self._seen == _ALL_SEEN:  # as nearly always
+            self.newest, self._admitted = counter, self._admitted + 1
+            return True
         if age < 0:
-            self._seen = self._seen << min(-age, _REPLAY_WINDOW) & (1 << _REPLAY_WINDOW) - 1
+            self._seen = self._seen << min(-age, _REPLAY_WINDOW) & _ALL_SEEN
             self.newest, age = counter, 0
         if age >= _REPLAY_WINDOW or self._seen >> age & 1:
             return False

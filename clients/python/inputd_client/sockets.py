@@ -1,8 +1,12 @@
-"""Looks up a host the same way for the daemon and its clients."""
+"""Finding a host, which the daemon does the same way, and waiting for it."""
 
 import contextlib
+import select
 import socket
+import sys
 from typing import Any
+
+_FD_SETSIZE = 1024
 
 
 def resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple[Any, ...]]:
@@ -25,6 +29,21 @@ def connect(family: socket.AddressFamily, address: tuple[Any, ...]) -> socket.so
         udp.connect(address)
         on_failure.pop_all()
     return udp
+
+
+def wait_readable(sockets: list[socket.socket], timeout_ns: float) -> list[socket.socket]:
+    """Never for longer than that. Another thread may close one meanwhile, which ends the wait."""
+    timeout_ns = max(timeout_ns, 0)
+    try:
+        if sys.platform == "win32" or max(each.fileno() for each in sockets) < _FD_SETSIZE:
+            return select.select(sockets, [], [], timeout_ns / 1e9)[0]
+        poll = select.poll()  # which counts only milliseconds
+        for each in sockets:
+            poll.register(each, select.POLLIN)
+        ready = dict(poll.poll(timeout_ns // 1_000_000))
+        return [each for each in sockets if each.fileno() in ready]
+    except (OSError, ValueError):
+        return []
 
 
 def has_moved(udp: socket.socket) -> bool:

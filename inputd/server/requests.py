@@ -1,0 +1,140 @@
+"""What clients ask of the daemon: commands, polls, and the calls of protocol/CALLS.md."""
+
+import logging
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct, convert, to_builtins
+
+from inputd.core.clocks import Clock
+from inputd.core.commands import checked
+from inputd.core.events import GameLost, Order
+from inputd.core.runner import MAX_WAITING_EVENTS, Runner
+from inputd.errors import no_such
+from inputd.server.overload import Overload
+from inputd.server.status import gather_status
+from inputd.server.sync import FrameSync
+from inputd_protocol.daemon import Called, Commanded, DaemonEnd, Joined, Left, PlayerLost, Polling
+from inputd_protocol.daemon.events import ClientEvent, ClientInfo
+
+if TYPE_CHECKING:
+    from inputd.server.feeds import Feeds
+
+log = logging.getLogger(__name__)
+
+
+class SeatParams(Struct, frozen=True):
+    from_seat: int
+    to_seat: int
+
+
+class Requests:
+    def __init__(
+        self,
+        runner: Runner,
+        clock: Clock,
+        end: DaemonEnd,
+        overload: Overload,
+        sync: FrameSync | None,
+        allow_feed: bool,
+    ) -> None:
+        self.feeds: Feeds | None = None
+        if allow_feed:
+            from inputd.server import feeds  # with the journal's reader, which slows the start
+
+            self.feeds = feeds.Feeds(runner, clock, end)
+        self._runner = runner
+        self._clock = clock
+        self._end = end
+        self._overload = overload
+        self._sync = sync
+        self._methods: dict[str, Callable[[Called, int], Any]] = {
+            "status": self._status,
+            "seat": self._seat,
+            "feed": self._feed,
+        }
+
+    def handle_all(self, now_ns: int) -> bool:
+        """Says whether there was anything. Whatever a request raises fails that request alone."""
+        events = self._end.pop_events()
+        for event in events:
+            try:
+                self._handle(event, now_ns)
+            except Exception as error:
+                if not isinstance(event, Commanded | Called | Polling):
+                    raise
+                self._fail(event, error)
+        return bool(events)
+
+    def _handle(self, event: ClientEvent, now_ns: int) -> None:
+        match event:
+            case Polling() if self._sync is not None:
+                self._sync.poll(event, now_ns)
+            case Commanded():
+                self._command(event, now_ns)
+            case Called():
+                self._call(event, now_ns)
+            case PlayerLost():
+                self._runner.add(GameLost(self._clock.stamp_ns(now_ns), event.player))
+            case Joined():
+                _log_client(event.client, "joined")
+            case Left():
+                self._forget(event, now_ns)
+
+    def _fail(self, request: Commanded | Called | Polling, error: Exception) -> None:
+        cause = str(error)
+        if not isinstance(error, ValueError):
+            log.error("a request from %s failed", request.client.address, exc_info=error)
+            cause = f"the daemon met an error of its own, which is in its log: {error!r}"
+        if isinstance(request, Called):
+            self._end.fail(request, cause)
+        elif isinstance(request, Commanded):
+            self._end.refuse(request, cause)
+
+    def _forget(self, left: Left, now_ns: int) -> None:
+        _log_client(left.client, f"left: {left.reason}")
+        if self.feeds is not None:
+            self.feeds.close(left.client.number, now_ns)
+        if self._sync is not None:
+            self._sync.forget(left.client.number)
+
+    def _command(self, commanded: Commanded, now_ns: int) -> None:
+        player = commanded.client.player
+        assert player is not None, "only an owner's commands get this far"
+        if self._runner.waiting >= MAX_WAITING_EVENTS:
+            raise ValueError(f"{MAX_WAITING_EVENTS:,} commands already wait for a tick")
+        self._runner.add(Order(self._clock.stamp_ns(now_ns), player, checked(commanded.command)))
+
+    def _call(self, called: Called, now_ns: int) -> None:
+        if called.method not in self._methods:
+            raise ValueError(no_such("method", called.method, self._methods))
+        self._end.answer(called, to_builtins(self._methods[called.method](called, now_ns)))
+
+    def _status(self, called: Called, now_ns: int) -> Any:
+        clients = [each for each in self._end.clients() if each.number != called.client.number]
+        return gather_status(
+            self._runner,
+            self._clock,
+            now_ns,
+            clients,
+            self.feeds or (),
+            self._end.dropped,
+            self._overload.behind,
+        )
+
+    def _seat(self, called: Called, now_ns: int) -> Any:
+        params, time_ns = convert(called.params, SeatParams), self._clock.stamp_ns(now_ns)
+        moved = self._runner.move_pads(time_ns, params.from_seat, params.to_seat)
+        return {"pads": [{"seat": seat, "name": identity.name} for seat, identity in moved]}
+
+    def _feed(self, called: Called, now_ns: int) -> Any:
+        if self.feeds is None:
+            raise ValueError("the daemon takes no fed input. Start it with `serve --allow-feed`")
+        return self.feeds.receive(called.client.number, called.params, now_ns)
+
+
+def _log_client(client: ClientInfo, what: str) -> None:
+    # A health check comes and goes every few seconds.
+    level = logging.DEBUG if client.role == "tool" else logging.INFO
+    who = {"own": f"the game of player {client.player}", "watch": "a watcher", "tool": "a tool"}
+    log.log(level, "%s at %s %s", who[client.role], client.address, what)
