@@ -121,7 +121,7 @@ class _WireAxis(
     pass
 
 
-# another type, an unknown field, or malformed
+# Nearly all that is sent, and what a game waits for, so these skip the map in between.
 _WIRE_RECORDS: dict[type, type[Struct]] = {lines.Edge: _WireEdge, lines.AxisChange: _WireAxis}
 _decode_wire_record = msgpack.Decoder(_WireEdge | _WireAxis).decode
 
