@@ -57,6 +57,12 @@ _TRIGGER_AXES = (
 
 # A pad with this many counted buttons was made for Android, which gives the codes their names.
 _ANDROID_BUTTONS = 15
+# The community's lines for pads with fewer buttons than this mostly have the plain order.
+_PLAYSTATION_BUTTONS = 10
+_PLAIN_ORDER = (
+    *("south", "east", "west", "north"),
+    *("left_shoulder", "right_shoulder", "back", "start", "guide"),
+)
 # With fewer, it is an Xbox pad's copy more often than a PlayStation's, whose right stick is on Z.
 _Z_STICK_BUTTONS = 12
 # Sony's and Nintendo's drivers set this bit of the version when they name the buttons by position.
@@ -124,7 +130,7 @@ def _count_of_buttons(device: Device) -> int:
 def _counted_buttons(device: Device, count: int) -> list[Route]:
     if count >= _ANDROID_BUTTONS:
         return _buttons(device)
-    order = PLAYSTATION_ORDER if count >= 4 else ("south", "east", "west")
+    order = PLAYSTATION_ORDER if count >= _PLAYSTATION_BUTTONS else _PLAIN_ORDER
     media_keys = [button(code, _BUTTONS[code]) for code in (codes.KEY_BACK, codes.KEY_HOMEPAGE)]
     return [button(*pair) for pair in enumerate(order, codes.BTN_SOUTH)] + media_keys
 

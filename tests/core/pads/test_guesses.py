@@ -29,6 +29,11 @@ def test_however_many_buttons_a_driver_counts_each_gives_a_control_of_its_own(co
     assert (bench.origin, len(pressed), len(set(pressed))) == (GUESSED, count, count)
 
 
+def test_a_pad_with_eight_counted_buttons_begins_in_the_south_and_ends_with_start():
+    bench = Bench(device(range(304, 312)))
+    assert (bench.key(304), bench.key(311)) == ({"south": 1}, {"start": 1})
+
+
 def test_the_right_stick_is_the_pair_that_rests_at_its_centre():
     bench = Bench(device(range(304, 316), dict.fromkeys(range(6), BYTE) | {2: TRIGGER, 5: TRIGGER}))
     assert bench.found == {}
