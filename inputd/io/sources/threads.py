@@ -7,16 +7,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Generic, TypeVar
 
-Message = TypeVar("Message")
+_Message = TypeVar("_Message")
 
 _MAX_CLOSE_S = 5  # a driver that hangs must not keep the program from ending
 
 
-class Mailbox(Generic[Message]):
+class Inbox(Generic[_Message]):
     """Carries messages to one thread, which can wait for them beside other descriptors."""
 
     def __init__(self) -> None:
-        self._messages: deque[Message | Exception] = deque()
+        self._messages: deque[_Message | Exception] = deque()
         self._bell, self._button = socket.socketpair()  # all that Windows can select on
         self._bell.setblocking(False)
         self._button.setblocking(False)
@@ -27,13 +27,13 @@ class Mailbox(Generic[Message]):
     def fileno(self) -> int:
         return self._bell.fileno()
 
-    def post(self, *messages: Message | Exception) -> None:
+    def post(self, *messages: _Message | Exception) -> None:
         """Never waits."""
         self._messages.extend(messages)
         with suppress(OSError):  # it is ringing already, or closed
             self._button.send(b"\0")
 
-    def collect(self) -> list[Message]:
+    def collect(self) -> list[_Message]:
         """Never waits. An exception that was posted is raised here."""
         with suppress(BlockingIOError):
             self._bell.recv(256)

@@ -22,7 +22,7 @@ _GRID = 500  # places are counted in steps of 1/500
 _WAYS = 8
 _MIN_WAYS = 4
 _MIN_REACH = 0.5
-_MIN_SHARE_OF_FURTHEST = 0.8  # a lesser push was a tilt, or a swing after a release
+_MIN_SHARE_OF_RIM = 0.8  # a lesser push was a tilt, or a swing after a release
 
 _RELEASE_NS = 150 * _MS  # from letting go to the start of the stay
 _NEAREST_RELEASE = 0.6
@@ -94,7 +94,7 @@ class StickMeter:
     def reach(self, center: Point) -> float | None:
         """How far it gets in its shortest way, as the filters will see it with that centre."""
         distances = {point: _distance(point, center) for point in self._furthest.values()}
-        least = max(_MIN_REACH, _MIN_SHARE_OF_FURTHEST * min(1, max(distances.values(), default=0)))
+        least = max(_MIN_REACH, _MIN_SHARE_OF_RIM * min(1, max(distances.values(), default=0)))
         rim = [point for point, distance in distances.items() if distance >= least]
         if len(rim) < _MIN_WAYS:
             return None

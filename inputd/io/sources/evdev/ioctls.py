@@ -23,7 +23,7 @@ _IS_SWAPPED = os.uname().machine.startswith(("alpha", "mips", "ppc", "sparc"))
 WRITE, READ = (1 << 31, 1 << 30) if _IS_SWAPPED else (1 << 30, 1 << 31)
 
 
-class Request(NamedTuple):
+class Ioctl(NamedTuple):
     """Each method raises OSError, and can wait for whoever else is opening or using the device."""
 
     direction: int
@@ -66,13 +66,13 @@ class Request(NamedTuple):
         )
 
 
-EVIOCGID = Request(READ, 0x02, INPUT_ID)
-EVIOCGNAME = Request(READ, 0x06, _TEXT)
-EVIOCGPHYS = Request(READ, 0x07, _TEXT)
-EVIOCGUNIQ = Request(READ, 0x08, _TEXT)
-EVIOCGPROP = Request(READ, 0x09, _BITMAP)
-EVIOCGKEY = Request(READ, 0x18, _BITMAP)
-EVIOCGBIT = {type: Request(READ, 0x20 + type, _BITMAP) for type in (EV_KEY, EV_REL, EV_ABS)}
-EVIOCGABS = {code: Request(READ, 0x40 + code, INPUT_ABSINFO) for code in range(0x40)}
-EVIOCGRAB = Request(WRITE, 0x90, "i")
-EVIOCSCLOCKID = Request(WRITE, 0xA0, "i")
+EVIOCGID = Ioctl(READ, 0x02, INPUT_ID)
+EVIOCGNAME = Ioctl(READ, 0x06, _TEXT)
+EVIOCGPHYS = Ioctl(READ, 0x07, _TEXT)
+EVIOCGUNIQ = Ioctl(READ, 0x08, _TEXT)
+EVIOCGPROP = Ioctl(READ, 0x09, _BITMAP)
+EVIOCGKEY = Ioctl(READ, 0x18, _BITMAP)
+EVIOCGBIT = {type: Ioctl(READ, 0x20 + type, _BITMAP) for type in (EV_KEY, EV_REL, EV_ABS)}
+EVIOCGABS = {code: Ioctl(READ, 0x40 + code, INPUT_ABSINFO) for code in range(0x40)}
+EVIOCGRAB = Ioctl(WRITE, 0x90, "i")
+EVIOCSCLOCKID = Ioctl(WRITE, 0xA0, "i")

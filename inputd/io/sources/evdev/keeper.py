@@ -22,7 +22,7 @@ from inputd.io.sources.evdev.inotify import FolderWatch
 from inputd.io.sources.evdev.node import OpenNode
 from inputd.io.sources.evdev.survey import Node, Survey
 from inputd.io.sources.mappings import load_mappings
-from inputd.io.sources.threads import Mailbox, Worker
+from inputd.io.sources.threads import Inbox, Worker
 from inputd_protocol.ticks import SECOND_NS
 
 log = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ class Keeper:
         self._rescan_ns = 0
         self._udev_done_ns = 0
         self._is_closing = False
-        self._inbox: Mailbox[_Returned] = Mailbox()
+        self._inbox: Inbox[_Returned] = Inbox()
         self._watch = _start_watch(folder)
         self._rescan()
         if not folder.is_dir():

@@ -18,7 +18,7 @@ from inputd.io.sources.evdev.keeper import Keeper, Loan, Recall
 from inputd.io.sources.evdev.node import RawEvent, RawState
 from inputd.io.sources.evdev.pad import EvdevPad
 from inputd.io.sources.evdev.survey import INPUT_FOLDER
-from inputd.io.sources.threads import Mailbox, Worker
+from inputd.io.sources.threads import Inbox, Worker
 from inputd_protocol.ticks import SECOND_NS
 
 # The fastest pads send 8,000 reports a second. One that passes 10,000 rests until the window ends.
@@ -57,7 +57,7 @@ class EvdevSource:
         self._polled: dict[int, _Attached] = {}  # by descriptor; not while resting or catching up
         self._resting: set[_Attached] = set()
         self._events: list[PadEvent] = []
-        self._inbox: Mailbox[Loan | Recall | _CaughtUp] = Mailbox()
+        self._inbox: Inbox[Loan | Recall | _CaughtUp] = Inbox()
         self._epoll = select.epoll()
         self._epoll.register(self._inbox, select.EPOLLIN)
         self._keeper = Keeper(config, folder, self._inbox.post)

@@ -13,7 +13,7 @@ from inputd.core.config import Config
 from inputd.core.events import PadEvent
 from inputd.io.sources.pygame.headless import HeadlessSdl
 from inputd.io.sources.pygame.platforms import main_run_loop
-from inputd.io.sources.threads import Mailbox, Worker
+from inputd.io.sources.threads import Inbox, Worker
 from inputd_protocol.ticks import SECOND_NS
 
 log = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ class PygameSource:
         self._start_error: Exception | None = None
         self._run_main_loop = main_run_loop()
         self._main_loop_ran_ns = 0
-        self._inbox: Mailbox[list[PadEvent]] = Mailbox()
+        self._inbox: Inbox[list[PadEvent]] = Inbox()
         self._worker = Worker("sdl", self._run, self._fail)
         self._has_started.wait()
         if self._start_error is not None:
