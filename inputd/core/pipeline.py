@@ -6,7 +6,7 @@ from operator import attrgetter, itemgetter
 
 from inputd.core.config import Config, parse_config
 from inputd.core.config.devices import PadRule, Sticks, Travels, rule_for
-from inputd.core.engine import Guard, Player
+from inputd.core.engine import Guard, Player, Summon
 from inputd.core.events import (
     Event,
     GameLost,
@@ -59,12 +59,18 @@ class _Tick:
 class Pipeline:
     """Run it on ticks that have events, and on `timer_tick`. Any other would change nothing."""
 
-    def __init__(self, config: Config, guards: Mapping[str, Guard] | None = None) -> None:
+    def __init__(
+        self,
+        config: Config,
+        guards: Mapping[str, Guard] | None = None,
+        summon: Summon | None = None,
+    ) -> None:
         self.config = config
         self.closed = False
         self.timer_tick: int | None = None
         self.rebound_controls: frozenset[str] = frozenset()
         self._guards = {} if guards is None else guards
+        self._summon = summon  # a witness for each player
         self._pads: dict[str, _Pad] = {}
         self._players: dict[int, Player] = {}
 
@@ -113,7 +119,7 @@ class Pipeline:
 
     def _admit(self, number: int) -> None:
         if number not in self._players:
-            self._players[number] = Player(number, self.config, self._guards)
+            self._players[number] = Player(number, self.config, self._guards, self._summon)
             self._players = dict(sorted(self._players.items()))
 
     def _plug(self, event: Plug, tick: _Tick) -> None:

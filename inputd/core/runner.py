@@ -9,7 +9,7 @@ A tick on which nothing can happen is skipped, which changes no line.
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from inputd.core.config import Config
-from inputd.core.engine import Guard
+from inputd.core.engine import Guard, Summon
 from inputd.core.events import Barrier, Event, Identity, PadEvent, Reconfigure, Shutdown
 from inputd.core.pads.seating import Seating
 from inputd.core.pipeline import ParsedReconfigure, Pipeline
@@ -36,10 +36,11 @@ class Runner:
         close_when_done: bool = False,
         record: Callable[[Event], None] | None = None,
         guards: Mapping[str, Guard] | None = None,
+        summon: Summon | None = None,
     ) -> None:
         self.tick_hz = config.tick_hz
         self._tick = -1  # the last one that is over
-        self._pipeline = Pipeline(config, guards)
+        self._pipeline = Pipeline(config, guards, summon)
         self._seating = Seating(config)
         self._seating.reserve(played_seats)
         self._queue = EventQueue[Event]()
@@ -177,8 +178,8 @@ class Runner:
         return events
 
 
-def replay(config: Config, events: Iterable[Event]) -> Iterator[Line]:
+def replay(config: Config, events: Iterable[Event], summon: Summon | None = None) -> Iterator[Line]:
     """Run events with no waiting, then on until no timer is left, and close what is open."""
-    runner = Runner(config, events, close_when_done=True)
+    runner = Runner(config, events, close_when_done=True, summon=summon)
     while (tick := runner.next_tick()) is not None:
         yield from runner.run(tick)

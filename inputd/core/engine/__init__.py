@@ -10,5 +10,6 @@ time, which counts ticks too but stands still during a pause.
 
 from inputd.core.engine.guards import Guard, Verdict
 from inputd.core.engine.player import Player
+from inputd.core.engine.witness import Scene, Summon, Witness
 
-__all__ = ["Guard", "Player", "Verdict"]
+__all__ = ["Guard", "Player", "Scene", "Summon", "Verdict", "Witness"]

@@ -49,7 +49,7 @@ class Action:
         now = self._clock.now
         self.held = Stroke(self.spec, gesture, self._clock.tick, now)
         if gesture.stale:
-            self._output.missed(self.name, gesture.time_ns, "stale")
+            self._output.missed(self.name, self.held, "stale")
             return False
         if self.held.rule.again == "ends" and self.activation is not None:
             self.end("toggled")
@@ -77,14 +77,12 @@ class Action:
         self.activation = Activation(id, stroke, self._clock.now, handover_ticks)
         self.may_be_followed = False
         self._shared.busy[self.name] = self
-        self._output.begin(self.name, id, stroke.origin.time_ns)
+        self._output.begin(self.name, self.activation)
 
     def trigger(self, activation: Activation, axes: Mapping[str, AxisValue]) -> None:
-        stroke, now = activation.stroke, self._clock.now
-        activation.triggered_at = now
+        activation.triggered_at = self._clock.now
         self.may_be_followed = True
-        input_ns, charge = stroke.origin.time_ns, activation.charge(now)
-        self._output.trigger(self.name, activation.id, input_ns, charge, stroke.strength(), axes)
+        self._output.trigger(self.name, activation, axes)
 
     def end(self, reason: str | None = None) -> None:
         """End it if it is active, and cancel it if it is charging."""
@@ -103,7 +101,7 @@ class Action:
 
     def miss(self, reason: str, by: str | None = None) -> None:
         if self.waiting is not None:
-            self._output.missed(self.name, self.waiting.origin.time_ns, reason, by)
+            self._output.missed(self.name, self.waiting, reason, by)
             self.waiting = None
 
     def lose(self, gesture: Gesture, by: str) -> None:
@@ -169,4 +167,4 @@ class Action:
             self.may_be_followed = False
         self.activation = None
         del self._shared.busy[self.name]
-        self._output.stop(self.name, activation.id, kind, reason, by)
+        self._output.stop(self.name, activation, kind, reason, by)

@@ -149,7 +149,8 @@ class Actions:
         is_dead = stroke.dies_at is not None and stroke.dies_at <= self._clock.now
         if is_dead or stroke.falls_short(charge=0):
             untried = Obstacle("held" if stroke.awaits_release() else "released")
-            action.miss(*stroke.obstacle or untried)
+            reason, by, _ = stroke.obstacle or untried
+            action.miss(reason, by)
 
     # Starts
 

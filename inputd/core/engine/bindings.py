@@ -12,11 +12,20 @@ from inputd.core.engine.gestures import Arrival, Completion, Gesture, Press
 from inputd.core.engine.index import BindingIndex, shared_index
 from inputd.core.engine.sequences import Found, Sequences
 from inputd.core.engine.steps import Cue
+from inputd.core.engine.witness import Witness
 from inputd.core.events import Reading
 
 
 class Bindings:
-    def __init__(self, config: Config, actions: Actions, flags: Flags, clock: PlayerClock) -> None:
+    def __init__(
+        self,
+        config: Config,
+        actions: Actions,
+        flags: Flags,
+        clock: PlayerClock,
+        witness: Witness | None,
+    ) -> None:
+        self._witness = witness
         self._actions = actions
         self._flags = flags
         self._clock = clock
@@ -30,8 +39,11 @@ class Bindings:
         """Bind just these actions from now on. Gestures that are down stay with their own."""
         self._index = index
         self._chords.configure(index)
-        has_sequences = bool(index.motions.entries)
-        self._sequences = Sequences(index.motions, self._faces_right) if has_sequences else None
+        self._sequences: Sequences | None = None
+        if self._witness is not None:
+            self._sequences = self._witness.recogniser(index, self._faces_right)
+        elif index.motions.entries:
+            self._sequences = Sequences(index.motions, self._faces_right)
         self._restart_sequences()
 
     def add(self, reading: Reading) -> None:
@@ -109,7 +121,7 @@ class Bindings:
         for press in lifted if found else ():
             if let_go := self._kept(found, Cue("release", arrival, press)):
                 tap = self._winning(let_go, arrival.reading)
-                self._actions.press(tap)
+                self._hand_over(tap)
                 self._actions.release(tap)
 
     def _kept(self, found: Found, cue: Cue) -> list[Completion]:
@@ -140,6 +152,11 @@ class Bindings:
     def _hold_down(self, gesture: Gesture) -> None:
         for press in gesture.presses:
             press.gestures.append(gesture)
+        self._hand_over(gesture)
+
+    def _hand_over(self, gesture: Gesture) -> None:
+        if self._witness is not None:
+            self._witness.on_gesture(gesture)
         self._actions.press(gesture)
 
     def _release(self, lifted: Iterable[Press]) -> None:

@@ -12,7 +12,6 @@ from inputd.core.engine.strokes import Obstacle, Stroke
 BUSY = Obstacle("busy")
 COOLDOWN = Obstacle("cooldown")
 AFTER = Obstacle("after")
-REQUIRES = Obstacle("requires")
 GUARD = Obstacle("guard")
 REJECTED = Obstacle("rejected")
 
@@ -58,8 +57,8 @@ class Obstacles:
         return self.unmet_condition(action)
 
     def unmet_condition(self, action: Action) -> Obstacle | None:
-        if action.spec.requires and not self._flags.hold(action.spec.requires):
-            return REQUIRES
+        if action.spec.requires and (unmet := self._flags.first_unmet(action.spec.requires)):
+            return Obstacle("requires", None, unmet)
         if action.name in self._guards.by_action:
             return _VERDICTS[self._guards.ask(action.name)]
         return None

@@ -12,6 +12,7 @@ from inputd.core.engine.flags import Flags
 from inputd.core.engine.guards import Guard, Guards
 from inputd.core.engine.output import Output
 from inputd.core.engine.scheme import Scheme
+from inputd.core.engine.witness import Scene, Summon
 from inputd.core.events import GameLost, Reading, Unplug
 from inputd.core.times import MAX_TIME_HOURS
 from inputd_protocol.commands import (
@@ -33,7 +34,9 @@ from inputd_protocol.lines import Line
 class Player:
     """Step it on ticks with commands or input, and on `next_tick`. Other steps change nothing."""
 
-    def __init__(self, number: int, config: Config, guards: Mapping[str, Guard]) -> None:
+    def __init__(
+        self, number: int, config: Config, guards: Mapping[str, Guard], summon: Summon | None = None
+    ) -> None:
         self.number = number
         self.next_tick: int | None = None
         self._max_ticks = MAX_TIME_HOURS * 3600 * config.tick_hz
@@ -46,7 +49,9 @@ class Player:
         axes = self._axes = Axes(output)
         self._deferred = DeferredCommands(self._max_ticks)
         self._actions = Actions(config, flags, Guards(guards, number, clock), axes, clock, output)
-        self._bindings = Bindings(config, self._actions, flags, clock)
+        witness = summon(Scene(number, clock, flags, self._actions)) if summon else None
+        self._witness = output.witness = witness
+        self._bindings = Bindings(config, self._actions, flags, clock, witness)
         self._scheme = Scheme(config, self._actions, self._bindings, axes, output)
 
     def step(
@@ -59,6 +64,8 @@ class Player:
             self._actions.stop_finished()
             self._actions.start_ready()
         self.next_tick = self._find_next_tick(self._actions.timer_at())
+        if self._witness is not None:
+            self._witness.on_step()
         return self._output.drain()
 
     def reconfigure(self, tick: int, config: Config) -> list[Line]:
@@ -108,8 +115,13 @@ class Player:
                 self._bindings.unplug(event.pad)
                 continue
             reading = self._scheme.overhear(event)
+            if self._witness is not None and reading is not event:
+                heard = [each for each in event.pressed if each not in reading.pressed]
+                self._witness.on_withheld(event, heard, "listening")
             if not self._dropping_input:
                 self._bindings.add(reading)
+            elif self._witness is not None:
+                self._witness.on_withheld(reading, reading.pressed, "captured")
         self._bindings.catch_up()
         if not self._clock.paused:
             self._bindings.close_windows()

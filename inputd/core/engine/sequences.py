@@ -23,6 +23,11 @@ class Sequences:
         self._faces_right = faces_right
         self.restart((), 0)
 
+    @property
+    def way(self) -> Direction:
+        """Where the player points, as on the pad."""
+        return self._way
+
     def restart(self, down: Iterable[Press], now: int) -> None:
         """Start every motion over. These presses go on charging, but their release is void."""
         self._down = {(press.pad, press.control): press for press in down}
@@ -38,7 +43,7 @@ class Sequences:
     def follow(self, arrivals: Sequence[Arrival], now: int) -> Found:
         """Go through the reports of one tick. Gives what each input of theirs completes."""
         found: Found = {}
-        ways = self._ways_after(arrivals)
+        ways = self.ways_after(arrivals)
         aim = next((way for way in reversed(ways) if way not in (_CENTRE, self._way)), _CENTRE)
         aim = aim if not ways or ways[-1] == _CENTRE else ways[-1]
         buttons: list[Cue] = []
@@ -150,7 +155,8 @@ class Sequences:
     def _will_be_released(self, press: Press) -> bool:
         return self._down.get((press.pad, press.control)) is press and press not in self._void
 
-    def _ways_after(self, arrivals: Iterable[Arrival]) -> list[Direction]:
+    def ways_after(self, arrivals: Iterable[Arrival]) -> list[Direction]:
+        """Where the player will point after each of these, which it has yet to follow."""
         down, way, ways = dict(self._down), self._way, []
         for arrival in arrivals:
             moved = (*arrival.move(down), *arrival.pressed)

@@ -2,13 +2,14 @@
 
 from typing import NamedTuple
 
-from inputd.core.config.model import ActionSpec
+from inputd.core.config.model import ActionSpec, Condition
 from inputd.core.engine.gestures import Gesture
 
 
 class Obstacle(NamedTuple):
     reason: str
     by: str | None = None
+    unmet: Condition | None = None  # of `requires`
 
 
 class Stroke:
