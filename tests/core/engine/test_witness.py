@@ -74,5 +74,5 @@ def test_a_witness_hears_of_presses_that_reach_no_binding():
 
 def test_a_replay_summons_a_witness_for_each_player():
     notes = Notes()
-    list(replay(CONFIG, parse_script("p2 tap west\np1 tap west", "test", CONFIG), notes.summon))
+    list(replay(CONFIG, parse_script("0 p2 tap west\n0 tap west", "test", CONFIG), notes.summon))
     assert sorted(notes.players) == [1, 2]
