@@ -1,7 +1,7 @@
 """Wakes the daemon a little before a tick, and spins for the rest.
 
-A processor that has slept wakes late and with cold caches. The early turn pays for both while no
-edge is waiting. It runs no tick, since none is due.
+A processor that has slept wakes late and with cold caches. The head start pays for both while no
+edge is waiting. Only a game that blocks until its edges come can gain from it.
 """
 
 import sys
@@ -22,11 +22,10 @@ class HeadStart:
         """When to wake for a tick with this deadline."""
         return tick_ns - LEAD_NS if tick_ns >= self._rested_ns else tick_ns
 
-    def spin_until(self, tick_ns: int) -> bool:
-        """If the head start has begun, wait for the deadline. Says whether it has."""
-        if tick_ns < self._rested_ns or time.monotonic_ns() < tick_ns - LEAD_NS:
-            return False
+    def has_begun(self, tick_ns: int) -> bool:
+        return tick_ns >= self._rested_ns and time.monotonic_ns() >= tick_ns - LEAD_NS
+
+    def spin_until(self, tick_ns: int) -> None:
         self._rested_ns = tick_ns + REST_NS
         while time.monotonic_ns() < tick_ns:
             pass
-        return True

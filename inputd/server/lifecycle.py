@@ -62,7 +62,7 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
         stack.callback(asyncio.create_task(systemd.feed_watchdog()).cancel)
         gc.freeze()  # or a full collection, which takes milliseconds, could hold up a tick
         _log_start(settings)
-        waker.wake()
+        waker.start()
         # Only an error's wording needs it, which would then make a tick wait for the disk.
         threading.Thread(target=import_module, args=("difflib",), daemon=True).start()
         on_ready(socket.name)

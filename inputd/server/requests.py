@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, convert, to_builtins
 
-from inputd.core.clocks import Clock
 from inputd.core.commands import checked
 from inputd.core.events import GameLost, Order
-from inputd.core.runner import MAX_WAITING_EVENTS, Runner
+from inputd.core.runner import MAX_WAITING_EVENTS
 from inputd.errors import no_such
-from inputd.server.overload import Overload
 from inputd.server.status import gather_status
-from inputd.server.sync import FrameSync
+from inputd.server.ticker import Ticker
 from inputd_protocol.daemon import Called, Commanded, DaemonEnd, Joined, Left, PlayerLost, Polling
 from inputd_protocol.daemon.events import ClientEvent, ClientInfo
 
@@ -29,42 +27,32 @@ class SeatParams(Struct, frozen=True):
 
 
 class Requests:
-    def __init__(
-        self,
-        runner: Runner,
-        clock: Clock,
-        end: DaemonEnd,
-        overload: Overload,
-        sync: FrameSync | None,
-        allow_feed: bool,
-    ) -> None:
+    def __init__(self, ticker: Ticker, end: DaemonEnd, allow_feed: bool) -> None:
         self.feeds: Feeds | None = None
         if allow_feed:
             from inputd.server import feeds  # with the journal's reader, which slows the start
 
-            self.feeds = feeds.Feeds(runner, clock, end)
-        self._runner = runner
-        self._clock = clock
+            self.feeds = feeds.Feeds(ticker.runner, ticker.clock, end)
+        self._runner = ticker.runner
+        self._clock = ticker.clock
         self._end = end
-        self._overload = overload
-        self._sync = sync
+        self._overload = ticker.overload
+        self._sync = ticker.sync
         self._methods: dict[str, Callable[[Called, int], Any]] = {
             "status": self._status,
             "seat": self._seat,
             "feed": self._feed,
         }
 
-    def handle_all(self, now_ns: int) -> bool:
-        """Says whether there was anything. Whatever a request raises fails that request alone."""
-        events = self._end.pop_events()
-        for event in events:
+    def handle_all(self, now_ns: int) -> None:
+        """Whatever a request raises fails that request alone."""
+        for event in self._end.pop_events():
             try:
                 self._handle(event, now_ns)
             except Exception as error:
                 if not isinstance(event, Commanded | Called | Polling):
                     raise
                 self._fail(event, error)
-        return bool(events)
 
     def _handle(self, event: ClientEvent, now_ns: int) -> None:
         match event:

@@ -73,6 +73,10 @@ class FrameSync:
         self._cuts = False  # whether the next ticks are a frame's
         self._expects = False  # whether the leader's next frame is to be planned after them
 
+    @property
+    def is_led(self) -> bool:
+        return self._leader is not None
+
     def poll(self, polling: Polling, now_ns: int) -> None:
         number = polling.client.number
         member = self._members.get(number) or _Member(number, self._tick_hz)

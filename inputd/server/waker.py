@@ -1,6 +1,8 @@
 """Gives the daemon a turn whenever its socket, its pads or its deadline call for one."""
 
 import asyncio
+import select
+import sys
 from collections.abc import Callable
 from functools import partial
 from time import monotonic_ns
@@ -9,11 +11,6 @@ from inputd.core.config import Config
 from inputd.server.alarm import best_alarm
 from inputd.server.daemon import Server
 from inputd.server.head_start import HeadStart
-from inputd_protocol.wire.limits import EAGER_RESEND_NS
-
-# Acknowledgements are read together, no later than the first resend would be due. Waking for each
-# costs more than all else that a small tick does.
-_GATHER_NS = EAGER_RESEND_NS
 
 
 class Waker:
@@ -21,56 +18,102 @@ class Waker:
         self._loop = asyncio.get_running_loop()
         self.finished = self._loop.create_future()
         self._server = server
-        self._socket_fd = socket_fd
         self._pads_fd = pads_fd
-        self._watched: set[int] = set()
-        self._unwatched_ns: int | None = None  # since when the socket has been
+        self._watches_pads = False
         self._head_start = HeadStart()
-        self._alarm = best_alarm(self.wake)
+        self._alarm = best_alarm(partial(self._wake, self._on_alarm))
+        self._socket = _SocketWatch(socket_fd, partial(self._wake, server.turn))
 
-    def wake(self, first: Callable[[], None] | None = None) -> None:
+    def start(self) -> None:
+        self._wake(self._server.turn)
+
+    def stop(self) -> None:
+        self._wake(self._server.stop)
+
+    def reconfigure(self, config: Config) -> None:
+        self._wake(partial(self._server.reconfigure, config))
+
+    def close(self) -> None:
+        self._watch_pads(False)
+        self._socket.close()
+        self._alarm.close()
+
+    def _wake(self, act: Callable[[], object]) -> None:
         if self.finished.done():
             return
         try:
-            if first is not None:
-                first()
-            self._turn()
+            act()
+            self._sleep()
         except Exception as error:  # the loop would log it and serve on, in who knows what state
             self.finished.set_exception(error)
 
-    def stop(self) -> None:
-        self.wake(self._server.stop)
+    def _on_alarm(self) -> None:
+        server, tick_ns = self._server, self._server.tick_deadline_ns
+        if self._socket.deaf_since_ns is not None:
+            server.serve(self._socket.pop_deaf_ns())  # first, for commands to the next tick
+            if server.is_due():
+                server.tick()
+            return
+        if tick_ns is not None and server.is_awaited and self._head_start.has_begun(tick_ns):
+            server.tick()  # none is due, but the way there is warm afterwards
+            self._head_start.spin_until(tick_ns)
+        server.tick()
+        if server.gather_until_ns is None:  # else sleep at once: a game may need this very core
+            server.serve()
 
-    def reconfigure(self, config: Config) -> None:
-        self.wake(partial(self._server.reconfigure, config))
-
-    def close(self) -> None:
-        for descriptor in list(self._watched):
-            self._watch(descriptor, False)
-        self._alarm.close()
-
-    def _turn(self) -> None:
-        server = self._server
-        server.turn(0 if self._unwatched_ns is None else monotonic_ns() - self._unwatched_ns)
-        tick_ns = server.tick_deadline_ns
-        if tick_ns is not None and self._head_start.spin_until(tick_ns):
-            server.turn()
-            tick_ns = server.tick_deadline_ns
-        wake_ns = server.deadline_ns(None if tick_ns is None else self._head_start.wake_ns(tick_ns))
-        self._unwatched_ns = monotonic_ns() if server.expects_acks else None
-        if self._unwatched_ns is not None and wake_ns is not None:
-            wake_ns = min(wake_ns, self._unwatched_ns + _GATHER_NS)
-        self._watch(self._socket_fd, self._unwatched_ns is None)
-        if self._pads_fd is not None:
-            self._watch(self._pads_fd, server.reads_pads)
+    def _sleep(self) -> None:
+        server, tick_ns = self._server, self._server.tick_deadline_ns
+        if tick_ns is not None and server.is_awaited:
+            tick_ns = self._head_start.wake_ns(tick_ns)
+        wake_ns, deaf_until_ns = server.deadline_ns(tick_ns), server.gather_until_ns
+        if self._socket.set_deaf(deaf_until_ns is not None) and deaf_until_ns is not None:
+            wake_ns = deaf_until_ns if wake_ns is None else min(wake_ns, deaf_until_ns)
         self._alarm.set(wake_ns)
+        if self._pads_fd is not None:
+            self._watch_pads(server.reads_pads)
         if server.finished:
             self.finished.set_result(None)
 
-    def _watch(self, descriptor: int, wanted: bool) -> None:
-        if wanted and descriptor not in self._watched:
-            self._watched.add(descriptor)
-            self._loop.add_reader(descriptor, self.wake)
-        elif not wanted and descriptor in self._watched:
-            self._watched.remove(descriptor)
-            self._loop.remove_reader(descriptor)
+    def _watch_pads(self, wanted: bool) -> None:
+        if self._pads_fd is not None and wanted != self._watches_pads:
+            self._watches_pads = wanted
+            if wanted:
+                self._loop.add_reader(self._pads_fd, self._wake, self._server.tick)
+            else:
+                self._loop.remove_reader(self._pads_fd)
+
+
+class _SocketWatch:
+    """It can be made deaf, so that acknowledgements gather: each would cost a waking of its own.
+
+    That is for Linux, through an epoll of ours, as the loop takes long to forget a descriptor.
+    Other systems' timers are too coarse to end so short a deafness.
+    """
+
+    def __init__(self, descriptor: int, wake: Callable[[], None]) -> None:
+        self.deaf_since_ns: int | None = None
+        self._descriptor = self._watched = descriptor
+        if sys.platform == "linux":
+            self._epoll = select.epoll()
+            self._epoll.register(descriptor, select.EPOLLIN)
+            self._watched = self._epoll.fileno()
+        asyncio.get_running_loop().add_reader(self._watched, wake)
+
+    def set_deaf(self, wanted: bool) -> bool:
+        """Says whether it now is."""
+        if sys.platform != "linux":
+            return False
+        if wanted != (self.deaf_since_ns is not None):
+            self._epoll.modify(self._descriptor, 0 if wanted else select.EPOLLIN)
+            self.deaf_since_ns = monotonic_ns() if wanted else None
+        return wanted
+
+    def pop_deaf_ns(self) -> int:
+        """For how long it has been, since this was last asked."""
+        since_ns, self.deaf_since_ns = self.deaf_since_ns, monotonic_ns()
+        return self.deaf_since_ns - (since_ns or self.deaf_since_ns)
+
+    def close(self) -> None:
+        asyncio.get_running_loop().remove_reader(self._watched)
+        if sys.platform == "linux":
+            self._epoll.close()

@@ -16,3 +16,8 @@ def tick_taking(time_ns: int, tick_hz: int) -> int:
 def last_tick_due(time_ns: int, tick_hz: int) -> int:
     """The last tick due at or before a time."""
     return tick_taking(time_ns + 1, tick_hz) - 1
+
+
+def earliest(one: int | None, other: int | None) -> int | None:
+    """Of two moments, where None is never."""
+    return other if one is None or (other is not None and other < one) else one

@@ -73,6 +73,14 @@ class DaemonEnd:
         return self._closed_ns is not None and not self._roster.by_number
 
     @property
+    def has_owner(self) -> bool:
+        return bool(self._roster.owners)
+
+    @property
+    def has_events(self) -> bool:
+        return bool(self._roster.events)
+
+    @property
     def awaits_acks(self) -> bool:
         return bool(self._roster.unacknowledged)
 

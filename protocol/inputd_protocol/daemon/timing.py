@@ -14,7 +14,7 @@ class Timing:
     def __init__(self, round_trip_ns: int) -> None:
         self.round_trip_ns = round_trip_ns  # of the network, with the client not busy
         self.least_ns = round_trip_ns  # which even a client that answers only once a frame shows
-        self.slow_ns = limits.EAGER_RESEND_NS // 2  # about one answer in nine takes longer
+        self.slow_ns = limits.EAGER_RESEND_NS // 2  # about one answer in thirty takes longer
         self.lossy_until_ns = 0
         self.first_wait_ns = max(limits.EAGER_RESEND_NS, round_trip_ns * 3 // 2)
 
@@ -31,7 +31,7 @@ class Timing:
         if surely_ns > slow_ns and slow_ns < max_patience_ns:
             slow_ns += slow_ns >> 2
         elif slow_ns > trip_ns:
-            slow_ns -= slow_ns >> 5
+            slow_ns -= slow_ns >> 7
         wait_ns = trip_ns + (trip_ns >> 1)
         if slow_ns > wait_ns and now_ns >= self.lossy_until_ns:
             wait_ns = slow_ns
