@@ -1,4 +1,4 @@
-"""Calls back at an absolute `time.monotonic_ns` deadline, and never before it."""
+"""Calls back at an absolute `monotonic_ns` deadline, and never before it."""
 
 import asyncio
 import ctypes
@@ -8,6 +8,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
+from inputd_client.clock import monotonic_ns
 from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS
 
 _TFD_TIMER_ABSTIME = 1
@@ -32,7 +33,7 @@ class Alarm(ABC):
     def _arm(self) -> None: ...
 
     def _wake(self) -> None:
-        if self._deadline_ns is not None and time.monotonic_ns() >= self._deadline_ns:
+        if self._deadline_ns is not None and monotonic_ns() >= self._deadline_ns:
             self._deadline_ns = None
             self._ring()
             if self._deadline_ns is not None:
@@ -49,7 +50,7 @@ class LoopAlarm(Alarm):
         if self._timer is not None:
             self._timer.cancel()
         if self._deadline_ns is not None:
-            wait_ms = -((time.monotonic_ns() - self._deadline_ns) // MILLISECOND_NS)
+            wait_ms = -((monotonic_ns() - self._deadline_ns) // MILLISECOND_NS)
             self._timer = self._loop.call_later(max(wait_ms, 0) / 1000, self._wake)
 
 

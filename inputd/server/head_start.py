@@ -5,8 +5,8 @@ edge is waiting. Only a game that blocks until its edges come can gain from it.
 """
 
 import sys
-import time
 
+from inputd_client.clock import monotonic_ns
 from inputd_protocol.ticks import MILLISECOND_NS
 
 # Other systems' timers are too coarse to gain from it.
@@ -23,9 +23,9 @@ class HeadStart:
         return tick_ns - LEAD_NS if tick_ns >= self._rested_ns else tick_ns
 
     def has_begun(self, tick_ns: int) -> bool:
-        return tick_ns >= self._rested_ns and time.monotonic_ns() >= tick_ns - LEAD_NS
+        return tick_ns >= self._rested_ns and monotonic_ns() >= tick_ns - LEAD_NS
 
     def spin_until(self, tick_ns: int) -> None:
         self._rested_ns = tick_ns + REST_NS
-        while time.monotonic_ns() < tick_ns:
+        while monotonic_ns() < tick_ns:
             pass

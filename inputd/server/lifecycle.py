@@ -6,7 +6,6 @@ import logging
 import signal
 import sys
 import threading
-import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from functools import partial
@@ -23,6 +22,7 @@ from inputd.server.network import ImpairedNetwork, Network
 from inputd.server.settings import Settings
 from inputd.server.udp import UdpSocket
 from inputd.server.waker import Waker
+from inputd_client.clock import monotonic_ns
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
             stack.callback(source.close)
         impairment = settings.impairment
         network = Network(socket) if impairment is None else ImpairedNetwork(socket, impairment)
-        daemon = Server(settings, _runner(settings, stack), network, source, time.monotonic_ns)
+        daemon = Server(settings, _runner(settings, stack), network, source, monotonic_ns)
         waker = Waker(daemon, socket.fileno(), None if source is None else source.fileno())
         stack.callback(waker.close)
         _on_signal(("SIGTERM", "SIGINT"), partial(_stop, waker))

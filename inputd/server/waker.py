@@ -5,12 +5,12 @@ import select
 import sys
 from collections.abc import Callable
 from functools import partial
-from time import monotonic_ns
 
 from inputd.core.config import Config
 from inputd.server.alarm import best_alarm
 from inputd.server.daemon import Server
 from inputd.server.head_start import HeadStart
+from inputd_client.clock import monotonic_ns
 
 
 class Waker:

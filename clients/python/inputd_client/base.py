@@ -8,9 +8,10 @@ import socket
 import threading
 import weakref
 from abc import abstractmethod
-from time import monotonic, monotonic_ns
+from time import monotonic
 from typing import Literal, NoReturn, SupportsIndex, cast
 
+from inputd_client.clock import monotonic_ns
 from inputd_client.defaults import find_address, find_key
 from inputd_client.errors import ConnectError, refused
 from inputd_client.sockets import has_moved, wait_readable

@@ -5,10 +5,11 @@ import math
 import socket
 import threading
 from collections.abc import Callable
-from time import monotonic_ns, sleep
+from time import sleep
 from typing import Self
 
 from inputd_client.base import LINGER_S, MAX_DRAINED, BaseClient, PlayerChoice, seconds_left
+from inputd_client.clock import monotonic_ns
 from inputd_client.sockets import connect, resolve, wait_readable
 from inputd_protocol.lines import Edge
 from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS
