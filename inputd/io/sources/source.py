@@ -28,4 +28,11 @@ class Source(Protocol):
         It costs nothing to give the same object again.
         """
 
+    def rumble(self, pad: str, low: float, high: float, duration_ns: int) -> None:
+        """Run a pad's two motors, each from 0 to 1, in place of whatever they were doing.
+
+        Strengths of 0 stop them, and so does `close`. A pad that cannot rumble, has left or is
+        another source's ignores it.
+        """
+
     def close(self) -> None: ...

@@ -101,6 +101,9 @@ class EvdevSource:
             self._wanted = controls
             self._rebind()
 
+    def rumble(self, pad: str, low: float, high: float, duration_ns: int) -> None:
+        """No pad is driven yet."""
+
     def close(self) -> None:
         self._overflowed.put(None)
         self._keeper.close()

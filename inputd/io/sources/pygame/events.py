@@ -78,6 +78,9 @@ class PygameEvents:
         if controls is not self._wanted:
             self._wanted, self._has_changed = controls, True
 
+    def rumble(self, pad: str, low: float, high: float, duration_ns: int) -> None:
+        """No pad is driven yet."""
+
     def close(self) -> None:
         for instance_id in list(self._pads):
             self._unplug(instance_id)

@@ -64,6 +64,9 @@ class PygameSource:
     def want(self, controls: frozenset[str]) -> None:
         self._wanted = controls
 
+    def rumble(self, pad: str, low: float, high: float, duration_ns: int) -> None:
+        """No pad is driven yet."""
+
     def close(self) -> None:
         self._is_closing = True
         self._has_news.set()
