@@ -1,6 +1,8 @@
 """Targets for both ends of the protocol, attacked on connections that are past the handshake.
 
-An input is a series of msgpack values, each a move: a verb and what it takes.
+An input is a series of msgpack values, each a move: a verb and what it takes. The bare words
+"stepped", "keyed" and "sync" set the scene. With a key, a made-up datagram is sealed so that it
+gets past the MAC, unless it is "forged", and then it must change nothing.
 """
 
 import tempfile
@@ -32,20 +34,27 @@ from tests.support.lines import Shapes
 
 MAX_MOVES = 40
 _MAX_WAIT_MS = 700  # enough for a silence
+_KEY = bytes(range(32))
+_POLL = {"type": "poll", "number": 1, "clock_ns": 10**9}
 
 
 class Wires(Network):
     """The real daemon and three clients, joined in memory and in made-up time."""
 
-    def __init__(self, stepped):
+    def __init__(self, moves):
+        self.key = _KEY if "keyed" in moves else None
         self.now_ns = 1000 * MILLISECOND_NS
         self.journal = [HEADER]
         self.inbox = []
         runner = Runner(CONFIG, record=lambda event: self.journal.append(write_line(event)))
-        settings = Settings(config=CONFIG, listen=("", 0), allow_feed=True, stepped=stepped)
+        options = {"allow_feed": True, "stepped": "stepped" in moves, "key": self.key}
+        settings = Settings(config=CONFIG, listen=("", 0), **options)
         self.daemon = Server(settings, runner, self, None, lambda: self.now_ns)
         roles = {"game": (Role.OWN, 1), "tool": (Role.TOOL, None), "watcher": (Role.WATCH, None)}
-        self.ends = {name: ClientEnd(self.now_ns, *role) for name, role in roles.items()}
+        self.ends = {
+            name: ClientEnd(self.now_ns, *role, self.key, sync="sync" in moves)
+            for name, role in roles.items()
+        }
         while not all(end.connections for end in self.ends.values()):
             self.exchange()
 
@@ -74,10 +83,21 @@ class Wires(Network):
             self.exchange(50)
 
 
+def _raising_own_errors(fail):
+    def fail_or_raise(request, error):
+        if not isinstance(error, ValueError):
+            raise error
+        fail(request, error)
+
+    return fail_or_raise
+
+
 def daemon(data):
     """Whatever a game and a tool send, a watcher is served, and the journal replays what it saw."""
     moves = read_moves(data)[:MAX_MOVES]
-    wires = Wires(stepped="stepped" in moves)
+    wires = Wires(moves)
+    # The daemon outlives an error of its own in a request, which is a finding all the same.
+    wires.daemon._requests._fail = _raising_own_errors(wires.daemon._requests._fail)
     for move in moves:
         _attack_daemon(wires, move)
         wires.exchange()
@@ -100,18 +120,42 @@ def _attack_daemon(wires, move):
         case ["raw", bytes(datagram)]:
             wires.post("game", datagram)
         case ["datagram", int(kind), int(counter), body]:
-            wires.post("game", _datagram(wires.ends["game"], kind, counter, body))
+            wires.post("game", _datagram(wires, kind, counter, body))
+        case ["forged", int(kind), int(counter), body, bytes(mac)] if wires.key:
+            _forge_to_daemon(wires, _datagram(wires, kind, counter, body), mac)
         case ["join", dict(fields)]:
             _join(wires, fields)
         case ["request", "game" | "tool" as name, request]:
             _request(wires.ends[name], request)
+        case ["frames", "game" | "tool" as name, int(number), int(clock_ns), int(period_ms)]:
+            _poll_steadily(wires, wires.ends[name], number, clock_ns, period_ms)
+
+
+def _poll_steadily(wires, end, number, clock_ns, period_ms):
+    """For long enough that the daemon foresees the next poll."""
+    for count in range(12):
+        fields = {"number": number + count, "clock_ns": clock_ns + count * period_ms * 10**6}
+        _request(end, _POLL | {name: value % 2**64 for name, value in fields.items()})
+        wires.exchange()
+        wires.exchange(min(max(period_ms - 1, 0), 50))
+
+
+def _forge_to_daemon(wires, sealed, mac):
+    end = wires.daemon._end
+    before, answers = (end.clients(), list(end._roster.events)), len(end._handshakes)
+    end.receive(wires.now_ns + 1, _with_mac(sealed, mac), Address(("game", 1)))
+    assert (end.clients(), end._roster.events) == before
+    for answer, _ in end._handshakes[answers:]:
+        assert datagrams.read_envelope(answer).kind == Kind.REFUSAL
+        assert len(answer) <= len(sealed)
 
 
 def _join(wires, fields):
     """With a good cookie, from the game's address."""
     address, connection = Address(("game", 1)), len(wires.journal) + wires.now_ns
     cookie = wires.daemon._end._admission._cookie(wires.now_ns.to_bytes(8), connection, address)
-    wires.post("game", datagrams.write(Kind.JOIN, connection, 0, {"cookie": cookie} | fields, None))
+    body, key = {"cookie": cookie} | fields, datagrams.derive_key(wires.key, connection, cookie)
+    wires.post("game", datagrams.write(Kind.JOIN, connection, 0, body, key))
 
 
 def _request(end, request):
@@ -121,24 +165,42 @@ def _request(end, request):
 
 def client(data):
     """Whatever a daemon sends, a game's polls return, and give edges in their three shapes."""
-    wires = Wires(stepped=False)
+    moves = read_moves(data)[:MAX_MOVES]
+    wires = Wires(moves)
     end = wires.ends["game"]
     game = _Game(wires)
-    for move in read_moves(data)[:MAX_MOVES]:
+    for move in moves:
         match move:
             case ["wait", int(ms)]:
                 wires.wait(ms)
             case ["raw", bytes(datagram)]:
                 end.receive(wires.now_ns, datagram)
             case ["datagram", int(kind), int(counter), body]:
-                end.receive(wires.now_ns, _datagram(end, kind, counter, body))
+                end.receive(wires.now_ns, _datagram(wires, kind, counter, body))
+            case ["forged", int(kind), int(counter), body, bytes(mac)] if wires.key:
+                _forge_to_client(wires, _datagram(wires, kind, counter, body), mac)
             case ["message", message]:
-                if peer := wires.daemon._end._roster.owners.get(1):
-                    wires.daemon._end._outgoing.write(peer, _framed(message))
+                _tell_game(wires, message)
             case ["silence"]:
                 wires.now_ns += 4000 * MILLISECOND_NS
-        wires.exchange()
+        wires.exchange(2)  # or a poll that syncs would pass for the one before it
         game.play_a_frame()
+
+
+def _tell_game(wires, message):
+    if peer := wires.daemon._end._roster.owners.get(1):
+        wires.daemon._end._outgoing.write(peer, _framed(message))
+
+
+def _forge_to_client(wires, sealed, mac):
+    """Anyone may refuse an attempt, but nobody may move one on, or touch a connection."""
+    end = wires.ends["game"]
+    end.flush(wires.now_ns)  # or it might only now notice that it had been frozen
+    link, attempt = end._link, end._attempt
+    before = link and link.heard_ns, attempt and attempt.link
+    end.receive(wires.now_ns + 1, _with_mac(sealed, mac))
+    assert end._link is link
+    assert (link and link.heard_ns, attempt and attempt.link) == before
 
 
 class _Game(GameInput):
@@ -158,18 +220,29 @@ class _Game(GameInput):
         self.axis("move")
 
     def _receive(self):
+        if sync := self._end.begin_poll(self._wires.now_ns):
+            self._wires.exchange(0)
+            sync.finish(self._wires.now_ns)
         return self._end.pop_lines(self._wires.now_ns), self._end.tick(self._wires.now_ns)
 
     def _send(self, player, command):
         self._end.command(command)
 
 
-def _datagram(end, kind, counter, body):
-    """For the end's connection, or for its attempt at one."""
+def _datagram(wires, kind, counter, body):
+    """For the game's connection, or for its attempt at one, under the key that its kind needs."""
+    end = wires.ends["game"]
     connection = (end._attempt or end._link).connection
+    link = end._attempt.link if end._attempt else end._link
+    is_early = link is None or kind % 256 in (Kind.HELLO, Kind.CHALLENGE)
+    key = datagrams.derive_key(wires.key, connection) if is_early else link._key
     envelope = datagrams.MAGIC + bytes((datagrams.VERSION, kind % 256))
     envelope += connection.to_bytes(8) + (counter % 2**64).to_bytes(8)
-    return datagrams.seal(envelope + _packed(body), None)
+    return datagrams.seal(envelope + _packed(body), key)
+
+
+def _with_mac(sealed, mac):
+    return sealed[: -datagrams.MAC_BYTES] + (mac + bytes(16))[: datagrams.MAC_BYTES]
 
 
 def _framed(value):
@@ -199,7 +272,18 @@ def daemon_seeds():
         ["datagram", Kind.LEAVE, 500, {}],
         ["raw", ClientEnd(0, Role.OWN, 1, None, bytes).flush(0)[0]],
     ]
-    return [write_moves([move]) for move in moves] + [write_moves(moves)]
+    moves += [["request", "game", msgpack.packb(_POLL)], ["frames", "game", 1, 0, 16]]
+    return _with_and_without_key([*([move] for move in moves), moves])
+
+
+def _with_and_without_key(seeds):
+    """With the key, each datagram also comes forged, just before itself."""
+    keyed = [["keyed", *(each for move in moves for each in _forged_too(move))] for moves in seeds]
+    return [write_moves(moves) for moves in (*seeds, *keyed)]
+
+
+def _forged_too(move):
+    return [["forged", *move[1:], bytes(16)], move] if move[0] == "datagram" else [move]
 
 
 def calls_seeds():
@@ -216,12 +300,16 @@ def calls_seeds():
         {"type": "listen", "action": "jump"},
         {"type": "context", "name": "menu"},
         {"type": "capture", "on": True},
+        _POLL,
     ]
     press = _feed(fed[:2], any_seat=True)
     whole = [_feed(fed, until_ns=10**9), ["request", "game", requests[2]], ["wait", 500]]
     seeds = [[press, ["wait", 20], ["request", "game", each], ["wait", 20]] for each in requests]
     seeds += [[press, _feed([record]), ["wait", 300]] for record in fed[2:]]
-    return [write_moves(moves) for moves in (*seeds, whole, ["stepped", *whole])]
+    leads, follows = ["frames", "game", 1, 0, 16], ["frames", "tool", 1, 5, 16]
+    seeds += [[leads, press, ["request", name, _POLL], follows] for name in ("game", "tool")]
+    seeds += [whole, ["stepped", *whole], ["keyed", *whole], ["keyed", press, leads, ["wait", 600]]]
+    return [write_moves(moves) for moves in seeds]
 
 
 def _feed(records, **params):
@@ -254,4 +342,8 @@ def client_seeds():
         handshake,
         [*moves[1:3], ["datagram", Kind.DOWN, 90, down | {"data": b""}]],
     ]
-    return [write_moves(each) for each in seeds]
+    polled = {"type": "polled", "number": 3, "tick": 9, "leads": True, "in_step": True}
+    welcome = messages[-5] | {"features": ["sync"]}
+    seeds += [["sync", *moves[1:3], ["message", each], ["wait", 0]] for each in (polled, welcome)]
+    seeds += [["sync", ["message", polled], *handshake]]
+    return [*map(write_moves, seeds[: len(moves)]), *_with_and_without_key(seeds[len(moves) :])]
