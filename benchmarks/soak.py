@@ -1,4 +1,4 @@
-"""`make soak`: ten busy minutes of one daemon, which must end no heavier than it was early on."""
+"""`make soak`: keeps one daemon busy until its memory is level, and fails if it never is."""
 
 import argparse
 import itertools
@@ -18,12 +18,14 @@ from inputd_protocol.keys import generate_key
 from inputd_protocol.ticks import SECOND_NS
 from inputd_protocol.wire.limits import COOKIE_LIFE_NS
 from tests.support.daemon import PATIENCE_S
-from tests.support.memory import WEIGHABLE, Memory, resident_kib, weigh
+from tests.support.memory import WEIGHABLE, resident_kib, weigh
 from tests.support.metronome import CONFIG, Game, commands_in, metronome
 from tests.support.strangers import join_and_vanish, junk, socket_to
 
-# Fewer blocks than there are reloads, and far fewer than there are visits.
-MAX_GROWTH = Memory(blocks=300, resident_kib=1024)
+WARM_UP_MINUTES = 2  # in which caches fill
+LEVEL_MINUTES = 10
+MAX_LEVEL_RISE_KIB = 32  # a few bytes a visit, which is less than any object
+MAX_GROWTH_BLOCKS = 300  # fewer than there are reloads, and far fewer than there are visits
 
 _MORE_CONFIG = """
 [axes]
@@ -53,8 +55,9 @@ class Visitors:
 
     def come_for(self, seconds):
         end_s = time.monotonic() + seconds
-        visits = [*[self.game_with_a_pad, self.watcher, self.status] * 3, self.junk, self.reload]
-        for visit in itertools.cycle([*visits, self.vanishing_clients]):
+        often = [self.game_with_a_pad, self.watcher, self.status]
+        seldom = [self.game_that_syncs, self.junk, self.reload, self.vanishing_clients]
+        for visit in itertools.cycle(often * 3 + seldom):
             if time.monotonic() >= end_s:
                 return
             visit()
@@ -75,6 +78,14 @@ class Visitors:
             game.clear(at_tick=game.tick + 100_000)
             game.rebind("attack", ["west", f"button_{self._random.randrange(32)}"])
             game.wait(PATIENCE_S)
+
+    def game_that_syncs(self):
+        player = self._random.randrange(20, 30)
+        with Client(self._daemon.address, player, sync=True, **self._options) as game:
+            for _ in range(20):
+                game.poll()
+                self.counts["synced frames"] += game.synced
+                time.sleep(1 / game.table.tick_hz)
 
     def watcher(self):
         Client(self._daemon.address, watch=True, **self._options).close()
@@ -103,29 +114,43 @@ def config(duration=100, serial=0):
     return CONFIG + _MORE_CONFIG.format(duration=duration, serial=serial)
 
 
-def soak(folder, seconds):
-    """Returns how much the daemon grew after the first fifth of the time, in which caches fill."""
+def rise_kib(sizes_kib):
+    """Of the latest minutes, above all before them. A dip, and the way back, is no rise."""
+    return max(sizes_kib[-LEVEL_MINUTES:]) - max(sizes_kib[:-LEVEL_MINUTES])
+
+
+def is_level(sizes_kib):
+    """`sizes_kib` has the resident size after each minute."""
+    is_long_enough = len(sizes_kib) >= WARM_UP_MINUTES + LEVEL_MINUTES
+    return is_long_enough and rise_kib(sizes_kib) <= MAX_LEVEL_RISE_KIB
+
+
+def soak(folder, max_minutes):
+    """Whether the daemon's memory came to be level."""
     key, journal = generate_key(), folder / "journal"
     options = {"config": config(), "env": {"INPUTD_KEY": key}, "program": WEIGHABLE}
     with (
         metronome(folder, "--allow-feed", "--record", journal, **options) as daemon,
         Game(daemon.address, key) as game,
     ):
-        visitors, weights = Visitors(daemon, folder, key), []
-        for tenth in range(1, 11):
-            game.play_while(lambda: visitors.come_for(seconds / 10))
-            print(f"{tenth * seconds // 10:4} s: {resident_kib(daemon):,} KiB", flush=True)
-            if tenth in (2, 10):  # no more often, since a real daemon's garbage has to wait too
-                weights.append(weigh_when_quiet(daemon, game, key))
+        visitors, sizes_kib = Visitors(daemon, folder, key), []
+        while len(sizes_kib) < max_minutes and not is_level(sizes_kib):
+            game.play_while(lambda: visitors.come_for(60))
+            sizes_kib.append(resident_kib(daemon))
+            print(f"minute {len(sizes_kib)}: {sizes_kib[-1]:,} KiB", flush=True)
+            if len(sizes_kib) == WARM_UP_MINUTES:  # only once: a real daemon's garbage waits too
+                early = weigh_when_quiet(daemon, game, key)
+        late = weigh_when_quiet(daemon, game, key)
         game.settle()
         assert daemon.stop() == 0, daemon.log
     print(f"visits: {dict(visitors.counts)}")
     print(f"game: {game.edges:,} edges, {game.edges_lost} lost, {len(game.gaps)} gaps")
     print(f"journal: {journal.stat().st_size:,} bytes; {len(game.commands):,} commands given")
+    print(f"blocks: {early.blocks:,} after minute {WARM_UP_MINUTES}, {late.blocks:,} at the end")
+    print(f"resident: rose by {rise_kib(sizes_kib):,} KiB in the last {LEVEL_MINUTES} minutes")
     assert game.edges_lost == 0
     assert commands_in(journal) == list(game.commands)
-    print(f"early: {weights[0]}\nlate: {weights[1]}")
-    return weights[1] - weights[0]
+    return is_level(sizes_kib) and late.blocks - early.blocks <= MAX_GROWTH_BLOCKS
 
 
 def weigh_when_quiet(daemon, game, key):
@@ -138,11 +163,14 @@ def weigh_when_quiet(daemon, game, key):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=600)
+    parser.add_argument("--max-minutes", type=int, default=60, help="after which it gives up")
+    max_minutes = parser.parse_args().max_minutes
+    if max_minutes < WARM_UP_MINUTES + LEVEL_MINUTES:
+        parser.error(f"it takes at least {WARM_UP_MINUTES + LEVEL_MINUTES} minutes to tell")
     with tempfile.TemporaryDirectory() as folder:
-        growth = soak(Path(folder), parser.parse_args().seconds)
-    print(f"growth: {growth}")
-    return int(any(grown > most for grown, most in zip(growth, MAX_GROWTH, strict=True)))
+        level = soak(Path(folder), max_minutes)
+    print("memory is level" if level else "memory is NOT level")
+    return int(not level)
 
 
 if __name__ == "__main__":
