@@ -10,7 +10,7 @@ include(GNUInstallDirs)
 add_library(inputd
   src/client.c src/commands.c src/connection.c src/datagram.c src/environment.c src/inbox.c
   src/key.c src/lasting.c src/link.c src/message.c src/platform.c src/player.c src/request.c
-  src/status.c src/table.c src/value.c src/view.c src/writer.c)
+  src/status.c src/sync.c src/table.c src/value.c src/view.c src/writer.c)
 add_library(inputd::inputd ALIAS inputd)
 set_target_properties(inputd PROPERTIES
   C_STANDARD 99

@@ -25,6 +25,10 @@ class Driver:
         self._deadline = threading.Timer(PATIENCE_S, self._process.kill)
         self._deadline.start()
 
+    @property
+    def has_ended(self):
+        return self._process.poll() is not None
+
     def read_until(self, key):
         """The next line that has this key."""
         for text in self._process.stdout:

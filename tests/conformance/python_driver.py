@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 
 from inputd_client import Client, ConnectError
 from inputd_protocol.json_lines import to_json
@@ -12,8 +13,9 @@ def say(**fields):
 
 
 class Driver:
-    def __init__(self, client):
+    def __init__(self, client, syncs):
         self.client = client
+        self.syncs = syncs
         self.printed = []
         client.on_line(self.print_line)
 
@@ -27,8 +29,12 @@ class Driver:
                 self.client.step(int(ticks))
             case ["until", word, count]:
                 while sum(f'"{word}"' in line for line in self.printed) < int(count):
-                    self.client.wait(0.05)
-                    self.client.poll()
+                    self.run_frame()
+            case ["frames", count]:
+                for _ in range(int(count)):
+                    self.run_frame()
+            case ["lead" | "synced" as verb]:
+                self.print_synced(must_lead=verb == "lead")
             case ["state", action]:
                 self.print_state(action)
             case ["axis", name]:
@@ -38,6 +44,18 @@ class Driver:
                 self.command(*command, at_tick=int(tick))
             case _:
                 self.command(*words)
+
+    def run_frame(self):
+        if self.syncs:
+            time.sleep(0.016)
+        else:
+            self.client.wait(0.05)
+        self.client.poll()
+
+    def print_synced(self, must_lead):
+        while not (synced := self.client.synced) and must_lead:
+            self.run_frame()
+        say(synced=synced)
 
     def print_state(self, action):
         say(
@@ -66,17 +84,18 @@ class Driver:
 
 
 def main(address, role, player, timeout_ms, key=None):
-    watch = role == "watch"
+    watch, sync = role == "watch", role == "sync"
+    timeout_s = int(timeout_ms) / 1000
     wanted = int(player) or (None if watch else "any")
     address = None if address == "-" else address
     try:
-        client = Client(address, wanted, watch=watch, key=key, timeout=int(timeout_ms) / 1000)
+        client = Client(address, wanted, watch=watch, key=key, timeout=timeout_s, sync=sync)
     except (ConnectError, ValueError) as error:
         say(refused=getattr(error, "reason", "setting"), message=str(error))
         return 1
     with client:
         say(connected=0 if wanted is None else client.player)
-        driver = Driver(client)
+        driver = Driver(client, sync)
         for line in sys.stdin:
             driver.obey(line.split())
     return 0

@@ -1,6 +1,23 @@
 /* Prints what player 1 does until the daemon stops: inputd_example [ADDRESS] */
+#define _POSIX_C_SOURCE 199309L
 #include <inputd.h>
 #include <stdio.h>
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <time.h>
+#endif
+
+/* A game would draw here, and wait for the display. */
+static void draw(void) {
+    fflush(stdout);
+#ifdef _WIN32
+    Sleep(16);
+#else
+    nanosleep(&(struct timespec){.tv_nsec = 16000000}, NULL);
+#endif
+}
 
 /* False once the daemon has said goodbye. */
 static bool run_frame(inputd_client *client) {
@@ -22,6 +39,7 @@ static bool run_frame(inputd_client *client) {
 int main(int argc, char **argv) {
     inputd_options options = INPUTD_OPTIONS_INIT;
     options.address = argc > 1 ? argv[1] : NULL;
+    options.sync = true;
 
     inputd_client *client;
     inputd_status status = inputd_connect(&client, &options);
@@ -29,10 +47,8 @@ int main(int argc, char **argv) {
         fprintf(stderr, "inputd: %s\n", inputd_status_text(status));
         return 1;
     }
-    while (run_frame(client)) {
-        fflush(stdout);
-        inputd_wait(client, 100); /* a game would draw here */
-    }
+    while (run_frame(client))
+        draw();
     inputd_close(client);
     return 0;
 }

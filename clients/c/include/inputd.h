@@ -72,10 +72,11 @@ typedef struct inputd_options {
     const char *address;
     /* As `inputd keygen` prints it. NULL is INPUTD_KEY, or else the file INPUTD_KEY_FILE. */
     const char *key;
+    bool sync; /* the game's frame is the tick: a poll has the input up to that moment */
 } inputd_options;
 
 /* clang-format off */
-#define INPUTD_OPTIONS_INIT {sizeof(inputd_options), 1, false, 5000, NULL, NULL}
+#define INPUTD_OPTIONS_INIT {sizeof(inputd_options), 1, false, 5000, NULL, NULL, false}
 /* clang-format on */
 
 /* Blocks until connected. NULL options are the defaults. On failure *client is NULL. */
@@ -86,6 +87,9 @@ INPUTD_API void inputd_close(inputd_client *client);
 
 /* False while the client is reconnecting, which it does by itself. */
 INPUTD_API bool inputd_is_connected(const inputd_client *client);
+
+/* Whether this client's frames lead the ticks. */
+INPUTD_API bool inputd_is_synced(const inputd_client *client);
 
 /* ---- Lines */
 
@@ -140,8 +144,9 @@ typedef struct inputd_line {
     bool synthetic; /* no press is behind this edge */
 } inputd_line;
 
-/* The next line, valid until the next call, or NULL. Never blocks.
- * Each frame, call it until it gives NULL: that run of calls is one poll. */
+/* The next line, valid until the next call, or NULL.
+ * Each frame, call it until it gives NULL: that run of calls is one poll.
+ * It never blocks, except that with `sync` a poll's first call may wait for up to 4 ms. */
 INPUTD_API const inputd_line *inputd_poll(inputd_client *client);
 
 /* Keeps the connection until there is something to poll (true) or the time is up (false).

@@ -1,6 +1,7 @@
 #include "client.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "environment.h"
 
@@ -64,6 +65,7 @@ static inputd_status create(inputd_client **created, const inputd_options *optio
         return INPUTD_SYSTEM_ERROR;
     Link *link = &client->link;
     link->watch = options->watch;
+    link->wants_sync = options->sync;
     link->player = options->player;
     client->view.players = client->players;
     client->view.player_count = player_count;
@@ -85,16 +87,26 @@ static void seat_players(inputd_client *client) {
     }
 }
 
-inputd_status inputd_connect(inputd_client **connected, const inputd_options *options) {
-    static const inputd_options defaults = INPUTD_OPTIONS_INIT;
+/* A program that was built with an earlier header has fewer fields, and the rest keep their
+ * defaults. Its size counts the padding at its end, so a new field must start beyond that. */
+static bool read_options(const inputd_options *given, inputd_options *options) {
+    size_t first_release_size = offsetof(inputd_options, sync);
+    if (given && given->size < first_release_size)
+        return false;
+    if (given)
+        memcpy(options, given, given->size < sizeof *options ? given->size : sizeof *options);
+    return true;
+}
+
+inputd_status inputd_connect(inputd_client **connected, const inputd_options *given) {
+    inputd_options options = INPUTD_OPTIONS_INIT;
     inputd_client *client = *connected = NULL;
-    options = options ? options : &defaults;
-    if (options->size < sizeof defaults)
+    if (!read_options(given, &options))
         return INPUTD_BAD_ARGUMENT;
-    if (options->player < 0)
+    if (options.player < 0)
         return INPUTD_REFUSED_PLAYER;
-    int64_t deadline_ns = deadline_after(options->timeout_ms);
-    inputd_status status = create(&client, options, deadline_ns);
+    int64_t deadline_ns = deadline_after(options.timeout_ms);
+    inputd_status status = create(&client, &options, deadline_ns);
     if (status != INPUTD_OK)
         return status;
     status = join(&client->link, deadline_ns);
@@ -125,19 +137,26 @@ bool inputd_is_connected(const inputd_client *client) {
     return client->link.state == LINK_OPEN && client->link.session.ready && !is_forked(client);
 }
 
+bool inputd_is_synced(const inputd_client *client) {
+    const Polled *frame = inputd__frame(&client->link);
+    return frame && frame->leads && inputd_is_connected(client);
+}
+
 const inputd_line *inputd_poll(inputd_client *client) {
     View *view = &client->view;
     Link *link = &client->link;
     if (!client->polling) {
         for (size_t i = 0; i < view->player_count; i++)
             view->players[i].latch_count = 0;
-        inputd__run_link(link);
+        inputd__run_link_for_poll(link);
         client->polled_ns = link->ran_ns;
     }
     const inputd_line *line = inputd__next_line(view, &link->inbox, &link->pool);
     client->polling = line != NULL;
-    if (!line && link->session.welcomed)
-        view->world.tick = most(view->world.tick, inputd__current_tick(link));
+    if (!line && link->session.welcomed) {
+        const Polled *frame = inputd__frame(link);
+        view->world.tick = most(view->world.tick, frame ? frame->tick : inputd__current_tick(link));
+    }
     return line;
 }
 

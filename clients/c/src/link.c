@@ -16,6 +16,14 @@ bool inputd__link_is_full(const Link *link) {
     return !inputd__inbox_has_room(&link->inbox, link->connection.buffered);
 }
 
+bool inputd__offers(const Link *link, Feature feature) {
+    return link->session.features & feature;
+}
+
+const Polled *inputd__frame(const Link *link) {
+    return link->state == LINK_OPEN ? inputd__trusted_answer(&link->session.sync) : NULL;
+}
+
 static void post(Link *link, EntryType type, const uint8_t *message, size_t size) {
     Entry entry = {type, (uint32_t)size, inputd__current_tick(link)};
     inputd__inbox_add(&link->inbox, entry, message);
@@ -46,6 +54,9 @@ static void leave(Link *link, int64_t return_in_ns) {
 static void receive_welcome(Link *link, const Message *welcome) {
     link->session.welcomed = true;
     link->session.stepped_tick = link->session.allowed_tick = welcome->line.tick;
+    link->session.features = welcome->features;
+    if (link->wants_sync && inputd__offers(link, FEATURE_SYNC) && !welcome->stepped)
+        inputd__start_sync(&link->session.sync);
     inputd__give_again(&link->lasting, &link->connection, welcome->epoch != link->epoch);
     link->epoch = welcome->epoch;
     link->welcomes++;
@@ -84,6 +95,9 @@ static void receive_frame(Link *link, const uint8_t *frame, size_t size) {
         break;
     case MESSAGE_STEPPED:
         link->session.stepped_tick = message->line.tick;
+        break;
+    case MESSAGE_POLLED:
+        link->session.sync.answer = message->polled;
         break;
     }
 }
@@ -212,16 +226,19 @@ void inputd__run_link(Link *link) {
         advance_attempt(link);
 }
 
-void inputd__rest(Link *link, int64_t deadline_ns) {
+static int64_t next_due_ns(const Link *link) {
     const Connection *connection = &link->connection;
-    int64_t due_ns = link->attempt.send_at_ns;
-    if (link->state == LINK_OPEN)
-        due_ns = least(connection->heard_ns + SILENCE_NS,
-                       connection->unacknowledged ? connection->resend_at_ns : INT64_MAX);
-    inputd__sleep(link->udp, least(due_ns, deadline_ns) - inputd__now_ns());
+    if (link->state != LINK_OPEN)
+        return link->attempt.send_at_ns;
+    return least(connection->heard_ns + SILENCE_NS,
+                 connection->unacknowledged ? connection->resend_at_ns : INT64_MAX);
 }
 
-inputd_status inputd__request(Link *link, const Request *request) {
+void inputd__rest(Link *link, int64_t deadline_ns) {
+    inputd__sleep(link->udp, least(next_due_ns(link), deadline_ns) - inputd__now_ns());
+}
+
+static inputd_status queue_request(Link *link, const Request *request) {
     Connection *connection = &link->connection;
     RequestFrame frame;
     if (!inputd__write_request(request, &frame))
@@ -236,7 +253,42 @@ inputd_status inputd__request(Link *link, const Request *request) {
         !inputd__note_request(&link->lasting, request, end))
         return INPUTD_NO_ROOM;
     inputd__queue_bytes(connection, frame.bytes, frame.size);
-    if (link->state == LINK_OPEN)
-        inputd__flush(connection, link->udp, inputd__now_ns());
     return INPUTD_OK;
+}
+
+inputd_status inputd__request(Link *link, const Request *request) {
+    inputd_status status = queue_request(link, request);
+    if (status == INPUTD_OK && link->state == LINK_OPEN && link->session.welcomed)
+        inputd__flush(&link->connection, link->udp, inputd__now_ns());
+    return status;
+}
+
+static bool ask_for_frame(Link *link, int64_t now_ns) {
+    Sync *sync = &link->session.sync;
+    Request poll = {.type = REQUEST_POLL, .number = sync->number + 1, .clock_ns = now_ns};
+    if (link->state != LINK_OPEN || !inputd__may_ask(sync, now_ns) ||
+        queue_request(link, &poll) != INPUTD_OK)
+        return false;
+    inputd__note_asked(sync, now_ns);
+    return true;
+}
+
+/* Behind a full inbox no answer can come until the game has polled. */
+static bool awaits_frame(const Link *link) {
+    return link->state == LINK_OPEN && inputd__is_awaited(&link->session.sync) &&
+           !inputd__link_is_full(link);
+}
+
+void inputd__run_link_for_poll(Link *link) {
+    int64_t began_ns = inputd__now_ns(), until_ns = began_ns + MAX_POLL_WAIT_NS;
+    /* Queued first, so that one datagram has both the request and the acknowledgement. */
+    bool has_asked = ask_for_frame(link, began_ns);
+    inputd__run_link(link);
+    if (!has_asked)
+        return;
+    while (awaits_frame(link) && link->ran_ns < until_ns) {
+        inputd__doze(link->udp, least(next_due_ns(link), until_ns) - inputd__now_ns());
+        inputd__run_link(link);
+    }
+    inputd__note_waited(&link->session.sync, began_ns);
 }

@@ -6,6 +6,7 @@
 #include "inbox.h"
 #include "lasting.h"
 #include "message.h"
+#include "sync.h"
 
 typedef enum { LINK_DOWN, LINK_OPEN, LINK_SILENT } LinkState;
 
@@ -20,12 +21,14 @@ typedef struct {
 typedef struct {
     bool welcomed, ready;
     int64_t stepped_tick, allowed_tick;
+    unsigned features;
+    Sync sync;
 } Session;
 
 typedef struct {
     Socket *udp;
     Key key;
-    bool watch;
+    bool watch, wants_sync;
     int player;
 
     LinkState state;
@@ -46,12 +49,23 @@ typedef struct {
 /* Reads the socket, runs the timers and sends what is due. Never blocks. */
 void inputd__run_link(Link *link);
 
+/* Runs it for a poll. With sync, that tells the daemon and waits briefly for the frame's tick. */
+void inputd__run_link_for_poll(Link *link);
+
 /* Until there may be more to do, or the deadline. */
 void inputd__rest(Link *link, int64_t deadline_ns);
 
 inputd_status inputd__request(Link *link, const Request *request);
 
 bool inputd__link_is_full(const Link *link);
+
+/* Whether the daemon of the present connection does. */
+bool inputd__offers(const Link *link, Feature feature);
+
+/* The answer to the latest poll, or NULL while the client goes by the clock. */
+const Polled *inputd__frame(const Link *link);
+
+/* By the clock, also with sync. */
 int64_t inputd__current_tick(const Link *link);
 
 #endif

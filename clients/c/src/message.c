@@ -33,6 +33,10 @@ static int64_t optional_int(Reading *reading, const char *key) {
     return field(reading, key) ? required_int(reading, key) : ABSENT;
 }
 
+static bool optional_bool(Reading *reading, const char *key) {
+    return field(reading, key) && inputd__as_bool(field(reading, key), &reading->ok);
+}
+
 static const char *optional_text(Reading *reading, const char *key) {
     return field(reading, key) ? copy_text(reading, field(reading, key), SIZE_MAX) : "";
 }
@@ -91,8 +95,7 @@ static void read_edge(Reading *reading) {
     line->by = optional_text(reading, "by");
     if (field(reading, "strength"))
         line->strength = inputd__as_float(field(reading, "strength"), &reading->ok);
-    if (field(reading, "synthetic"))
-        line->synthetic = inputd__as_bool(field(reading, "synthetic"), &reading->ok);
+    line->synthetic = optional_bool(reading, "synthetic");
     if (field(reading, "axes"))
         read_axes(reading, field(reading, "axes"));
 }
@@ -150,12 +153,29 @@ static void read_goodbye(Reading *reading) {
     reading->line->type = INPUTD_LINE_GOODBYE;
 }
 
+static unsigned read_features(Reading *reading, const Value *value) {
+    static const struct {
+        const char *name;
+        Feature bit;
+    } known[] = {{"sync", FEATURE_SYNC}};
+    const Value *names = inputd__expect(value, VALUE_ARRAY, &reading->ok);
+    unsigned features = 0;
+    for (size_t i = 0; i < names->size; i++) {
+        const Value *name = inputd__expect(&names->as.items[i], VALUE_STR, &reading->ok);
+        for (size_t k = 0; k < COUNT_OF(known); k++)
+            if (inputd__is_text(name, known[k].name))
+                features |= known[k].bit;
+    }
+    return features;
+}
+
 static void read_welcome(Reading *reading) {
     Message *message = reading->message;
-    const Value *tick = field(reading, "tick");
+    const Value *tick = field(reading, "tick"), *features = field(reading, "features");
     message->type = MESSAGE_WELCOME;
     message->epoch = required_int(reading, "epoch");
     message->stepped = inputd__as_bool(field(reading, "stepped"), &reading->ok);
+    message->features = features ? read_features(reading, features) : 0;
     if (!tick || tick->type != VALUE_NEGATIVE || tick->as.negative != -1)
         reading->line->tick = required_int(reading, "tick");
     if (field(reading, "player"))
@@ -172,6 +192,15 @@ static void read_stepped(Reading *reading) {
     reading->line->tick = required_int(reading, "tick");
 }
 
+static void read_polled(Reading *reading) {
+    Polled *polled = &reading->message->polled;
+    reading->message->type = MESSAGE_POLLED;
+    polled->number = required_int(reading, "number");
+    polled->tick = required_int(reading, "tick");
+    polled->leads = optional_bool(reading, "leads");
+    polled->in_step = optional_bool(reading, "in_step");
+}
+
 bool inputd__read_message(ValuePool *pool, const uint8_t *bytes, size_t size, Message *message) {
     static const struct {
         const char *type;
@@ -180,7 +209,7 @@ bool inputd__read_message(ValuePool *pool, const uint8_t *bytes, size_t size, Me
         {"edge", read_edge},       {"axis", read_axis},       {"pad", read_pad},
         {"paused", read_paused},   {"rebound", read_rebound}, {"table", read_table},
         {"refused", read_refused}, {"goodbye", read_goodbye}, {"welcome", read_welcome},
-        {"ready", read_ready},     {"stepped", read_stepped},
+        {"ready", read_ready},     {"stepped", read_stepped}, {"polled", read_polled},
     };
     Reading reading = {.message = message, .line = &message->line, .ok = true};
     if (!inputd__parse_map(pool, bytes, size, &reading.map))

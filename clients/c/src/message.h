@@ -4,7 +4,21 @@
 
 #include "table.h"
 
-typedef enum { MESSAGE_LINE, MESSAGE_WELCOME, MESSAGE_READY, MESSAGE_STEPPED } MessageType;
+typedef enum {
+    MESSAGE_LINE,
+    MESSAGE_WELCOME,
+    MESSAGE_READY,
+    MESSAGE_STEPPED,
+    MESSAGE_POLLED
+} MessageType;
+
+/* What a daemon may offer beyond the first release, as bits. */
+typedef enum { FEATURE_SYNC = 1 << 0 } Feature;
+
+typedef struct {
+    int64_t number, tick;
+    bool leads, in_step;
+} Polled;
 
 /* The line's pointers lead into the message itself. */
 typedef struct {
@@ -12,6 +26,8 @@ typedef struct {
     inputd_line line; /* also holds the tick and player of the other types */
     int64_t epoch;
     bool stepped;
+    unsigned features; /* those that this library knows */
+    Polled polled;
     Table table;
     inputd_named_axis axes[MAX_AXES];
     const char *bindings[MAX_ITEMS];

@@ -152,3 +152,10 @@ void inputd__sleep(Socket *udp, int64_t duration_ns) {
 #endif
     poll_handles(&readable, 1, duration_ms);
 }
+
+void inputd__doze(Socket *udp, int64_t duration_ns) {
+    if (HAS_FINE_TIMERS && duration_ns >= MILLISECOND_NS)
+        inputd__sleep(udp, duration_ns - duration_ns % MILLISECOND_NS);
+    else
+        yield_processor();
+}

@@ -26,4 +26,7 @@ bool inputd__receive(Socket *udp, Datagram *datagram);
 /* Until a datagram comes, at the latest. */
 void inputd__sleep(Socket *udp, int64_t duration_ns);
 
+/* The same, but where the system's timer is too coarse it ends early, not late. */
+void inputd__doze(Socket *udp, int64_t duration_ns);
+
 #endif

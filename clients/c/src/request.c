@@ -17,6 +17,7 @@ static const struct {
     [REQUEST_REBIND] = {"rebind", "action", NULL},
     [REQUEST_LISTEN] = {"listen", "action", NULL},
     [REQUEST_STEP] = {"step", NULL, "tick"},
+    [REQUEST_POLL] = {"poll", NULL, "number"},
 };
 
 bool inputd__write_request(const Request *request, RequestFrame *frame) {
@@ -29,6 +30,8 @@ bool inputd__write_request(const Request *request, RequestFrame *frame) {
         inputd__put_bool(&map, number_key, request->number != 0);
     else if (number_key)
         inputd__put_int(&map, number_key, (uint64_t)request->number);
+    if (request->type == REQUEST_POLL)
+        inputd__put_int(&map, "clock_ns", (uint64_t)request->clock_ns);
     if (request->bindings)
         inputd__put_texts(&map, "bind", request->bindings, request->binding_count);
     frame->size = LENGTH_BYTES + map.size;

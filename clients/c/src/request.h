@@ -18,16 +18,18 @@ typedef enum {
     REQUEST_PAUSE,
     REQUEST_REBIND,
     REQUEST_LISTEN,
-    REQUEST_STEP
+    REQUEST_STEP,
+    REQUEST_POLL
 } RequestType;
 
 typedef struct {
     RequestType type;
     const char *name; /* of the flag, context or action, or NULL */
-    int64_t number;   /* the switch, id, ticks or tick */
+    int64_t number;   /* the switch, id, ticks, tick, or count of polls */
     const char *const *bindings;
     size_t binding_count;
     int64_t at_tick;
+    int64_t clock_ns; /* of a poll */
 } Request;
 
 typedef struct {

@@ -9,7 +9,7 @@ internal static class Example
     {
         try
         {
-            using var pad = InputdClient.Connect(args.Length > 0 ? args[0] : null);
+            using var pad = InputdClient.Connect(args.Length > 0 ? args[0] : null, sync: true);
             Play(pad);
             return 0;
         }

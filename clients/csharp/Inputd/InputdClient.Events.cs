@@ -54,8 +54,9 @@ namespace Inputd
         }
 
         /// <summary>
-        /// Brings the state up to date and raises the events. Call it once a frame; it never
-        /// waits for the network. If a handler throws, the next poll goes on from the next line.
+        /// Brings the state up to date and raises the events. Call it once a frame. It waits
+        /// only with <c>sync</c>, for at most 4 ms. If a handler throws, the next poll goes on from
+        /// the next line.
         /// </summary>
         public void Poll()
         {
@@ -87,12 +88,28 @@ namespace Inputd
 
         private long Fetch()
         {
+            long beganNs = _nowNs();
             lock (_session)
             {
+                if (_session.BeginPoll(beganNs) is PollSync sync) AwaitFrame(sync, beganNs);
                 long nowNs = _nowNs();
                 _session.PopLines(nowNs, ref _lines);
                 return _session.Tick(nowNs);
             }
+        }
+
+        // It reads the socket itself, since a hand-over between threads needs a timed wait on a
+        // monitor, which no runtime keeps to the millisecond.
+        private void AwaitFrame(PollSync sync, long beganNs)
+        {
+            long untilNs = beganNs + Limits.MaxPollWaitNs;
+            _transport.Exchange();
+            while (sync == _session.Sync && sync.IsAwaited && _nowNs() < untilNs)
+            {
+                _transport.Doze(Math.Min(_session.DeadlineNs, untilNs) - _nowNs());
+                _transport.Exchange();
+            }
+            sync.NoteWaited(beganNs);
         }
 
         private void DeliverLines(long currentTick)

@@ -17,12 +17,12 @@ namespace Inputd
         // Shared with the background thread, and its own lock.
         private readonly Session _session;
         private readonly Func<long> _nowNs;
-        private readonly IDisposable? _transport;
+        private readonly ITransport _transport;
         private readonly View _view;
         private readonly int? _followed;
         private bool _isDisposed;
 
-        internal InputdClient(Session session, Func<long> nowNs, IDisposable? transport)
+        internal InputdClient(Session session, Func<long> nowNs, ITransport transport)
         {
             (_session, _nowNs, _transport) = (session, nowNs, transport);
             lock (_session)
@@ -41,6 +41,15 @@ namespace Inputd
             get
             {
                 lock (_session) return _session.IsConnected && !_isDisposed;
+            }
+        }
+
+        /// <summary>Whether this client's frames lead the ticks.</summary>
+        public bool IsSynced
+        {
+            get
+            {
+                lock (_session) return _session.Sync?.Leads == true && !_isDisposed;
             }
         }
 
@@ -69,12 +78,15 @@ namespace Inputd
         /// <param name="key">64 hexadecimal digits; by default the variable INPUTD_KEY, or else
         /// the file that INPUTD_KEY_FILE names.</param>
         /// <param name="timeout">5 s unless given.</param>
+        /// <param name="sync">The game's frame is the tick: <see cref="Poll"/> has the input up to
+        /// that moment.</param>
         /// <exception cref="ConnectException">The daemon refused, or did not answer.</exception>
         public static InputdClient Connect(
             string? address = null,
             int? player = 1,
             string? key = null,
-            TimeSpan? timeout = null) => Join(address, Role.Own, player, key, timeout);
+            TimeSpan? timeout = null,
+            bool sync = false) => Join(address, Role.Own, player, key, timeout, sync);
 
         /// <summary>
         /// As <see cref="Connect"/>, but owns nobody and gives no commands. It follows one
@@ -84,7 +96,8 @@ namespace Inputd
             string? address = null,
             int? player = null,
             string? key = null,
-            TimeSpan? timeout = null) => Join(address, Role.Watch, player, key, timeout);
+            TimeSpan? timeout = null,
+            bool sync = false) => Join(address, Role.Watch, player, key, timeout, sync);
 
         /// <summary>An estimate of how long ago the edge's tick was due.</summary>
         public long AgeNs(Edge edge) => Math.Max(0, TimeNs - edge.TimeNs);
@@ -119,13 +132,13 @@ namespace Inputd
             if (_isDisposed) return;
             _isDisposed = true;
             WaitFor(_session, () => !_session.AwaitsAck, TimeSpan.FromSeconds(1));
-            _transport?.Dispose();
+            _transport.Dispose();
         }
 
         private static InputdClient Join(
-            string? address, Role role, int? player, string? key, TimeSpan? timeout)
+            string? address, Role role, int? player, string? key, TimeSpan? timeout, bool sync)
         {
-            var identity = new Identity(DaemonAddress.Find(address), role, Keys.Find(key));
+            var identity = new Identity(DaemonAddress.Find(address), role, Keys.Find(key), sync);
             if (player < 1 || player > Limits.Players) throw identity.Refused("player", player);
             TimeSpan patience = timeout ?? TimeSpan.FromSeconds(5);
             long startNs = Times.NowNs();

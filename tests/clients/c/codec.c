@@ -74,9 +74,16 @@ static void write_datagram(const Identity *identity, const char *const *words) {
 
 static void print_welcome(const Message *message) {
     printf("{\"epoch\": %" PRId64 ", \"stepped\": %s, \"tick\": %" PRId64
-           ", \"player\": %d, \"tick_hz\": %" PRId64 "}\n",
+           ", \"player\": %d, \"tick_hz\": %" PRId64 "%s}\n",
            message->epoch, message->stepped ? "true" : "false", message->line.tick,
-           message->line.player, message->table.tick_hz);
+           message->line.player, message->table.tick_hz,
+           message->features & FEATURE_SYNC ? ", \"features\": [\"sync\"]" : "");
+}
+
+static void print_polled(const Polled *polled) {
+    printf("{\"number\": %" PRId64 ", \"tick\": %" PRId64 ", \"leads\": %s, \"in_step\": %s}\n",
+           polled->number, polled->tick, polled->leads ? "true" : "false",
+           polled->in_step ? "true" : "false");
 }
 
 static void read_message(const char *digits) {
@@ -89,6 +96,8 @@ static void read_message(const char *digits) {
         print_line(&message.line);
     else if (message.type == MESSAGE_WELCOME)
         print_welcome(&message);
+    else if (message.type == MESSAGE_POLLED)
+        print_polled(&message.polled);
     else if (message.type == MESSAGE_STEPPED)
         printf("{\"tick\": %" PRId64 "}\n", message.line.tick);
     else
@@ -96,12 +105,17 @@ static void read_message(const char *digits) {
     free(bytes);
 }
 
-/* From the words request TYPE NAME NUMBER AT_TICK BINDING... */
+/* From the words request TYPE NAME NUMBER AT_TICK CLOCK_NS BINDING... */
 static void write_request(const Words *words) {
     RequestFrame frame;
     const char *const *at = words->at;
-    Request request = {(RequestType)atoi(at[1]), optional(at[2]),  atoll(at[3]),
-                       at[5] ? at + 5 : NULL,    words->count - 5, atoll(at[4])};
+    Request request = {.type = (RequestType)atoi(at[1]),
+                       .name = optional(at[2]),
+                       .number = atoll(at[3]),
+                       .at_tick = atoll(at[4]),
+                       .clock_ns = atoll(at[5]),
+                       .bindings = at[6] ? at + 6 : NULL,
+                       .binding_count = words->count - 6};
     inputd__write_request(&request, &frame);
     print_hex("bytes", frame.bytes, frame.size);
 }

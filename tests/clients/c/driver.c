@@ -1,9 +1,13 @@
 /* The driver of tests/conformance. It also fails if anything allocates after connecting. */
+#define _POSIX_C_SOURCE 199309L
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "harness.h"
+
+static bool syncs;
 
 static int refuse(inputd_status status) {
     static const char *const reasons[INPUTD_FORKED + 1] = {
@@ -27,12 +31,26 @@ static inputd_status step(inputd_client *client, int64_t ticks) {
     return status;
 }
 
-static inputd_status until(inputd_client *client, const char *word, int count) {
-    while (count_printed(word) < count) {
-        inputd_wait(client, -1);
+static void run_frames(inputd_client *client, int count) {
+    for (; count > 0; count--) {
+        if (syncs)
+            nanosleep(&(struct timespec){.tv_nsec = 16000000}, NULL);
+        else
+            inputd_wait(client, -1);
         print_poll(client);
     }
+}
+
+static inputd_status until(inputd_client *client, const char *word, int count) {
+    while (count_printed(word) < count)
+        run_frames(client, 1);
     return INPUTD_OK;
+}
+
+static void print_synced(inputd_client *client, bool must_lead) {
+    while (must_lead && !inputd_is_synced(client))
+        run_frames(client, 1);
+    printf("{\"synced\": %s}\n", inputd_is_synced(client) ? "true" : "false");
 }
 
 static inputd_status obey_all(inputd_client *client) {
@@ -43,6 +61,10 @@ static inputd_status obey_all(inputd_client *client) {
             status = step(client, atoll(words.at[1]));
         else if (starts_with(&words, "until"))
             status = until(client, words.at[1], atoi(words.at[2]));
+        else if (starts_with(&words, "frames"))
+            run_frames(client, atoi(words.at[1]));
+        else if (starts_with(&words, "lead") || starts_with(&words, "synced"))
+            print_synced(client, starts_with(&words, "lead"));
         else
             status = obey(client, &words);
     }
@@ -53,6 +75,7 @@ int main(int argc, char **argv) {
     inputd_options options = INPUTD_OPTIONS_INIT;
     options.address = strcmp(argv[1], "-") == 0 ? NULL : argv[1];
     options.watch = strcmp(argv[2], "watch") == 0;
+    options.sync = syncs = strcmp(argv[2], "sync") == 0;
     options.player = atoi(argv[3]);
     options.timeout_ms = atoi(argv[4]);
     options.key = argc > 5 ? argv[5] : NULL;

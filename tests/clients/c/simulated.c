@@ -1,4 +1,5 @@
 /* An owner of player 1 whose clock and socket are its standard input: simulated FIRST_ID [KEY]
+ * It syncs if the variable SYNC is set.
  *
  * Defining all of platform.h here keeps the linker from taking the library's own. */
 #include <inttypes.h>
@@ -8,7 +9,7 @@
 #include "harness.h"
 #include "platform.h"
 
-static int64_t clock_ns;
+static int64_t clock_ns, arrives_ns;
 static uint64_t next_id;
 static Datagram arriving;
 static bool has_arrived, has_moved;
@@ -50,10 +51,10 @@ void inputd__send(Socket *udp, const Datagram *datagram) {
 }
 
 bool inputd__receive(Socket *udp, Datagram *datagram) {
-    bool received = has_arrived;
+    bool received = has_arrived && arrives_ns <= clock_ns;
     (void)udp;
     *datagram = arriving;
-    has_arrived = false;
+    has_arrived &= !received;
     return received;
 }
 
@@ -71,6 +72,12 @@ static bool obey_instruction(void) {
         has_arrived = true;
         if (starts_with(&words, "receive"))
             run();
+    } else if (starts_with(&words, "expect")) {
+        arrives_ns = clock_ns + atoi(words.at[1]) * MILLISECOND_NS;
+        arriving.size = read_hex(words.at[2], arriving.bytes);
+        has_arrived = true;
+    } else if (starts_with(&words, "sync")) {
+        printf("{\"clock_ns\": %" PRId64 ", \"synced\": %d}\n", clock_ns, inputd_is_synced(client));
     } else if (starts_with(&words, "wait")) {
         for (int ms = atoi(words.at[1]); ms > 0; ms--, run())
             clock_ns += MILLISECOND_NS;
@@ -103,9 +110,15 @@ void inputd__sleep(Socket *udp, int64_t duration_ns) {
         clock_ns += duration_ns;
 }
 
+void inputd__doze(Socket *udp, int64_t duration_ns) {
+    (void)udp;
+    clock_ns = least(clock_ns + duration_ns, has_arrived ? arrives_ns : INT64_MAX);
+}
+
 int main(int argc, char **argv) {
     inputd_options options = INPUTD_OPTIONS_INIT;
     options.key = argc > 2 ? argv[2] : NULL;
+    options.sync = getenv("SYNC") != NULL;
     next_id = strtoull(argv[1], NULL, 16);
     start_harness();
     inputd_status status = inputd_connect(&client, &options);
@@ -114,7 +127,9 @@ int main(int argc, char **argv) {
         return 0;
     }
     size_t connected = count_allocations();
-    for (run(); obey_instruction();) {
+    if (!options.sync) /* or it would be a frame */
+        run();
+    while (obey_instruction()) {
     }
     puts("{\"closing\": true}");
     inputd_close(client);

@@ -6,7 +6,7 @@ import pytest
 from tests.clients.c.vectors import records, vectors
 from tests.support.c_client import answers
 
-REQUESTS = "flag trigger finish interrupt clear capture context pause rebind listen step"
+REQUESTS = "flag trigger finish interrupt clear capture context pause rebind listen step poll"
 REFUSALS = {"owned": "another game owns", "version": "another version"}
 
 
@@ -45,6 +45,8 @@ def as_printed(vector):
         found = {".event": kind, ".reason": found[".text"]}
     elif kind == "welcome":
         found[".tick_hz"] = found[".table.tick_hz"]
+        offered = [found.pop(key) for key in list(found) if key.startswith(".features.")]
+        found |= flat([each for each in offered if each == "sync"], ".features")  # all it knows
     elif kind in ("paused", "rebound", "table", "goodbye"):
         found[".event"] = kind
     return {key: value for key, value in found.items() if not key.startswith(".table.")}
@@ -95,10 +97,11 @@ def test_requests_are_written_as_in_the_vectors():
     def instruction(vector):
         found = fields(vector)
         name = found.get(".name") or found.get(".action", "-")
-        number = sum(found.get(key, 0) for key in (".on", ".id", ".ticks", ".tick"))
+        number = sum(found.get(key, 0) for key in (".on", ".id", ".ticks", ".tick", ".number"))
         bind = " ".join(value for key, value in found.items() if key.startswith(".bind."))
         kind = REQUESTS.split().index(found[".type"])
-        return f"request {kind} {name} {number} {found.get('.at_tick', 0)} {bind}"
+        at_tick, clock_ns = found.get(".at_tick", 0), found.get(".clock_ns", 0)
+        return f"request {kind} {name} {number} {at_tick} {clock_ns} {bind}"
 
     cases = [v for v in vectors("messages.txt", to="daemon", valid="yes") if v[".type"] != "call"]
     assert answers("codec", map(instruction, cases)) == [{"bytes": v["bytes"]} for v in cases]

@@ -26,8 +26,8 @@ def written(path, *steps):
 
 
 @contextmanager
-def connected(csharp, address, player=1, key=None):
-    pad = csharp.InputdClient.Connect(address, player, key, PATIENCE_S)
+def connected(csharp, address, player=1, key=None, sync=False):
+    pad = csharp.InputdClient.Connect(address, player, key, PATIENCE_S, sync)
     try:
         yield pad
     finally:
@@ -53,6 +53,12 @@ def test_polls_axis_changes_flags_and_keepalives_make_no_garbage(csharp, tmp_pat
     assert seen["updates"] == MEASURED_TICKS
     assert seen["background_sends"] > MEASURED_TICKS
     assert (seen["game_bytes"], seen["background_bytes"]) == (0, 0)
+
+
+def test_synced_polls_make_no_garbage(csharp):
+    with serve("-c", CONFIG) as daemon, connected(csharp, daemon.address, sync=True) as pad:
+        # The runtime allocates when it first runs a method, and a stalled machine has gaps.
+        assert 0 in (csharp.Garbage.OfSyncedFrames(pad, MEASURED_TICKS) for _ in range(10))
 
 
 def test_a_client_outlives_a_daemon_and_finds_the_next(csharp, tmp_path):

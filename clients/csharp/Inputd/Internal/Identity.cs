@@ -10,14 +10,16 @@ namespace Inputd.Internal
     /// <summary>Whom a client calls and as what, and so what a refusal means for its user.</summary>
     internal sealed class Identity
     {
-        public Identity(DaemonAddress address, Role role, byte[]? key) =>
-            (Address, Role, Key) = (address, role, key);
+        public Identity(DaemonAddress address, Role role, byte[]? key, bool wantsSync) =>
+            (Address, Role, Key, WantsSync) = (address, role, key, wantsSync);
 
         public DaemonAddress Address { get; }
 
         public Role Role { get; }
 
         public byte[]? Key { get; }
+
+        public bool WantsSync { get; }
 
         public ConnectException Unreachable(string cause) =>
             new(Address, ConnectFailure.Unreachable, cause);

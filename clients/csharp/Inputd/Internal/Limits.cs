@@ -17,6 +17,11 @@ namespace Inputd.Internal
         public const int Axes = 16;
         public const long SteppedSeconds = 100L * 365 * 24 * 3600;
 
+        public const int MaxUnansweredPolls = 3;
+        public const long MinPollGapNs = 2 * Times.MillisecondNs;
+        public const long MaxPollWaitNs = 3_600_000; // 4 ms, less what the system takes to wake us
+        public const long PollRestNs = Times.SecondNs;
+
         public const long FirstResendNs = 2 * Times.MillisecondNs;
         public const long MaxResendNs = 32 * Times.MillisecondNs;
         public const long HandshakeResendNs = 100 * Times.MillisecondNs;

@@ -41,6 +41,9 @@ namespace Inputd.Internal
 
         public Welcome? Welcome { get; set; }
 
+        /// <summary>Null unless it is wanted, and the daemon has it.</summary>
+        public PollSync? Sync { get; set; }
+
         /// <summary>Under a stepped clock, the last tick that has run.</summary>
         public long SteppedTick { get; set; } = -1;
 

@@ -35,6 +35,8 @@ namespace Inputd.Internal
 
         public bool Bool => As(Family.Bool) != 0;
 
+        public bool IsTrue => !IsAbsent && Bool;
+
         public long Int => IntWithin(0, long.MaxValue);
 
         public long? OptionalInt => IsAbsent ? null : Int;

@@ -4,7 +4,7 @@ namespace Inputd.Internal
     using System;
     using System.Buffers.Binary;
 
-    /// <summary>A command or a step. A struct, since a game may set a flag on every frame.</summary>
+    /// <summary>A command, a step or a poll. A struct, since a game may set a flag on every frame.</summary>
     internal struct Request
     {
         public readonly string Type;
@@ -14,6 +14,8 @@ namespace Inputd.Internal
         public long? Id;
         public long? Ticks;
         public long? Tick;
+        public long? Number;
+        public long? ClockNs;
         public string[]? Bind;
         public long? AtTick;
 
@@ -32,6 +34,8 @@ namespace Inputd.Internal
                 .Field("id", Id)
                 .Field("ticks", Ticks)
                 .Field("tick", Tick)
+                .Field("number", Number)
+                .Field("clock_ns", ClockNs)
                 .Field("bind", Bind)
                 .Field("at_tick", AtTick);
             int length = packer.Written.Count - sizeof(ushort);

@@ -56,6 +56,9 @@ namespace Inputd.Internal
 
         public bool IsConnected => _attempt == null;
 
+        /// <summary>Null unless the client is connected, and syncs.</summary>
+        public PollSync? Sync => IsConnected ? Link!.Sync : null;
+
         public bool AwaitsAck => IsConnected && Link!.HasBacklog;
 
         public ConnectException? Refusal =>
@@ -71,9 +74,22 @@ namespace Inputd.Internal
                 ? nowNs - _firstRefusedNs > Limits.TakeoverNs
                 : _refusal != null;
 
-        /// <summary>The last tick whose lines should have arrived.</summary>
-        public long Tick(long nowNs) =>
-            Times.LastTickDue(Clock.ArrivedNs(nowNs), _mailbox!.Table.TickHz);
+        /// <summary>The tick of a poll that ends now.</summary>
+        public long Tick(long nowNs) => Sync?.Tick ?? TickByClock(nowNs);
+
+        /// <summary>
+        /// Not null if this poll is to be synced. Its request leaves with the next flush, in one
+        /// datagram with the acknowledgement.
+        /// </summary>
+        public PollSync? BeginPoll(long nowNs)
+        {
+            if (Sync is not PollSync sync || sync.RequestAt(nowNs) is not Request poll) return null;
+            ReadOnlySpan<byte> frame = poll.ToFrame(_packer);
+            if (!Link!.HasRoomFor(frame)) return null;
+            Link.Queue(frame);
+            sync.NoteAsked(nowNs);
+            return sync;
+        }
 
         public void PopLines(long nowNs, ref List<Line> lines) => _mailbox!.PopAll(nowNs, ref lines);
 
@@ -141,6 +157,10 @@ namespace Inputd.Internal
             _attempt?.Link?.Leave();
         }
 
+        /// <summary>The last tick whose lines should have arrived.</summary>
+        private long TickByClock(long nowNs) =>
+            Times.LastTickDue(Clock.ArrivedNs(nowNs), _mailbox!.Table.TickHz);
+
         private void Give(long nowNs, Request request)
         {
             ReadOnlySpan<byte> frame = request.ToFrame(_packer);
@@ -190,7 +210,7 @@ namespace Inputd.Internal
                     break;
                 case DatagramKind.Down when link != null && link.Receive(nowNs, datagram, Clock):
                     KeepOnly(link);
-                    if (link.Welcome != null) _lasting.NoteDown(link.AckedBytes, Tick(Clock.ReadNs));
+                    if (link.Welcome != null) _lasting.NoteDown(link.AckedBytes, TickByClock(Clock.ReadNs));
                     ReceiveMessages(nowNs, link);
                     break;
             }
@@ -234,6 +254,7 @@ namespace Inputd.Internal
             else if (link.Welcome == null) return;
             else if (type.Is("ready")) IsReady = true;
             else if (type.Is("stepped")) link.SteppedTick = message["tick"].Int;
+            else if (type.Is("polled") && link.Sync != null) link.Sync.Answer = new Polled(message);
             else if (type.Is("refused")) Warn($"inputd refused {message["text"].Str}");
             else if (_reader.Read(message) is Line line) ReceiveLine(nowNs, line);
         }
@@ -249,6 +270,7 @@ namespace Inputd.Internal
             _gameWelcome ??= welcome;
             _welcome = link.Welcome = welcome;
             link.SteppedTick = welcome.Tick;
+            if (Identity.WantsSync && welcome.Offers("sync") && !welcome.IsStepped) link.Sync = new PollSync(welcome);
             FirstTable ??= welcome.Table;
             Player = welcome.Player;
         }

@@ -7,14 +7,27 @@ namespace Inputd.Internal
     using System.Security.Cryptography;
     using System.Threading;
 
+    /// <summary>What a synced poll needs, on the game's thread and under the session's lock.</summary>
+    internal interface ITransport : IDisposable
+    {
+        /// <summary>Reads what has arrived, and sends what is due.</summary>
+        void Exchange();
+
+        /// <summary>Until a datagram comes. Where timers are too coarse it ends early, not late.</summary>
+        void Doze(long durationNs);
+    }
+
     /// <summary>The socket, and the thread that keeps a session going whatever the game does.</summary>
-    internal sealed class Transport : IDisposable
+    internal sealed class Transport : ITransport
     {
         // Waiting on a second socket, to be woken, makes garbage on Mono. So the thread looks this
         // often for a command that the game has sent and that may have to be sent again.
         private const long MaxNapNs = 5 * Times.MillisecondNs;
         private const long RouteCheckNs = 250 * Times.MillisecondNs;
         private const int MostInOneDrain = 256;
+
+        // On Windows, a wait of 1 ms may take 15.6.
+        private static readonly bool HasFineTimers = Environment.OSVersion.Platform != PlatformID.Win32NT;
 
         private readonly byte[] _buffer = new byte[Limits.DatagramBytes + 1];
         private readonly DaemonAddress _address;
@@ -46,6 +59,27 @@ namespace Inputd.Internal
                 _isStopping = true;
             }
             _thread.Join(TimeSpan.FromSeconds(1)); // it may be looking up a name
+        }
+
+        public void Exchange()
+        {
+            long drainedNs = Times.NowNs();
+            Drain();
+            Session.Flush(Times.NowNs(), drainedNs);
+        }
+
+        public void Doze(long durationNs)
+        {
+            long wholeMs = durationNs / Times.MillisecondNs;
+            try
+            {
+                if (HasFineTimers && wholeMs > 0) _socket.Poll((int)wholeMs * 1000, SelectMode.SelectRead);
+                else Thread.Yield();
+            }
+            catch (SocketException)
+            {
+                // A dead socket, which the thread renews.
+            }
         }
 
         private static ulong NewId()
@@ -102,9 +136,7 @@ namespace Inputd.Internal
             {
                 if (!_isStopping)
                 {
-                    long drainedNs = Times.NowNs();
-                    Drain();
-                    Session.Flush(Times.NowNs(), drainedNs);
+                    Exchange();
                     Monitor.PulseAll(Session);
                 }
                 (deadlineNs, isConnected) = (Session.DeadlineNs, Session.IsConnected);

@@ -39,6 +39,7 @@ namespace Inputd.Tests
         {
             Packed message = Packed.ReadMap(packed);
             if (message["type"].Is("welcome")) return new Welcome(message);
+            if (message["type"].Is("polled")) return ToJson(new Polled(message));
             return new LineReader().Read(message) is Line line ? line.Body ?? line.Axis : null;
         }
 
@@ -99,6 +100,8 @@ namespace Inputd.Tests
                 Id = Number(fields, "id"),
                 Ticks = Number(fields, "ticks"),
                 Tick = Number(fields, "tick"),
+                Number = Number(fields, "number"),
+                ClockNs = Number(fields, "clock_ns"),
                 Bind = bind.Length > 0 ? bind : null,
                 AtTick = Number(fields, "at_tick"),
             }.ToFrame(new Packer()).ToArray();
@@ -115,6 +118,11 @@ namespace Inputd.Tests
                 return true;
             }
         }
+
+        private static Json ToJson(Polled polled) => new()
+        {
+            { "number", polled.Number }, { "tick", polled.Tick }, { "leads", polled.Leads }, { "in_step", polled.InStep },
+        };
 
         private static string? Text(string[] fields, string name) =>
             fields.FirstOrDefault(field => field.StartsWith($"{name}="))?.Split('=')[1];

@@ -11,10 +11,11 @@ namespace Inputd.Tests
     {
         private readonly InputdClient _pad;
         private readonly List<string> _printed = new();
+        private readonly int _frameMs;
 
-        private Driver(InputdClient pad)
+        private Driver(InputdClient pad, int frameMs)
         {
-            _pad = pad;
+            (_pad, _frameMs) = (pad, frameMs);
             JsonLines.Follow(pad, line =>
             {
                 _printed.Add(line.ToString());
@@ -29,13 +30,14 @@ namespace Inputd.Tests
             string? key = args.ElementAtOrDefault(4);
             string? address = args[0] == "-" ? null : args[0];
             bool watches = args[1] == "watch";
+            bool syncs = args[1] == "sync";
             try
             {
                 using InputdClient pad = watches
                     ? InputdClient.Watch(address, player, key, timeout)
-                    : InputdClient.Connect(address, player, key, timeout);
+                    : InputdClient.Connect(address, player, key, timeout, syncs);
                 Console.WriteLine(new Json { { "connected", watches && player == null ? 0 : pad.Player } });
-                var driver = new Driver(pad);
+                var driver = new Driver(pad, frameMs: syncs ? 16 : 5);
                 while (Console.ReadLine() is string line) driver.Obey(line.Split(' '));
                 return 0;
             }
@@ -59,6 +61,9 @@ namespace Inputd.Tests
             {
                 case "step": _pad.Step(long.Parse(words[1])); break;
                 case "until": PollUntil($"\"{words[1]}\"", int.Parse(words[2])); break;
+                case "frames": for (int left = int.Parse(words[1]); left > 0; left--) RunFrame(); break;
+                case "lead": while (!_pad.IsSynced) RunFrame(); goto case "synced";
+                case "synced": Console.WriteLine(new Json { { "synced", _pad.IsSynced } }); break;
                 case "state": PrintState(words[1]); break;
                 case "axis": PrintAxis(words[1]); break;
                 case "flag": _pad.SetFlag(words[1], words[2] == "on", at); break;
@@ -77,11 +82,13 @@ namespace Inputd.Tests
 
         private void PollUntil(string word, int count)
         {
-            while (_printed.Count(line => line.Contains(word)) < count)
-            {
-                Thread.Sleep(5);
-                _pad.Poll();
-            }
+            while (_printed.Count(line => line.Contains(word)) < count) RunFrame();
+        }
+
+        private void RunFrame()
+        {
+            Thread.Sleep(_frameMs);
+            _pad.Poll();
         }
 
         private void PrintState(string action) => Console.WriteLine(new Json

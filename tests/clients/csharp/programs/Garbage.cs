@@ -34,6 +34,18 @@ namespace Inputd.Tests
             return garbage.Play(ticks);
         }
 
+        /// <summary>The daemon runs by itself, and the client syncs. Gives the game's bytes.</summary>
+        public static long OfSyncedFrames(InputdClient pad, int frames)
+        {
+            var garbage = new Garbage(pad);
+            for (int led = 0; led < frames; led += pad.IsSynced ? 1 : 0)
+            {
+                Thread.Sleep(2 + led % 3 * 4); // unsteady, so that polls have to wait
+                garbage.Frame(setsFlag: false);
+            }
+            return garbage._gameBytes;
+        }
+
         public static long OfAnArray(int length)
         {
             long before = GC.GetAllocatedBytesForCurrentThread();

@@ -7,33 +7,57 @@ namespace Inputd.Tests
     using Inputd.Internal;
 
     /// <summary>A client whose datagrams and clock are in the test's hands.</summary>
-    internal sealed class Rig
+    internal sealed class Rig : ITransport
     {
         private readonly List<byte[]> _sent = new();
         private readonly Session _session;
         private long _nowNs = Times.SecondNs;
+        private (long AtNs, byte[] Datagram)? _coming;
 
-        private Rig(ulong firstId, string? key, int? player, bool watches)
+        private Rig(ulong firstId, string? key, int? player, bool watches, bool sync)
         {
             var identity = new Identity(
-                DaemonAddress.Parse("127.0.0.1"), watches ? Role.Watch : Role.Own, Keys.Find(key));
+                DaemonAddress.Parse("127.0.0.1"), watches ? Role.Watch : Role.Own, Keys.Find(key), sync);
             _session = new Session(_nowNs, identity, player, () => firstId++, bytes => _sent.Add(bytes.ToArray()));
             Flush();
         }
+
+        public long NowNs => _nowNs;
 
         public bool HasWelcome => _session.FirstTable != null;
 
         public ConnectFailure? Refusal => _session.Refusal?.Reason;
 
-        public static Rig Start(ulong firstId, string? key, int? player = 1, bool watches = false) =>
-            new(firstId, key, player, watches);
+        public static Rig Start(
+            ulong firstId, string? key, int? player = 1, bool watches = false, bool sync = false) =>
+            new(firstId, key, player, watches, sync);
 
-        public InputdClient Client() => new(_session, () => _nowNs, transport: null);
+        public InputdClient Client() => new(_session, () => _nowNs, this);
 
         public void Receive(byte[] datagram)
         {
             _session.Receive(_nowNs, datagram);
             Flush();
+        }
+
+        /// <summary>It arrives so much later, if a poll is waiting by then.</summary>
+        public void Expect(int milliseconds, byte[] datagram) =>
+            _coming = (_nowNs + milliseconds * Times.MillisecondNs, datagram);
+
+        public void Exchange()
+        {
+            if (_coming is var (atNs, datagram) && atNs <= _nowNs)
+            {
+                _coming = null;
+                _session.Receive(_nowNs, datagram);
+            }
+            Flush();
+        }
+
+        public void Doze(long durationNs) => _nowNs = Math.Min(_nowNs + durationNs, _coming?.AtNs ?? long.MaxValue);
+
+        public void Dispose()
+        {
         }
 
         /// <summary>Many copies of a short message, which would be slow to send one by one.</summary>
