@@ -81,7 +81,7 @@ class Local(GameInput):
         """Whether this game's frames lead the ticks."""
         return self._frames is not None
 
-    def handle(self, event: "Event") -> None:
+    def handle(self, event: "Event", *, player: int | None = None) -> None:
         """Take a pygame event of any type. The next `poll()` acts on it."""
         if not isinstance(self._source, _GameEvents):
             raise RuntimeError('to hand over pygame events, make it with Local(source="events")')

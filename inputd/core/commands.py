@@ -4,7 +4,7 @@ from msgspec import json
 
 from inputd.core.config.bindings import parse_bindings
 from inputd.core.config.model import Chord
-from inputd_protocol.commands import Command, Rebind
+from inputd_protocol.commands import Command, LoadBindings, Rebind
 
 MAX_COMMAND_BYTES = 2048
 
@@ -17,7 +17,8 @@ class ParsedRebind(Rebind, frozen=True):
 
 def checked(command: Command) -> Command:
     """Raises ValueError if it is too large to keep, or would bind what no config could."""
-    if len(json.encode(command)) > MAX_COMMAND_BYTES:
+    command.check()
+    if not isinstance(command, LoadBindings) and len(json.encode(command)) > MAX_COMMAND_BYTES:
         raise ValueError(f"a command may be at most {MAX_COMMAND_BYTES:,} bytes")
     return parsed(command) if isinstance(command, Rebind) else command
 
@@ -27,4 +28,4 @@ def parsed(rebind: Rebind) -> ParsedRebind:
     if isinstance(rebind, ParsedRebind):
         return rebind
     chords = None if rebind.bind is None else parse_bindings(rebind.bind)
-    return ParsedRebind(rebind.action, rebind.bind, chords, at_tick=rebind.at_tick)
+    return ParsedRebind(rebind.action, rebind.bind, rebind.axis, chords, at_tick=rebind.at_tick)

@@ -1,9 +1,16 @@
 """The names of controls. They go by position, so that a config means the same on every pad."""
 
 import re
-from string import ascii_lowercase, digits
+from enum import Enum
 
 from inputd.errors import no_such, quote
+from inputd_protocol.keyboard import ANY_BUTTON as ANY_BUTTON
+from inputd_protocol.keyboard import KEY_ALIASES, PASSABLE
+from inputd_protocol.keyboard import KEYS as KEYS
+from inputd_protocol.keyboard import MODIFIERS as MODIFIERS
+from inputd_protocol.keyboard import MOTIONS as MOTIONS
+from inputd_protocol.keyboard import MOUSE_BUTTONS as MOUSE_BUTTONS
+from inputd_protocol.keyboard import WHEEL as WHEEL
 
 BUTTONS = (
     *("south", "east", "west", "north", "left_shoulder", "right_shoulder"),
@@ -26,24 +33,6 @@ STICK_DIRECTIONS = {
     )
 }
 
-# `key_ctrl` is down while `key_left_ctrl` or `key_right_ctrl` is.
-MODIFIERS = ("ctrl", "shift", "alt", "meta")
-KEYS = tuple(
-    f"key_{name}"
-    for name in (
-        *ascii_lowercase,
-        *digits,
-        *(f"f{number}" for number in range(1, 13)),
-        *("up", "down", "left", "right", "space", "enter", "escape", "tab", "backspace"),
-        *("insert", "delete", "home", "end", "page_up", "page_down", "caps_lock"),
-        *("minus", "equals", "left_bracket", "right_bracket", "backslash", "semicolon"),
-        *("apostrophe", "grave", "comma", "period", "slash"),
-        *(f"numpad_{name}" for name in digits),
-        *(f"numpad_{name}" for name in ("plus", "minus", "multiply", "divide", "period", "enter")),
-        *(f"{side}{name}" for name in MODIFIERS for side in ("", "left_", "right_")),
-    )
-)
-
 ALIASES = {
     alias: control
     for control, aliases in {
@@ -60,13 +49,30 @@ ALIASES = {
         "back": ("view", "select", "share", "create"),
         "start": ("menu", "options"),
         "guide": ("xbox", "ps", "home"),
-        "key_escape": ("key_esc",),
-        "key_enter": ("key_return",),
     }.items()
     for alias in aliases
-}
+} | KEY_ALIASES
 
-_NAMED = frozenset((*BUTTONS, *TRIGGERS, *STICK_AXES, *PAIRS, *STICK_DIRECTIONS, *KEYS))
+
+class ControlKind(Enum):
+    BUTTON = "button"  # up or down
+    LEVEL = "level"  # from 0 to 1: a trigger, or half of an axis
+    SIGNED = "signed"  # from -1 to 1
+    PAIR = "pair"  # two levels that are signed
+    MOTION = "motion"  # an amount in two dimensions, which is at no level
+
+
+_NAMED = {
+    control: kind
+    for kind, controls in {
+        ControlKind.BUTTON: (*BUTTONS, *sorted(PASSABLE)),
+        ControlKind.LEVEL: (*TRIGGERS, *STICK_DIRECTIONS),
+        ControlKind.SIGNED: STICK_AXES,
+        ControlKind.PAIR: PAIRS,
+        ControlKind.MOTION: MOTIONS,
+    }.items()
+    for control in controls
+}
 
 # A device's inputs by number, for those that have no position: wheels, flight sticks, encoders.
 RAW_AXES = frozenset(f"axis_{number}" for number in range(100))
@@ -83,13 +89,26 @@ def parse_control(word: str) -> str:
 
 
 def _unknown(word: str, name: str) -> str:
-    if name.startswith("mouse"):
-        return f"no control {quote(word)}. inputd reads no mouse"
     if name in ("up", "down", "left", "right"):
         return f"no control {quote(word)}. Write dpad_{name}, left_stick_{name} or key_{name}"
     return no_such("control", word, sorted(_NAMED))
 
 
+def kind_of(control: str) -> ControlKind:
+    """Of a control by its one name."""
+    if kind := _NAMED.get(control):
+        return kind
+    if control.startswith("button_"):
+        return ControlKind.BUTTON
+    is_whole_axis = control.startswith("axis_") and control[-1].isdigit()
+    return ControlKind.SIGNED if is_whole_axis else ControlKind.LEVEL
+
+
 def is_signed(control: str) -> bool:
     """Whether its strength runs from -1 to 1, and not from 0 to 1."""
-    return control in STICK_AXES or (control.startswith("axis_") and control[-1].isdigit())
+    return kind_of(control) is ControlKind.SIGNED
+
+
+def is_on_desk(control: str) -> bool:
+    """Whether it is of the keyboard or the mouse, which a player uses as one device."""
+    return control == "mouse" or (control in PASSABLE and control != ANY_BUTTON)

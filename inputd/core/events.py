@@ -19,6 +19,8 @@ class Identity(Struct, frozen=True):
     port: str = ""
     keyboard: bool = False
     sysfs_path: str = ""  # a second name for its port, where some drivers give none or a shared one
+    family: str = "generic"  # of a pad: also "xbox", "playstation" or "nintendo"
+    mouse: bool = False
 
 
 class Plug(Struct, frozen=True):
@@ -39,6 +41,16 @@ class Report(Struct, frozen=True):
     pad: str
     values: Mapping[str, float]
     stale: bool = False  # made in time that a stall dropped
+
+
+class Movement(Struct, frozen=True):
+    """An amount of motion, which a source may sum over a read. Right and down are positive."""
+
+    time_ns: int
+    pad: str
+    control: str  # "mouse", in counts, or "gyro", in degrees of yaw and pitch
+    dx: float
+    dy: float
 
 
 class Unplug(Struct, frozen=True):
@@ -81,7 +93,7 @@ class Barrier(Struct, frozen=True):
     dropped_ns: int = 0  # wall time that a stall cost since the barrier before
 
 
-PadEvent = Plug | Report | Unplug
+PadEvent = Plug | Report | Movement | Unplug
 Fed = PadEvent | Order  # what a feeder may send
 Event = Fed | GameLost | Reconfigure | Shutdown | Barrier
 

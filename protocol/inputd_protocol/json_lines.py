@@ -8,22 +8,34 @@ from msgspec import structs, to_builtins
 
 from inputd_protocol.lines import (
     AxisChange,
+    DeviceChange,
     Edge,
     EdgeKind,
     Gap,
     Goodbye,
     Line,
+    ListenCancelled,
+    Moved,
     Notice,
     PadChange,
     Paused,
     Rebound,
+    RumbleChange,
+    ScaleChange,
     TableChange,
+    Warned,
 )
 
 _START: tuple[str, ...] = ("tick", "time_ns", "player")
 _EVENTS = {
     Paused: "paused",
     Rebound: "rebound",
+    Moved: "motion",
+    ListenCancelled: "listen_cancelled",
+    DeviceChange: "device",
+    ScaleChange: "time_scale",
+    RumbleChange: "rumble",
+    Warned: "warning",
     TableChange: "table",
     Gap: "gap",
     Goodbye: "goodbye",
@@ -44,13 +56,13 @@ def to_json(line: Line) -> str:
     return text if text.isascii() and text.isprintable() else json.dumps(to_builtins(record))
 
 
-def _notice(notice: Notice) -> dict[str, Any]:
-    fields = structs.asdict(notice)
+def _notice(notice: Notice | Moved) -> dict[str, Any]:
+    fields = to_builtins(notice)
     start = {key: fields.pop(key) for key in _START if key in fields}
     if isinstance(notice, PadChange):
         return {**start, "event": "plug" if notice.plugged else "unplug", "name": notice.name}
     if isinstance(notice, TableChange):
-        fields = to_builtins(notice.table)
+        fields = fields["table"]
         fields["actions"] = [_without_absent(action) for action in fields["actions"]]
     return {**start, "event": _EVENTS[type(notice)], **fields}
 

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 MAX_PLAYERS = 64
+TICK_PARTS = 256  # scaled time is counted in these, so that it is exact in every language
 
 
 class ActionInfo(Struct, frozen=True):
@@ -10,11 +11,14 @@ class ActionInfo(Struct, frozen=True):
     cooldown_ticks: int = 0
     ready_charge_ticks: int = 0  # `hold` or `min_charge`, whichever its trigger asks for
     max_charge_ticks: int | None = None
+    cooldown_group: str | None = None
+    unscaled: bool | None = None  # never false, so that a table without it keeps its bytes
 
 
-class AxisInfo(Struct, frozen=True):
+class AxisInfo(Struct, frozen=True, omit_defaults=True):
     name: str
     dimensions: int
+    motion: bool = False
 
 
 class Table(Struct, frozen=True):

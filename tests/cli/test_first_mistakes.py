@@ -28,7 +28,7 @@ def run(tmp_path, monkeypatch):
         ('actions.jump = { bind = "south", buffer = "150s" }', "Did you mean ms?"),
         (r'serve.record = "C:\temp\run"', "single quotes"),
         (r'serve.record = "C:\Users\me"', "single quotes"),
-        ('actions.jump = "mouse_left"', "reads no mouse"),
+        ('actions.jump = "mouse"', "Bind it to an axis"),
         ('actions.jump = "up"', "dpad_up"),
         ("[sticks]\ntick_hz = 30", "above the first"),
     ],

@@ -18,7 +18,8 @@ def column(page, heading):
     for table in re.findall(r"(?:^\|.*\n)+", (ROOT / "docs" / page).read_text("utf-8"), re.M):
         top, _, *rows = (re.split(r" *(?<!\\)\| *", row) for row in table.splitlines())
         if heading in top:
-            return [re.search(r"`(.*?)`", row[top.index(heading)])[1] for row in rows]
+            cells = (row[top.index(heading)] for row in rows)
+            return [re.search(r"`(.*?)`", cell)[1] for cell in cells if cell]
     raise AssertionError(f"{page} has no column {heading}")
 
 
@@ -50,9 +51,12 @@ def test_the_table_of_commands_has_those_of_each_other_client(language, files, d
 
 def test_each_command_of_the_table_runs_in_a_script(tmp_path):
     config = tmp_path / "inputd.toml"
-    config.write_text('contexts = ["NAME"]\nflags.NAME = true\nactions.ACTION = "south"')
+    config.write_text(
+        'contexts = ["NAME"]\nflags.NAME = true\nactions.ACTION = "south"\naxes.AXIS = "dpad"'
+    )
     script = "".join(f"1t {command}\n" for command in column("commands.md", "Script"))
     script = re.sub(r"\\\|\w+|\[.*\]", "", script).replace("TIME", "2t")
+    script = re.sub("SCALE|LOW|HIGH", "1", script).replace("TEXT", '""')
     done = inputd("replay", "-", "-c", config, input=script)
     assert (done.returncode, done.stderr) == (0, "")
 

@@ -5,17 +5,24 @@ from typing import TYPE_CHECKING
 
 from inputd_client.errors import ConnectError
 from inputd_protocol.callbacks import Progress
+from inputd_protocol.legend import Tuning
 from inputd_protocol.lines import (
     AxisChange,
+    DeviceChange,
     Edge,
     EdgeKind,
     Gap,
     Goodbye,
     Line,
+    ListenCancelled,
+    Moved,
     PadChange,
     Paused,
     Rebound,
+    RumbleChange,
+    ScaleChange,
     TableChange,
+    Warned,
 )
 
 if TYPE_CHECKING:
@@ -27,16 +34,23 @@ __all__ = [
     "AxisChange",
     "Client",
     "ConnectError",
+    "DeviceChange",
     "Edge",
     "EdgeKind",
     "Gap",
     "Goodbye",
     "Line",
+    "ListenCancelled",
+    "Moved",
     "PadChange",
     "Paused",
     "Progress",
     "Rebound",
+    "RumbleChange",
+    "ScaleChange",
     "TableChange",
+    "Tuning",
+    "Warned",
 ]
 
 # Imported on first use. Most games have no use for asyncio, which takes longer to import than all

@@ -4,7 +4,15 @@ from collections.abc import Collection, Iterable
 
 from inputd.core.config.document import Value
 from inputd.core.config.model import REFERENCE, AxisBinding, Chord
-from inputd.core.controls import MODIFIERS, PAIRS, STICK_DIRECTIONS, is_signed, parse_control
+from inputd.core.controls import (
+    MODIFIERS,
+    PAIRS,
+    STICK_DIRECTIONS,
+    ControlKind,
+    is_signed,
+    kind_of,
+    parse_control,
+)
 from inputd.errors import no_such, quote
 
 MAX_BINDINGS = 16
@@ -89,8 +97,10 @@ def names_of_press(control: str) -> set[str]:
 
 def _parse_pressable(word: str) -> str:
     control = parse_control(word)
-    if control in PAIRS:
+    if kind_of(control) is ControlKind.PAIR:
         raise ValueError(f"{control} is an axis. Name one direction, such as {control}_up")
+    if kind_of(control) is ControlKind.MOTION:
+        raise ValueError(f"{control} is motion, which is never pressed. Bind it to an axis")
     return _HALVES.get((control, 1), control)
 
 

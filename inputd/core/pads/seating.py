@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from inputd.core.config import Config
 from inputd.core.config.devices import PadRule, rule_for
-from inputd.core.events import Identity, PadEvent, Plug, Report, Unplug
+from inputd.core.events import Identity, Movement, PadEvent, Plug, Report, Unplug
 from inputd.errors import quote
 from inputd_protocol.table import MAX_PLAYERS
 
@@ -48,7 +48,7 @@ class Seating:
 
     def route(self, event: PadEvent) -> list[PadEvent]:
         """Seat a Plug that names no player, and drop the events of pads that have no seat."""
-        if isinstance(event, Report):
+        if isinstance(event, Report | Movement):
             return self._report(event)
         if isinstance(event, Plug):
             return self._unplug(event.time_ns, event.pad) + self._plug(event)
@@ -93,11 +93,12 @@ class Seating:
         seated = (pad.plug() for pad in self._pads.values() if pad.seat is not None)
         return sorted(seated, key=lambda plug: plug.player or 0)
 
-    def _report(self, report: Report) -> list[PadEvent]:
+    def _report(self, report: Report | Movement) -> list[PadEvent]:
         pad = self._pads.get(report.pad)
         if pad is None:
             return []
-        pad.values.update(report.values)
+        if isinstance(report, Report):
+            pad.values.update(report.values)
         if report.time_ns < pad.latest_ns:
             # Made before a move and read after it: it must not overtake the new Plug.
             report = replace(report, time_ns=pad.latest_ns)

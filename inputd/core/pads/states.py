@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from inputd.core.events import PadEvent, Plug, Unplug
+from inputd.core.events import PadEvent, Plug, Report, Unplug
 
 
 class PadStates:
@@ -17,7 +17,7 @@ class PadStates:
             self._plugs[event.pad] = event
         elif isinstance(event, Unplug):
             self._plugs.pop(event.pad, None)
-        elif plug := self._plugs.get(event.pad):
+        elif isinstance(event, Report) and (plug := self._plugs.get(event.pad)):
             self._plugs[event.pad] = replace(plug, values={**plug.values, **event.values})
 
     def plugs(self, time_ns: int) -> list[Plug]:

@@ -10,15 +10,16 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, json
 
 from inputd.core import events
-from inputd.core.commands import ParsedRebind
 from inputd.errors import no_such
 from inputd_protocol import commands
+from inputd_protocol.legend import FAMILIES
 from inputd_protocol.table import MAX_PLAYERS
 
-VERSION = 1
+VERSION = 2
 
 _Player = Annotated[int, Meta(ge=1, le=MAX_PLAYERS)]
 _Values = Mapping[str, Annotated[float, Meta(ge=-1, le=1)]]
+_Amount = Annotated[float, Meta(ge=-commands.MAX_MOTION, le=commands.MAX_MOTION)]
 
 
 class Header(Struct, frozen=True):
@@ -44,12 +45,21 @@ class _Plug(_Record, frozen=True, tag="plug"):
     values: _Values = {}
     sysfs_path: str = ""
     flat_zones: Mapping[str, Annotated[float, Meta(ge=0, lt=1)]] = {}
+    family: str = "generic"
+    mouse: bool = False
 
 
 class _Report(_Record, frozen=True, tag="report"):
     pad: str
     values: _Values
     stale: bool = False
+
+
+class _Movement(_Record, frozen=True, tag="motion"):
+    pad: str
+    control: Literal["mouse", "gyro"]
+    dx: _Amount
+    dy: _Amount
 
 
 class _Unplug(_Record, frozen=True, tag="unplug"):
@@ -77,6 +87,28 @@ class _Command(_Record, frozen=True, tag="command"):
     ticks: int | None = None
     bind: tuple[str, ...] | None = None
     at_tick: int | None = None
+    axis: bool = False
+    keep: bool = False
+    swap: bool = False
+    cancel: tuple[str, ...] | None = None
+    scale: float | None = None
+    invert_x: bool | None = None
+    invert_y: bool | None = None
+    deadzone: float | None = None
+    text: str | None = None
+    low: float | None = None
+    high: float | None = None
+    duration_ms: int | None = None
+    values: Mapping[str, float] | None = None
+    dx: float | None = None
+    dy: float | None = None
+    labels: Mapping[str, str] | None = None
+    from_seat: int | None = None
+    to_seat: int | None = None
+
+
+def _fields(*alike: str, **renamed: str) -> dict[str, str]:
+    return renamed | {name: name for name in alike}
 
 
 # Each verb, its command, and which of the command's attributes each field of the record holds.
@@ -89,12 +121,23 @@ _VERBS: dict[str, tuple[type[commands.Command], dict[str, str]]] = {
     "capture": (commands.Capture, {"on": "on"}),
     "context": (commands.Context, {"name": "name"}),
     "pause": (commands.Pause, {"ticks": "ticks"}),
-    "rebind": (commands.Rebind, {"name": "action", "bind": "bind"}),
-    "listen": (commands.Listen, {"name": "action"}),
+    "rebind": (commands.Rebind, _fields("bind", "axis", name="action")),
+    "listen": (commands.Listen, _fields("axis", "keep", "swap", "cancel", name="action")),
+    "tune": (commands.Tune, _fields("scale", "invert_x", "invert_y", "deadzone", name="axis")),
+    "load_bindings": (commands.LoadBindings, _fields("text")),
+    "time_scale": (commands.TimeScale, _fields("scale")),
+    "rumble": (commands.Rumble, _fields("low", "high", "duration_ms")),
+    "input": (commands.Keys, _fields("values")),
+    "move": (commands.Move, _fields("dx", "dy", name="control")),
+    "focus_lost": (commands.FocusLost, {}),
+    "key_labels": (commands.KeyLabels, _fields("labels")),
+    "seat": (commands.Seat, _fields("from_seat", "to_seat")),
 }
-_VERB_OF = {kind: verb for verb, (kind, _) in _VERBS.items()} | {ParsedRebind: "rebind"}
+_VERB_OF = {kind.__struct_config__.tag: verb for verb, (kind, _) in _VERBS.items()}
 
-_AnyRecord = _Report | _Barrier | _Command | _Plug | _Unplug | _GameLost | _Config | _Shutdown
+_AnyRecord = (
+    _Report | _Movement | _Barrier | _Command | _Plug | _Unplug | _GameLost | _Config | _Shutdown
+)
 _encode = json.Encoder().encode
 _decode = json.Decoder[_AnyRecord](_AnyRecord).decode
 
@@ -114,6 +157,8 @@ def read_line(line: str) -> events.Event:
             return events.Barrier(record.ns, record.dropped_ns)
         case _Command():
             return events.Order(record.ns, record.player, _to_command(record))
+        case _Movement():
+            return events.Movement(record.ns, record.pad, record.control, record.dx, record.dy)
         case _Plug():
             return _to_plug(record)
         case _Unplug():
@@ -141,6 +186,8 @@ def _to_record(event: events.Event) -> _AnyRecord:
             return _Barrier(event.time_ns, event.dropped_ns)
         case events.Order():
             return _from_order(event)
+        case events.Movement():
+            return _Movement(event.time_ns, event.pad, event.control, event.dx, event.dy)  # type: ignore[arg-type]
         case events.Plug():
             return _from_plug(event)
         case events.Unplug():
@@ -166,17 +213,24 @@ def _from_plug(plug: events.Plug) -> _Plug:
         values=dict(plug.values),
         sysfs_path=path,
         flat_zones=dict(plug.flat_zones),
+        family=identity.family,
+        mouse=identity.mouse,
     )
 
 
 def _to_plug(plug: _Plug) -> events.Plug:
-    identity = events.Identity(plug.name, plug.serial, plug.port, plug.keyboard, plug.sysfs_path)
+    family = plug.family if plug.family in FAMILIES else "generic"  # a later release may add one
+    identity = events.Identity(
+        plug.name, plug.serial, plug.port, plug.keyboard, plug.sysfs_path, family, plug.mouse
+    )
     return events.Plug(plug.ns, plug.pad, identity, plug.player, plug.values, plug.flat_zones)
 
 
 def _from_order(order: events.Order) -> _Command:
-    verb = _VERB_OF[type(order.command)]
+    verb = _VERB_OF[order.command.__struct_config__.tag]
     fields = {field: getattr(order.command, name) for field, name in _VERBS[verb][1].items()}
+    if not fields.get("cancel", True):
+        del fields["cancel"]
     return _Command(order.time_ns, order.player, verb, at_tick=order.command.at_tick, **fields)
 
 
@@ -186,6 +240,8 @@ def _to_command(record: _Command) -> commands.Command:
     kind, names = _VERBS[record.verb]
     given = {name: getattr(record, field) for field, name in names.items()}
     try:
-        return kind(at_tick=record.at_tick, **{k: v for k, v in given.items() if v is not None})
+        command = kind(at_tick=record.at_tick, **{k: v for k, v in given.items() if v is not None})
     except TypeError:
         raise ValueError(f"the command {record.verb} takes {' and '.join(names)}") from None
+    command.check()
+    return command

@@ -3,7 +3,7 @@
 from collections import deque
 
 from inputd.tools.display.stories import Stories, Story
-from inputd_protocol.lines import AxisChange, Edge, EdgeKind, Gap, Goodbye, Line, Notice
+from inputd_protocol.lines import AxisChange, Edge, EdgeKind, Gap, Goodbye, Line, Moved, Notice
 
 _MAX_KEPT_PRESSES = 64  # of each action
 _MAX_KEPT_LINES = 100
@@ -24,7 +24,7 @@ class History:
             self.last_tick = line.tick
         if isinstance(line, Edge):
             self._note_edge(line)
-        elif not isinstance(line, AxisChange):
+        elif not isinstance(line, AxisChange | Moved):
             self.latest.append((line, None))
 
     def presses(self, player: int, action: str) -> list[Story]:

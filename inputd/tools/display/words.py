@@ -1,20 +1,29 @@
 """Lines in plain words."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 from inputd.errors import printable
 from inputd_protocol.lines import (
     AxisChange,
     AxisValue,
+    DeviceChange,
     Edge,
     EdgeKind,
     Gap,
     Goodbye,
     Line,
+    ListenCancelled,
+    Moved,
     Notice,
     PadChange,
     Paused,
     PlayerLine,
     Rebound,
+    RumbleChange,
+    ScaleChange,
     TableChange,
+    Warned,
 )
 from inputd_protocol.table import Table
 from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS, tick_taking, tick_time_ns
@@ -39,6 +48,8 @@ _REASONS = {
     "cleared": "the game cleared the buffer",
     "captured": "the game's UI took the input",
     "unplugged": "the pad was unplugged",
+    "focus": "the game's window lost the focus",
+    "paused": "the game was paused",
     "stale": "pressed while the daemon had stalled",
     "game": "the game said so",
     "abandoned": "its game was lost",
@@ -78,20 +89,36 @@ def axis_value(value: AxisValue) -> str:
     return " ".join(f"{part:+.2f}" for part in (value if isinstance(value, tuple) else (value,)))
 
 
-def notice(line: Notice) -> str:
-    match line:
-        case PadChange():
-            return f"{line.name} {'plugged in' if line.plugged else 'unplugged'}"
-        case Paused():
-            return f"paused for {line.ticks}t" if line.ticks else "pause ended"
-        case Rebound():
-            return f"{line.action} is now bound to {', '.join(line.bind) or 'nothing'}"
-        case TableChange():
-            return "config reloaded"
-        case Gap():
-            return f"gap ({line.reason}): edges may be missing"
-        case Goodbye():
-            return "the daemon said goodbye"
+def _rebound(line: Rebound) -> str:
+    shared = f", shared with {', '.join(line.conflicts)}" if line.conflicts else ""
+    return f"{line.action} is now bound to {', '.join(line.bind) or 'nothing'}{shared}"
+
+
+def _rumble(line: RumbleChange) -> str:
+    if not line.duration_ms:
+        return "rumble stopped"
+    length = duration(line.duration_ms * MILLISECOND_NS)
+    return f"rumbles at {line.low:g} and {line.high:g} for {length}"
+
+
+_NOTICES: Mapping[type, Callable[[Any], str]] = {
+    PadChange: lambda line: f"{line.name} {'plugged in' if line.plugged else 'unplugged'}",
+    Paused: lambda line: f"paused for {line.ticks}t" if line.ticks else "pause ended",
+    Rebound: _rebound,
+    ListenCancelled: lambda line: f"listening for {line.action} was cancelled",
+    Moved: lambda line: f"{line.axis} moved by {axis_value(line.delta)}",
+    DeviceChange: lambda line: f"prompts are now those of {line.family}",
+    ScaleChange: lambda line: f"time runs at {line.scale:g}",
+    RumbleChange: _rumble,
+    Warned: lambda line: f"warning: {line.text}",
+    TableChange: lambda _: "config reloaded",
+    Gap: lambda line: f"gap ({line.reason}): edges may be missing",
+    Goodbye: lambda _: "the daemon said goodbye",
+}
+
+
+def notice(line: Notice | Moved) -> str:
+    return _NOTICES[type(line)](line)
 
 
 def to_text(line: Line, table: Table) -> str:

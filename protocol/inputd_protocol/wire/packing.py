@@ -31,6 +31,9 @@ def fields_of(record: object) -> dict[str, Any]:
     """A record as a map, without the fields that are absent."""
     if not isinstance(record, msgspec.Struct):
         raise TypeError(f"cannot send {record!r}")
+    if record.__struct_config__.omit_defaults:
+        present = msgspec.to_builtins(record, builtin_types=(bytes,))
+        return {name: getattr(record, name) for name in record.__struct_fields__ if name in present}
     fields = msgspec.structs.asdict(record)
     return {name: value for name, value in fields.items() if value is not None}
 

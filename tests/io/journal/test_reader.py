@@ -81,7 +81,7 @@ def test_the_players_are_known_before_anything_is_played():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b'{"journal":"inputd","version":2,"new":1}\n?\n', r":1: .*version 2.*Upgrade inputd"),
+        (b'{"journal":"inputd","version":99,"new":1}\n?\n', r":1: .*version 99.*Upgrade inputd"),
         (b'{"tick": 6, "edge": "begin"}\n', ":1: this is JSON, but no journal"),
         (HEADER, "no config"),
         (HEADER + END, "no config"),

@@ -1,10 +1,12 @@
-from hypothesis import given
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import fields
 
 from inputd.core.events import Identity, Order, Plug, Report
 from inputd.io.journal.records import read_line, write_line
-from inputd_protocol.commands import Command, Flag, Rebind
+from inputd_protocol.commands import Command, Flag, KeyLabels, Rebind, Seat, WindowInput
+from inputd_protocol.keyboard import KEYS, MOTIONS
 
 strengths = st.dictionaries(st.text(), st.floats(-1, 1))
 
@@ -21,11 +23,47 @@ def test_strengths_come_back_to_the_last_bit(report):
     assert repr(round_trip(report)) == repr(report)
 
 
+ANY_FIELD = {
+    float: st.floats(0, 0.9),
+    float | None: st.none() | st.floats(0, 0.9),
+    int: st.integers(1, 64),
+    tuple[str, ...]: st.lists(st.text(), max_size=16).map(tuple),
+    "control": st.sampled_from(MOTIONS),
+    "values": st.dictionaries(st.sampled_from(KEYS), st.floats(0, 1)),
+    "labels": st.dictionaries(st.sampled_from(KEYS), st.text('Zé"', max_size=4)),
+}
+
+
+@pytest.mark.parametrize("kind", Command.__args__)
+@settings(max_examples=12)
 @given(st.data())
-def test_every_field_of_every_command_comes_back(data):
-    kind = data.draw(st.sampled_from(Command.__args__))
-    command = kind(**{field.name: data.draw(st.from_type(field.type)) for field in fields(kind)})
-    assert round_trip(Order(5, 64, command)) == Order(5, 64, command)
+def test_every_field_of_every_command_comes_back(kind, data):
+    def draw(field):
+        return data.draw(
+            ANY_FIELD.get(field.name, ANY_FIELD.get(field.type, st.from_type(field.type)))
+        )
+
+    given = {field.name: draw(field) for field in fields(kind)}
+    if issubclass(kind, WindowInput | KeyLabels | Seat):
+        del given["at_tick"]
+    assert round_trip(Order(5, 64, kind(**given))) == Order(5, 64, kind(**given))
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        '"type":"motion","pad":"a","control":"mouse","dx":1e300,"dy":0',
+        '"type":"motion","pad":"a","control":"south","dx":1,"dy":0',
+        '"type":"command","player":1,"verb":"move","name":"mouse","dx":1e999,"dy":0',
+        '"type":"command","player":1,"verb":"time_scale","scale":NaN',
+        '"type":"command","player":1,"verb":"time_scale","scale":5',
+        '"type":"command","player":1,"verb":"rumble","low":1,"high":1,"duration_ms":99999999',
+        '"type":"command","player":1,"verb":"input","values":{"south":1}',
+    ],
+)
+def test_amounts_out_of_range_are_refused(fields):
+    with pytest.raises(ValueError, match=r"\w"):
+        read_line(f'{{"ns":1,{fields}}}')
 
 
 def test_binding_to_nothing_differs_from_restoring_the_bindings():

@@ -5,21 +5,16 @@ from itertools import chain
 from operator import attrgetter
 
 from inputd.core.config import Config
-from inputd.core.controls import MODIFIERS
 from inputd.core.events import Event, Identity, Order, Plug, Report, Unplug
 from inputd.errors import InputError
 from inputd.io.files import check_line_lengths
-from inputd.io.sources.script.steps import LetGo, Move, Pull, ScriptStep, StepReader
+from inputd.io.sources.script.steps import Attach, LetGo, Pull, Push, ScriptStep, StepReader
+from inputd_protocol.keyboard import with_modifiers
 from inputd_protocol.table import MAX_PLAYERS
 
 MAX_LINES = 1_000_000
 
 _PADS = {player: f"script:{player}" for player in range(1, MAX_PLAYERS + 1)}
-_EITHER_SIDE = {
-    f"key_{side}_{name}": (f"key_{name}", f"key_{other}_{name}")
-    for name in MODIFIERS
-    for side, other in (("left", "right"), ("right", "left"))
-}
 
 
 def parse_script(text: str, origin: str, config: Config) -> list[Event]:
@@ -44,10 +39,12 @@ class ScriptedPads:
 
     def play(self, step: ScriptStep) -> list[Event]:
         deed = step.deed
-        if isinstance(deed, Move):
+        if isinstance(deed, Push):
             return self._report(step, deed.values)
         if isinstance(deed, LetGo):
             return self._let_go(step, deed)
+        if isinstance(deed, Attach):
+            return self._plug(step, deed.family)
         if isinstance(deed, Pull):
             was_plugged = self._plugged.pop(step.player, None) is not None
             return [Unplug(step.time_ns, _PADS[step.player])] if was_plugged else []
@@ -64,24 +61,13 @@ class ScriptedPads:
         return self._report(step, values) if values else []
 
     def _report(self, step: ScriptStep, values: Mapping[str, float]) -> list[Event]:
-        pad = _PADS[step.player]
-        events: list[Event] = []
-        held = self._plugged.get(step.player)
-        if held is None:
-            held = self._plugged[step.player] = {}
-            events.append(Plug(step.time_ns, pad, Identity("Scripted pad", port=pad), step.player))
+        events = [] if step.player in self._plugged else self._plug(step, "generic")
+        held = self._plugged[step.player]
         held.update(values)
-        if not _EITHER_SIDE.keys().isdisjoint(values):
-            values = _with_modifiers(values, held)
-        events.append(Report(step.time_ns, pad, values))
-        return events
+        return [*events, Report(step.time_ns, _PADS[step.player], with_modifiers(values, held))]
 
-
-def _with_modifiers(values: Mapping[str, float], held: Mapping[str, float]) -> dict[str, float]:
-    """Add `key_ctrl` to a report of `key_left_ctrl`, as a keyboard's source does."""
-    both = dict(values)
-    for name, strength in values.items():
-        if name in _EITHER_SIDE:
-            either, other = _EITHER_SIDE[name]
-            both[either] = max(strength, held.get(other, 0.0))
-    return both
+    def _plug(self, step: ScriptStep, family: str) -> list[Event]:
+        pad = _PADS[step.player]
+        self._plugged[step.player] = {}
+        identity = Identity("Scripted pad", port=pad, family=family)
+        return [Plug(step.time_ns, pad, identity, step.player)]

@@ -7,18 +7,19 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inputd.core.controls import PAIRS, STICK_DIRECTIONS, is_signed, parse_control
+from inputd.core.controls import MOTIONS, PAIRS, STICK_DIRECTIONS, is_signed, parse_control
 from inputd.core.times import MAX_TIME_HOURS, parse_seconds
 from inputd.errors import InputError, no_such, quote
-from inputd.io.sources.script.commands import COMMANDS, read_command
+from inputd.io.sources.script.commands import COMMANDS, NUMBER, read_command
 from inputd_protocol.commands import Command
+from inputd_protocol.legend import FAMILIES
 from inputd_protocol.table import MAX_PLAYERS, Table
 from inputd_protocol.ticks import SECOND_NS
 
 TAP_LENGTH = "50ms"
 
 _PER_TICK: int = 10**23  # room for the 20 decimals that a time in ms may have
-_VERBS = ("press", "release", "tap", "set", "unplug", *COMMANDS)
+_VERBS = ("press", "release", "tap", "set", "plug", "unplug", *COMMANDS)
 _LINE = re.compile(r"(\+?)\s*([0-9.]+\s+(?:ms|s|t|f)\b|\S*)\s*(.*)", re.IGNORECASE)
 _QUOTED = re.compile(r'("(?:[^"\\]|\\.)*+"?)')  # matching an open quote too keeps a scan linear
 _BEFORE_COMMENT = re.compile(rf'(?:{_QUOTED.pattern}|[^#"]+)*+')
@@ -26,10 +27,9 @@ _SPACED_UNIT = re.compile(r"(?<![^\s+])([.0-9]++)\s+(ms|s|t|f)(?!\S)", re.IGNORE
 _SPACED_PLUS = re.compile(r" ?\+ ")
 _PLAIN_TIME = re.compile(r"([0-9]{1,15})(?:\.([0-9]{1,15}))?(ms|s|t)")
 _PLAYER = re.compile(r"p([0-9]{1,9})", re.IGNORECASE)
-_NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", re.IGNORECASE)
 
 
-class Move(Struct, frozen=True):
+class Push(Struct, frozen=True):
     """Controls take these strengths, in one report."""
 
     values: Mapping[str, float]
@@ -43,11 +43,17 @@ class LetGo(Struct, frozen=True):
     ends_tap: bool
 
 
+class Attach(Struct, frozen=True):
+    """A pad of this family is plugged in, in place of any that was."""
+
+    family: str
+
+
 class Pull(Struct, frozen=True):
     """The pad is unplugged."""
 
 
-Deed = Move | LetGo | Pull | Command
+Deed = Push | LetGo | Attach | Pull | Command
 
 
 class ScriptStep(Struct, frozen=True, gc=False):
@@ -103,6 +109,7 @@ class StepReader:
         if phrase.at is not None:
             at = self._length(phrase.at.removeprefix("+")) + (time if "+" in phrase.at else 0)
             deed = replace(deed, at_tick=-(-at // _PER_TICK))
+            deed.check()  # type: ignore[union-attr]
         self._time = time
         steps = [ScriptStep(time // self._per_ns, phrase.player, deed)]
         if phrase.ending is not None:
@@ -140,10 +147,10 @@ class StepReader:
                 return _Phrase(player, _press(rest), _let_go(rest, ends_tap=True), length)
             case "set":
                 return _Phrase(player, _set(rest))
+            case "plug":
+                return _Phrase(player, Attach(_family(rest)))
             case "unplug":
-                if rest:
-                    raise ValueError("unplug takes nothing after it. Name a player before it: p2")
-                return _Phrase(player, Pull())
+                return _Phrase(player, _pull(rest))
             case command if command in COMMANDS:
                 at = _pop_at(rest)
                 return _Phrase(player, read_command(command, rest, self._table), at=at)
@@ -197,8 +204,21 @@ def _ends_in_time(words: list[str]) -> bool:
     return bool(words) and words[-1][0] in "0123456789.+-"
 
 
-def _press(words: list[str]) -> Move:
-    return Move({control: side or 1.0 for control, side in _sides(words).items()})
+def _pull(words: list[str]) -> Pull:
+    if words:
+        raise ValueError("unplug takes nothing after it. Name a player before it: p2")
+    return Pull()
+
+
+def _family(words: list[str]) -> str:
+    family = " ".join(words).lower() or "generic"
+    if family not in FAMILIES:
+        raise ValueError(no_such("family", " ".join(words), FAMILIES, listed=True))
+    return family
+
+
+def _press(words: list[str]) -> Push:
+    return Push({control: side or 1.0 for control, side in _sides(words).items()})
 
 
 def _let_go(words: list[str], *, ends_tap: bool) -> LetGo:
@@ -218,6 +238,8 @@ def _control(word: str) -> tuple[str, float]:
     name = parse_control(word)
     if name in PAIRS:
         raise ValueError(f"{name} has several directions. Name one, such as {name}_up")
+    if name in MOTIONS:
+        raise ValueError(f"{name} is motion. Write it as: move {name} 12 -3")
     if name in STICK_DIRECTIONS:
         axis, sign = STICK_DIRECTIONS[name]
         return axis, float(sign)
@@ -226,14 +248,14 @@ def _control(word: str) -> tuple[str, float]:
     return name, 0.0
 
 
-def _set(words: list[str]) -> Move:
+def _set(words: list[str]) -> Push:
     if not words or len(words) % 2:
         raise ValueError("set takes controls, each with a value, as in: set left_x 1 left_y 0")
     values = {}
     for word, number in zip(words[::2], words[1::2], strict=True):
         control, side = _control(word)
         lowest = -1 if is_signed(control) and not side else 0
-        if not _NUMBER.fullmatch(number) or not lowest <= float(number) <= 1:
+        if not NUMBER.fullmatch(number) or not lowest <= float(number) <= 1:
             raise ValueError(f"{word} takes a number from {lowest} to 1, not {quote(number)}")
         values[control] = float(number) * (side or 1) + 0.0  # the sum turns -0.0 into 0.0
-    return Move(values)
+    return Push(values)
