@@ -3,14 +3,16 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from stat import S_ISREG
 
 from inputd.core.config import Config
 from inputd.core.config.document import read_document
 from inputd.core.config.hints import hints
 from inputd.errors import InputError
-from inputd.io.files import load_config
+from inputd.io.files import MAX_CONFIG_BYTES, TextFile, load_config
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +48,8 @@ class ConfigWatch:
         self._asked.set()
 
     def _run(self) -> None:
+        if self._stamp is not None and self._was_saved_during_start():
+            self._stamp = None
         while True:
             is_asked = self._asked.wait(_LOOK_EVERY_S)
             if self._is_closed:
@@ -55,6 +59,12 @@ class ConfigWatch:
             stamp = self._look()
             if is_asked or (stamp not in (None, self._stamp) and self._has_settled(stamp)):
                 self._reload(stamp)
+
+    def _was_saved_during_start(self) -> bool:
+        """After the config was read, and before the first look."""
+        with suppress(InputError), TextFile(self._path) as file:
+            return file.text(MAX_CONFIG_BYTES) != self._config.text
+        return True
 
     def _has_settled(self, stamp: _Stamp) -> bool:
         return not self._asked.wait(_SETTLE_S) and self._look() == stamp
@@ -93,6 +103,8 @@ class ConfigWatch:
             status = self._path.stat()
         except OSError:
             return None
+        if not S_ISREG(status.st_mode):
+            return None  # a pipe can be read only once, and opening one may wait for ever
         return status.st_ino, status.st_mtime_ns, status.st_size
 
 

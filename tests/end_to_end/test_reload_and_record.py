@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import subprocess
+import threading
 import time
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from inputd_client import Client, TableChange
 from tests.support.daemon import INPUTD, PATIENCE_S, Seen, inputd, serve, wait_until
 from tests.support.scripts import as_printed, mashing, replayed
+from tests.support.slow_daemon import SLOW
 
 CONFIG = """
 flags.grounded = true
@@ -54,6 +56,20 @@ def test_a_config_with_no_keys_is_not_loaded(write, text):
         write("game.toml", CONFIG + 'actions.duck = "east"')
         seen.until_line(TableChange)
         assert [len(line.table.actions) for line in seen.lines] == [3]
+
+
+def test_a_config_that_is_saved_while_the_daemon_starts_is_loaded(write):
+    config, hang = write("game.toml", ""), write("hang", "")
+
+    def finish_writing():
+        wait_until(hang.with_suffix(".met").exists)
+        write("game.toml", CONFIG)
+        hang.unlink()
+
+    threading.Thread(target=finish_writing).start()
+    env = {"SLOW_CALLS": "inputd.server.lifecycle:open_source", "SLOW_WHILE": "hang"}
+    with serve("-c", config, env=env, program=SLOW) as daemon, Client(daemon.address) as client:
+        Seen(client).until(lambda _: len(client.table.actions) == 2)
 
 
 def test_a_leap_of_years_records_a_journal_that_replays():
