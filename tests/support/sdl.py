@@ -1,6 +1,7 @@
 """A real SDL pad with no hardware. It exists only in the process that attaches it."""
 
 import ctypes
+import queue
 
 import pygame
 
@@ -13,6 +14,8 @@ LEFT_X, LEFT_Y, RIGHT_X, RIGHT_Y, LEFT_TRIGGER, RIGHT_TRIGGER = range(6)
 HAT_UP, HAT_RIGHT = 1, 2
 
 _GAME_CONTROLLER, _FLIGHT_STICK = 1, 4
+_RUMBLE = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_uint16, ctypes.c_uint16)
+_callbacks = []  # SDL may call one after its pad's test has let go of it
 
 
 class _Description(ctypes.Structure):
@@ -24,17 +27,25 @@ class _Description(ctypes.Structure):
         ("button_mask", ctypes.c_uint32),
         ("axis_mask", ctypes.c_uint32),
         ("name", ctypes.c_char_p),
-        ("user_data_and_callbacks", ctypes.c_void_p * 7),
+        *((name, ctypes.c_void_p) for name in ("user_data", "update", "set_player_index")),
+        ("rumble", _RUMBLE),
+        ("more_callbacks", ctypes.c_void_p * 3),
     )
 
 
 class VirtualPad:
     """Attach it once pygame's joystick module is running. Each change is one report."""
 
-    def __init__(self, name="Virtual pad", *, gamepad=True, vendor=0x1234, product=0x5678):
+    def __init__(
+        self, name="Virtual pad", *, gamepad=True, vendor=0x1234, product=0x5678, motors=False
+    ):
         self._sdl = sdl = library()
         kind, hats = (_GAME_CONTROLLER, 0) if gamepad else (_FLIGHT_STICK, 1)
         description = _Description(1, kind, 6, 15, hats, vendor, product, name=name.encode())
+        self.rumbles = queue.SimpleQueue()  # each setting of the two motors
+        if motors:
+            _callbacks.append(_RUMBLE(lambda _, *both: self.rumbles.put(both) or 0))
+            description.rumble = _callbacks[-1]
         index = sdl.SDL_JoystickAttachVirtualEx(ctypes.byref(description))
         assert index >= 0, pygame.get_error()
         self._handle = ctypes.c_void_p(sdl.SDL_JoystickOpen(index))

@@ -44,3 +44,4 @@ class Device(Struct, frozen=True):
     relative_axes: frozenset[int] = frozenset()
     properties: frozenset[int] = frozenset()
     sysfs_path: str = ""  # of the socket or adapter that it hangs on
+    effects: frozenset[int] = frozenset()  # the kinds of force feedback that it can play

@@ -1,4 +1,5 @@
 import platform
+import re
 import struct
 
 import pytest
@@ -20,6 +21,8 @@ FIELDS = {
     "INPUT_EVENT": "input_event_sec input_event_usec type code value",
     "INPUT_ID": "bustype vendor product version",
     "INPUT_ABSINFO": "value minimum maximum fuzz flat resolution",
+    "FF_EFFECT": "type id direction trigger.button trigger.interval replay.length replay.delay "
+    "u.rumble.strong_magnitude u.rumble.weak_magnitude u.periodic.custom_data",
 }
 
 
@@ -37,17 +40,22 @@ def records(long):
     for name, fields in FIELDS.items():
         record, layout = f"struct {name.lower()}", getattr(ioctls, name).replace("L", long)
         letters = layout[1] * int(layout[0]) if layout[0].isdigit() else layout
+        letters = re.findall("(?:[0-9]+x)?[A-Za-z]", letters)  # each with the padding before it
         yield f"sizeof({record})", struct.calcsize(layout)
         for count, field in enumerate(fields.split(), 1):
-            size = struct.calcsize(letters[count - 1])
+            size = struct.calcsize(letters[count - 1][-1])
             yield f"sizeof((({record} *)0)->{field})", size
-            yield f"offsetof({record}, {field})", struct.calcsize(letters[:count]) - size
+            yield f"offsetof({record}, {field})", struct.calcsize("".join(letters[:count])) - size
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
 def test_every_request_and_record_agrees_with_the_kernels_header(system):
     flags, long = SYSTEMS[system]
-    claims = {text: request.code for text, request in requests()} | dict(records(long))
+    claims = {
+        text: request._replace(layout=request.layout.replace("L", long)).code
+        for text, request in requests()
+    }
+    claims |= dict(records(long))
     claims["KEY_CNT"] = 8 * struct.calcsize(ioctls.EVIOCGKEY.layout)
     claims["ABS_CNT"] = len(ioctls.EVIOCGABS)
     check_against_header(claims, *flags)

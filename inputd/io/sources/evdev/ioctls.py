@@ -8,12 +8,15 @@ import os
 import struct
 from typing import Any, NamedTuple
 
-from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_REL
+from inputd.core.pads.codes import EV_ABS, EV_FF, EV_KEY, EV_REL
 
 # The kernel's two times are as wide as a `long`, even where the C library's time_t is wider.
 INPUT_EVENT = "LLHHi"  # seconds, microseconds, type, code, value
 INPUT_ID = "4H"  # bus, vendor, product, version
 INPUT_ABSINFO = "6i"  # value, minimum, maximum, fuzz, flat, resolution
+# Type, id, direction, a trigger's button and interval, length, delay, and a union whose members
+# for a rumble are the strong and the weak motor. Its longest member ends in a pointer.
+FF_EFFECT = "HhHHHHH2xHH20xL"
 
 _BITMAP = "96s"  # KEY_CNT bits, the most that any type has
 _TEXT = "256s"
@@ -72,7 +75,8 @@ EVIOCGPHYS = Ioctl(READ, 0x07, _TEXT)
 EVIOCGUNIQ = Ioctl(READ, 0x08, _TEXT)
 EVIOCGPROP = Ioctl(READ, 0x09, _BITMAP)
 EVIOCGKEY = Ioctl(READ, 0x18, _BITMAP)
-EVIOCGBIT = {type: Ioctl(READ, 0x20 + type, _BITMAP) for type in (EV_KEY, EV_REL, EV_ABS)}
+EVIOCGBIT = {type: Ioctl(READ, 0x20 + type, _BITMAP) for type in (EV_KEY, EV_REL, EV_ABS, EV_FF)}
 EVIOCGABS = {code: Ioctl(READ, 0x40 + code, INPUT_ABSINFO) for code in range(0x40)}
+EVIOCSFF = Ioctl(WRITE, 0x80, FF_EFFECT)
 EVIOCGRAB = Ioctl(WRITE, 0x90, "i")
 EVIOCSCLOCKID = Ioctl(WRITE, 0xA0, "i")

@@ -16,10 +16,12 @@ from msgspec import Struct
 
 from inputd.core.config import Config
 from inputd.core.config.devices import rule_for
+from inputd.core.pads.codes import FF_RUMBLE
 from inputd.core.pads.wiring import Wiring, wiring_for
 from inputd.errors import printable, quote
 from inputd.io.sources.evdev.inotify import FolderWatch
-from inputd.io.sources.evdev.node import OpenNode
+from inputd.io.sources.evdev.motors import Motors
+from inputd.io.sources.evdev.node import GONE, OpenNode
 from inputd.io.sources.evdev.survey import Node, Survey
 from inputd.io.sources.mappings import load_mappings
 from inputd.io.sources.threads import Inbox, Worker
@@ -31,13 +33,18 @@ RESCAN_NS = 2 * SECOND_NS
 
 _UDEV_PATIENCE_NS = SECOND_NS
 _UDEV_RETRY_NS = SECOND_NS // 10
-_GONE = (errno.ENODEV, errno.ENOENT, errno.ENXIO)
 
 
 class Loan(Struct, frozen=True, eq=False):
     node: Node
     opened: OpenNode
     wiring: Wiring
+    motors: Motors | None = None
+
+    def close(self) -> None:
+        if self.motors:
+            self.motors.close()
+        self.opened.close()
 
 
 class Recall(Struct, frozen=True):
@@ -107,14 +114,14 @@ class Keeper:
 
     def _close_pads(self) -> None:
         for loan in self._loans.values():
-            loan.opened.close()
+            loan.close()
 
     def _close_pad(self, returned: _Returned) -> None:
         loan, error = returned.loan, returned.error
         del self._loans[loan.node.path]
         self._recalled.discard(loan)
-        loan.opened.close()
-        if error is not None and error.errno not in _GONE:
+        loan.close()
+        if error is not None and error.errno not in GONE:
             self._retry_ns[loan.node.path] = time.monotonic_ns() + RESCAN_NS
             self._warn(loan.node, f"failed: {error.strerror}")
 
@@ -147,9 +154,10 @@ class Keeper:
         if node.device is None or opened.device.keys != node.device.keys:
             opened.close()  # another device has taken its node
             return
-        loan = self._loans[node.path] = Loan(
-            node, opened, wiring_for(opened.device, self._mappings)
-        )
+        wiring = wiring_for(opened.device, self._mappings)
+        has_motors = FF_RUMBLE in opened.device.effects
+        motors = Motors(node.path, opened, self._post) if has_motors else None
+        loan = self._loans[node.path] = Loan(node, opened, wiring, motors)
         self._apply_grab(loan)
         for other in self._loans.values():
             if self._is_doubled(other.node):
@@ -165,7 +173,7 @@ class Keeper:
         """A new node is root's alone until udev has run."""
         if (now_ns := time.monotonic_ns()) < self._udev_done_ns:
             self._rescan_ns = min(self._rescan_ns, now_ns + _UDEV_RETRY_NS)
-        elif error.errno not in _GONE:
+        elif error.errno not in GONE:
             self._warn(node, f"cannot be read: {error.strerror}. `inputd doctor` has the fix")
 
     def _is_doubled(self, node: Node) -> bool:

@@ -7,12 +7,14 @@ import threading
 import time
 from pathlib import Path
 
-from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_REL
+from inputd.core.pads.codes import EV_ABS, EV_FF, EV_KEY, EV_REL
 from inputd.core.pads.device import AxisRange, Device
 from inputd.io.sources.evdev import ioctls
 
 RawEvent = tuple[int, int, int, int, int]  # seconds, microseconds, type, code, value
 RawState = dict[tuple[int, int], int]  # the value of each type and code
+
+GONE = (errno.ENODEV, errno.ENOENT, errno.ENXIO)
 
 _EVENT = struct.Struct(ioctls.INPUT_EVENT)
 # More than the kernel queues for a pad, so one read drains it and a flood cannot prolong that.
@@ -27,7 +29,7 @@ class OpenNode:
 
     def __init__(self, path: Path) -> None:
         self._descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOCTTY)
-        self._in_use = threading.Lock()  # or a number that was closed might be another file's
+        self._in_use = threading.RLock()  # or a number that was closed might be another file's
         self._grabbed = False
         try:
             # The default is wall time, which jumps. The change also empties the queue.
@@ -47,12 +49,16 @@ class OpenNode:
         except BlockingIOError:
             return []
 
-    def catch_up(self) -> tuple[list[RawEvent], RawState]:
-        """The events that are queued, and the state after them."""
+    def check_present(self) -> None:
         with self._in_use:
             if self._descriptor < 0:
                 raise OSError(errno.ENODEV, os.strerror(errno.ENODEV))
-            ioctls.EVIOCGID.call(self._descriptor)  # any wait for the kernel's lock comes here
+            ioctls.EVIOCGID.call(self._descriptor)
+
+    def catch_up(self) -> tuple[list[RawEvent], RawState]:
+        """The events that are queued, and the state after them."""
+        with self._in_use:
+            self.check_present()  # any wait for the kernel's lock comes here
             # Asking for the keys drops their queued events, so those are read just before.
             events = self.read()
             down = ioctls.EVIOCGKEY.bits(self._descriptor)
@@ -82,6 +88,7 @@ class OpenNode:
             axes={code: self._axis(code) for code in sorted(codes[EV_ABS])},
             relative_axes=codes[EV_REL],
             properties=ioctls.EVIOCGPROP.bits(descriptor),
+            effects=codes[EV_FF],
         )
 
     def _axis(self, code: int) -> AxisRange:

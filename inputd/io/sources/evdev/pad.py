@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 
 from inputd.core.events import Identity, Plug, Report, Unplug
-from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_SYN, SYN_DROPPED, SYN_REPORT
+from inputd.core.pads.codes import EV_ABS, EV_FF, EV_KEY, EV_SYN, SYN_DROPPED, SYN_REPORT
 from inputd.core.pads.translator import Translator
 from inputd.core.pads.wiring import Wiring
 from inputd.io.sources.evdev.node import OpenNode, RawEvent, RawState
@@ -86,8 +86,11 @@ class EvdevPad:
         return reports
 
     def _only_releases_all(self, report: Iterable[RawEvent]) -> bool:
-        """A HID device's own releases come with scan codes, and the kernel's with nothing."""
-        is_bare = all(kind in (EV_KEY, EV_SYN) for _, _, kind, _, _ in report)
+        """A HID device's own releases come with scan codes, and the kernel's with nothing.
+
+        A rumble is echoed in whichever report comes next.
+        """
+        is_bare = all(kind in (EV_KEY, EV_SYN, EV_FF) for _, _, kind, _, _ in report)
         return is_bare and not any(down for (kind, _), down in self._raw.items() if kind == EV_KEY)
 
     def _report(self, time_ns: int, values: dict[str, float]) -> list[Report]:

@@ -18,6 +18,7 @@ from inputd.io.sources.evdev.keeper import Keeper, Loan, Recall
 from inputd.io.sources.evdev.node import RawEvent, RawState
 from inputd.io.sources.evdev.pad import EvdevPad
 from inputd.io.sources.evdev.survey import INPUT_FOLDER
+from inputd.io.sources.rumble import vibration
 from inputd.io.sources.threads import Inbox, Worker
 from inputd_protocol.ticks import SECOND_NS
 
@@ -102,7 +103,9 @@ class EvdevSource:
             self._rebind()
 
     def rumble(self, pad: str, low: float, high: float, duration_ns: int) -> None:
-        """No pad is driven yet."""
+        for loan in self._attached:
+            if loan.motors and loan.node.path.name == pad:
+                loan.motors.run(vibration(low, high, duration_ns))
 
     def close(self) -> None:
         self._overflowed.put(None)

@@ -40,6 +40,7 @@ def describe(folder: Path) -> Device:
         relative_axes=_bits(text("capabilities/rel")),
         properties=_bits(text("properties")),
         sysfs_path=lasting_path((folder / "device").resolve()),
+        effects=_bits(text("capabilities/ff")),
     )
 
 

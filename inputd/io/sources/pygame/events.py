@@ -13,6 +13,7 @@ from inputd.errors import printable
 from inputd.io.sources.pygame import sdl
 from inputd.io.sources.pygame.pad import SdlPad
 from inputd.io.sources.pygame.sdl import Joystick, Listing
+from inputd.io.sources.rumble import vibration
 from inputd.io.sources.steam import is_steam_virtual
 
 if TYPE_CHECKING:
@@ -49,6 +50,10 @@ class PygameEvents:
     def has_pads(self) -> bool:
         return bool(self._pads)
 
+    @property
+    def pads_with_motors(self) -> frozenset[str]:
+        return frozenset(pad.name for pad in self._pads.values() if pad.joystick.has_motors)
+
     def translate(self, events: Iterable["Event"], now_ns: int) -> list[PadEvent]:
         """Take events of any type. The first call also gives the pads already plugged in."""
         self._now_ns = now_ns
@@ -79,7 +84,9 @@ class PygameEvents:
             self._wanted, self._has_changed = controls, True
 
     def rumble(self, pad: str, low: float, high: float, duration_ns: int) -> None:
-        """No pad is driven yet."""
+        for each in self._pads.values():
+            if each.name == pad:
+                each.joystick.rumble(vibration(low, high, duration_ns))
 
     def close(self) -> None:
         for instance_id in list(self._pads):

@@ -58,6 +58,10 @@ class HeadlessSdl:
     def has_pads(self) -> bool:
         return self._translator.has_pads
 
+    @property
+    def pads_with_motors(self) -> frozenset[str]:
+        return self._translator.pads_with_motors
+
     def read(self) -> list[PadEvent]:
         import pygame
 
@@ -73,6 +77,9 @@ class HeadlessSdl:
 
     def want(self, controls: frozenset[str]) -> None:
         self._translator.want(controls)
+
+    def rumble(self, pad: str, low: float, high: float, duration_ns: int) -> None:
+        self._translator.rumble(pad, low, high, duration_ns)
 
     def close(self) -> None:
         import pygame

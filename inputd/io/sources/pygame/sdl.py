@@ -7,7 +7,7 @@ close theirs, and they tell no serial. SDL counts who has a pad open.
 import ctypes
 import sys
 from collections.abc import Iterator
-from ctypes import c_char_p, c_int, c_int16, c_uint8, c_uint16, c_void_p
+from ctypes import c_char_p, c_int, c_int16, c_uint8, c_uint16, c_uint32, c_void_p
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from msgspec import Struct
 
 from inputd.core.events import Identity
 from inputd.errors import RunError
+from inputd.io.sources.rumble import STILL, Vibration
 
 _GAME_CONTROLLERS = 0x2000
 _USE_LABELS = b"SDL_GAMECONTROLLER_USE_BUTTON_LABELS"
@@ -41,6 +42,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "SDL_JoystickGetAxis": (c_int16, c_void_p, c_int),
     "SDL_JoystickGetButton": (c_uint8, c_void_p, c_int),
     "SDL_JoystickGetHat": (c_uint8, c_void_p, c_int),
+    "SDL_JoystickHasRumble": (c_int, c_void_p),
+    "SDL_JoystickRumble": (c_int, c_void_p, c_uint16, c_uint16, c_uint32),
     "SDL_GameControllerOpen": (c_void_p, c_int),
     "SDL_GameControllerFromInstanceID": (c_void_p, c_int),
     "SDL_GameControllerClose": (None, c_void_p),
@@ -136,6 +139,8 @@ class Joystick:
             port=_text(sdl.SDL_JoystickPathForIndex(listing.index)),
         )
         self.goes_by_labels = listing.is_gamepad and _goes_by_labels(listing.index)
+        self.has_motors = bool(sdl.SDL_JoystickHasRumble(self._joystick()))
+        self._vibration = STILL
 
     def raw_buttons(self) -> list[int]:
         return self._each(self._sdl.SDL_JoystickNumButtons, self._sdl.SDL_JoystickGetButton)
@@ -152,7 +157,14 @@ class Joystick:
     def gamepad_axis(self, number: int) -> int:
         return int(self._sdl.SDL_GameControllerGetAxis(self._gamepad(), number))
 
+    def rumble(self, vibration: Vibration) -> None:
+        """SDL ends it when it looks for events, and refuses it for a pad with no motor."""
+        self._vibration = vibration
+        self._sdl.SDL_JoystickRumble(self._joystick(), *vibration)
+
     def close(self) -> None:
+        if self._vibration != STILL:  # SDL would stop it only if the game does not have it open
+            self.rumble(STILL)
         if self.listing.is_gamepad:
             self._sdl.SDL_GameControllerClose(self._gamepad())
         else:

@@ -29,6 +29,8 @@ class PygameSource:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._wanted: frozenset[str] = frozenset()
+        self._rumbles: dict[str, tuple[float, float, int]] = {}  # the newest for each pad
+        self.pads_with_motors: frozenset[str] = frozenset()  # of those that `read` has given
         self._period_ns = IDLE_POLL_NS
         self._is_closing = False
         self._has_news = threading.Event()  # for SDL's thread
@@ -65,7 +67,8 @@ class PygameSource:
         self._wanted = controls
 
     def rumble(self, pad: str, low: float, high: float, duration_ns: int) -> None:
-        """No pad is driven yet."""
+        self._rumbles[pad] = low, high, duration_ns
+        self._has_news.set()
 
     def close(self) -> None:
         self._is_closing = True
@@ -90,9 +93,13 @@ class PygameSource:
     def _poll(self, sdl: HeadlessSdl) -> None:
         sdl.configure(self._config)
         sdl.want(self._wanted)
+        while self._rumbles:
+            pad, rumble = self._rumbles.popitem()
+            sdl.rumble(pad, *rumble)
         events = sdl.read()
         self._period_ns = POLL_NS if sdl.has_pads else IDLE_POLL_NS
         if events:
+            self.pads_with_motors = sdl.pads_with_motors
             self._inbox.post(events)
 
     def _fail(self, error: Exception) -> None:
