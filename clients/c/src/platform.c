@@ -153,9 +153,8 @@ void inputd__sleep(Socket *udp, int64_t duration_ns) {
     poll_handles(&readable, 1, duration_ms);
 }
 
+/* Otherwise the caller spins. To yield could cost a whole time slice on a busy machine. */
 void inputd__doze(Socket *udp, int64_t duration_ns) {
     if (HAS_FINE_TIMERS && duration_ns >= MILLISECOND_NS)
         inputd__sleep(udp, duration_ns - duration_ns % MILLISECOND_NS);
-    else
-        yield_processor();
 }

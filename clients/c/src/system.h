@@ -16,7 +16,6 @@ typedef int TransferSize;
 #define NO_HANDLE INVALID_SOCKET
 #define close_handle closesocket
 #define poll_handles WSAPoll
-#define yield_processor SwitchToThread
 #define HAS_FINE_TIMERS false /* a wait of 1 ms may take 15.6 */
 
 static bool start_sockets(void) {
@@ -62,7 +61,6 @@ static int64_t read_clock_ns(void) {
 #include <netdb.h>
 #include <netinet/in.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <time.h>
@@ -75,7 +73,6 @@ typedef size_t TransferSize;
 #define NO_HANDLE (-1)
 #define close_handle close
 #define poll_handles poll
-#define yield_processor sched_yield
 #define HAS_FINE_TIMERS true
 
 static bool start_sockets(void) {

@@ -68,13 +68,13 @@ namespace Inputd.Internal
             Session.Flush(Times.NowNs(), drainedNs);
         }
 
+        // Otherwise the caller spins. To yield could cost a whole time slice on a busy machine.
         public void Doze(long durationNs)
         {
             long wholeMs = durationNs / Times.MillisecondNs;
             try
             {
                 if (HasFineTimers && wholeMs > 0) _socket.Poll((int)wholeMs * 1000, SelectMode.SelectRead);
-                else Thread.Yield();
             }
             catch (SocketException)
             {
