@@ -78,6 +78,8 @@ class Frames:
         self._hold_ns = round(HOLD_TICKS * SECOND_NS / tick_hz)
         self._frame_tick = -1  # the last of the last frame
         self._gained_ns = 0  # by cuts, on the wall
+        self._spare_ns = 0  # how much more they may gain, as of the last one
+        self._cut_ns = 0
 
     def cut(self, now_ns: int, pace: Pace) -> None:
         """A frame begins now. If it is to have no new tick, the next one is held."""
@@ -85,6 +87,7 @@ class Frames:
         if tick > self._clock.last_tick:
             gained_ns = self._clock.make_due(tick, now_ns)
             self._gained_ns = 0 if pace.is_locked else self._gained_ns + gained_ns
+            self._spare_ns, self._cut_ns = self._spare_at_ns(now_ns) - gained_ns, now_ns
         else:
             self._clock.hold(tick + 1, now_ns + self._hold_ns)
 
@@ -98,12 +101,18 @@ class Frames:
         self._clock.hold(0, 0)
         self._gained_ns = 0
 
+    def _spare_at_ns(self, now_ns: int) -> int:
+        """Whatever a game's polls claim, game time cannot outrun the wall by more than a lock."""
+        earned_ns = round((now_ns - self._cut_ns) * UNLOCKS_BEYOND)
+        return min(self._spare_ns + earned_ns, SECOND_NS // self._tick_hz)
+
     def _tick_for(self, poll_ns: int, pace: Pace) -> int:
         since_ns = poll_ns - self._clock.on_time_ns(self._frame_tick)
         ticks = (since_ns - (0 if pace.is_locked else self._gained_ns)) * self._tick_hz / SECOND_NS
         usual = round(pace.period_ns * self._tick_hz / SECOND_NS)
         if pace.is_locked and ticks < 1 + HOLD_TICKS:
-            return self._frame_tick + 1
+            gain_ns = self._clock.on_time_ns(self._frame_tick + 1) - poll_ns
+            return self._frame_tick + (gain_ns <= max(self._spare_at_ns(poll_ns), 0))
         if usual and abs(ticks - usual) < _MAX_DRIFT_TICKS:
             return self._frame_tick + usual
         return self._frame_tick + round(ticks)

@@ -95,6 +95,19 @@ def test_a_hitch_gets_the_ticks_that_it_lasted_and_the_lock_holds(hitch_ms, tick
     assert game.run([hitch_ms] + [16] * 100) == [ticks] + [1] * 100
 
 
+def test_a_burst_of_quick_frames_gains_no_more_than_a_tick():
+    game = Game()
+    game.run([16.67] * 100)
+    assert sum(game.run([2.5] * 4)) == 1
+
+
+def test_polls_that_claim_to_be_locked_cannot_hurry_game_time():
+    game = Game()
+    game.run([16.67] * 100)
+    game.pace.note_poll = lambda time_ns: None
+    assert sum(game.run([2] * 1000)) == pytest.approx(120 * 1.07, abs=2)
+
+
 def reports_ns(game):
     return [event.time_ns for event in game.journal if isinstance(event, Report)]
 
