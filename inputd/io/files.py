@@ -57,6 +57,11 @@ def load_config(path: Path | None) -> Config:
         return parse_config(file.text(MAX_CONFIG_BYTES), file.origin)
 
 
+def config_text(data: bytes, origin: str) -> str:
+    """The text of a config file that came as its bytes, just as `load_config` would read it."""
+    return "".join(_pieces(_Store(io.BytesIO(data), len(data)), origin, MAX_CONFIG_BYTES))
+
+
 def config_folder() -> Path:
     """Our own folder within the user's XDG config folder."""
     base = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")  # noqa: PTH111
@@ -71,7 +76,9 @@ class TextFile:
 
     def __init__(self, path: Path) -> None:
         self.origin = "standard input" if path == STANDARD_INPUT else str(path)
-        self._store = _Store(_open(path, self.origin))
+        stream = _open(path, self.origin)
+        status = os.fstat(stream.fileno())
+        self._store = _Store(stream, status.st_size if stat.S_ISREG(status.st_mode) else None)
         self._close = weakref.finalize(self, self._store.close)
 
     def __enter__(self) -> Self:
@@ -110,14 +117,17 @@ class TextFile:
             yield rest
 
     def _pieces(self, max_bytes: int | None) -> Iterator[str]:
-        chars = 0
-        for piece in _decode(_unpack(_Cursor(self._store), self.origin), self.origin):
-            chars += len(piece)
-            # UTF-16 doubles the size of the same text; only a file larger still is refused unread.
-            if max_bytes is not None and max(chars, self._store.size // 2) > max_bytes:
-                cause = f"is larger than the limit of {max_bytes / MIB:g} MiB"
-                raise InputError(self.origin, cause)
-            yield piece
+        return _pieces(self._store, self.origin, max_bytes)
+
+
+def _pieces(store: "_Store", origin: str, max_bytes: int | None) -> Iterator[str]:
+    chars = 0
+    for piece in _decode(_unpack(_Cursor(store), origin), origin):
+        chars += len(piece)
+        # UTF-16 doubles the size of the same text; only a file larger still is refused unread.
+        if max_bytes is not None and max(chars, store.size // 2) > max_bytes:
+            raise InputError(origin, f"is larger than the limit of {max_bytes / MIB:g} MiB")
+        yield piece
 
 
 def check_line_lengths(
@@ -165,11 +175,11 @@ def _unreadable(origin: str, error: OSError) -> InputError:
 class _Store:
     """The bytes of a file, or of a pipe, which once told to `keep` them can be read again."""
 
-    def __init__(self, stream: IO[bytes]) -> None:
-        status = os.fstat(stream.fileno())
-        self._pipe = None if stat.S_ISREG(status.st_mode) else stream
+    def __init__(self, stream: IO[bytes], size: int | None) -> None:
+        """A pipe has no size."""
+        self._pipe = stream if size is None else None
         self._file = None if self._pipe else stream
-        self.size = 0 if self._pipe else status.st_size
+        self.size = size or 0
 
     def keep(self) -> None:
         if self._file is None:
