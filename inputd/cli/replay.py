@@ -1,11 +1,15 @@
 """`inputd replay`: an input file through the pipeline, with no sockets."""
 
 import json
+import sys
 import time
+from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 
 import click
 
+from inputd.core.events import Event
 from inputd.core.runner import Runner, replay
 from inputd.errors import InputError, RunError, printable
 from inputd.io.files import load_config
@@ -24,6 +28,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 )
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @click.option("--speed", type=float, metavar="X", help="Play at X times real time.")
+@click.option("--explain", is_flag=True, help="Tell what each press did, or why it did not.")
 @click.option("--diff", is_flag=True, help="List the presses that fare differently under -c.")
 @click.option("--timeline", type=_PATH, metavar="OUT.html", help="Draw the run as a web page.")
 def command(
@@ -31,6 +36,7 @@ def command(
     config_path: Path | None,
     as_json: bool,
     speed: float | None,
+    explain: bool,
     diff: bool,
     timeline: Path | None,
 ) -> None:
@@ -41,6 +47,9 @@ def command(
     """
     if diff and config_path is None:
         raise click.UsageError("--diff needs a config to compare with. Add -c FILE")
+    if explain and (diff or speed is not None):
+        other = "--diff" if diff else "--speed"
+        raise click.UsageError(f"--explain cannot be used with {other}. Leave one of them out")
     if speed is not None and not _MIN_SPEED <= speed <= _MAX_SPEED:
         raise click.UsageError(f"--speed takes a number from {_MIN_SPEED} to {_MAX_SPEED:,}")
     config = load_config(config_path) if config_path else None
@@ -50,10 +59,10 @@ def command(
     if diff and config:
         played = before.under(config)
         _print_diff(before, played, as_json)
-    elif as_json or speed or not timeline:
+    elif not explain and (as_json or speed or not timeline):
         _print_run(played, as_json, speed)
-    if timeline:
-        _write_timeline(played, file.name, timeline)
+    if explain or timeline:
+        _explain(played, file.name, timeline, prints=explain, as_json=as_json)
 
 
 def _print_run(played: InputFile, as_json: bool, speed: float | None) -> None:
@@ -91,10 +100,28 @@ def _check_destination(page: Path, *inputs: Path | None) -> None:
         raise InputError(str(page), "exists, and is no web page. Give the timeline another name")
 
 
-def _write_timeline(played: InputFile, title: str, page: Path) -> None:
-    from inputd.tools.display.timeline import draw
+def _explain(
+    played: InputFile, title: str, page: Path | None, *, prints: bool, as_json: bool
+) -> None:
+    from inputd.tools.display.explain import explain, telling
+    from inputd.tools.display.progress import ReplayProgress
+    from inputd.tools.display.timeline import draw, timeline_data
 
-    html = draw(played, title)
+    def reread(doing: str) -> Iterable[Event]:
+        return progress.through(played.read(retimed=True), doing)
+
+    with closing(ReplayProgress(sys.stderr)) as progress:
+        run = explain(played.config, progress.through(played.read(), "explaining"))
+        html = draw(timeline_data(run, title, reread)) if page else ""
+    if page:
+        _write_page(page, html)
+    if prints and as_json:
+        print_rows(json.dumps(telling.to_object(press)) for press in run.presses())
+    elif prints:
+        print_rows(telling.to_rows(run.presses()))
+
+
+def _write_page(page: Path, html: str) -> None:
     try:
         page.write_text(html, encoding="utf-8")
     except OSError as error:

@@ -79,6 +79,17 @@ def test_another_tick_rate_alone_is_no_difference(here):
     assert "No press fares differently" in replay("taps", "--diff", "-c", "fast.toml").stdout
 
 
+def test_explain_tells_each_press_in_place_of_the_lines(here):
+    busy = {"action": "attack", "reason": "busy"}
+    result = replay("taps", "--explain", "--json", "--timeline", "out.html")
+    assert list(map(json.loads, result.stdout.splitlines())) == [
+        {"tick": 0, "player": 1, "control": "west", "triggered": ["attack"], "why_not": []},
+        {"tick": 3, "player": 1, "control": "west", "triggered": [], "why_not": [busy]},
+    ]
+    assert (here / "out.html").exists()
+    assert replay("taps", "--explain").stdout.endswith("Presses that did nothing: 1 of 2.\n")
+
+
 def test_a_timeline_is_written_in_place_of_the_lines(here):
     result = replay("taps", "--timeline", "out.html")
     assert (result.exit_code, result.stdout) == (0, "")
@@ -93,6 +104,8 @@ def test_a_timeline_is_written_in_place_of_the_lines(here):
         ("long.toml", "Give a config with -c"),
         ("taps -c taps", "taps:1"),
         ("taps --diff", "Add -c"),
+        ("taps --explain --speed 2", "cannot be used with --speed"),
+        ("taps --explain --diff -c long.toml", "cannot be used with --diff"),
         ("taps --speed 0", "--speed takes"),
         ("taps --speed nan", "--speed takes"),
         ("taps --timeline taps", "is an input"),

@@ -59,10 +59,14 @@ _REASONS = {
 
 
 def why(edge: Edge) -> str:
-    """An edge's reason. One that a later daemon brings is shown by its name."""
-    if edge.reason not in _REASONS:
-        return " by ".join(filter(None, (edge.reason, edge.by)))
-    return _REASONS[edge.reason].format(by=edge.by or "another action")
+    return reason(edge.reason, edge.by)
+
+
+def reason(name: str | None, by: str | None = None) -> str:
+    """One that a later daemon brings is shown by its name."""
+    if name not in _REASONS:
+        return " by ".join(filter(None, (name, by)))
+    return _REASONS[name].format(by=by or "another action")
 
 
 def duration(length_ns: int) -> str:
