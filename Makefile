@@ -1,8 +1,9 @@
 PYTHON ?= python3
+NEWEST_PYTHON := 3.15
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest $(PYTEST_FLAGS)
 
-.PHONY: bench fuzz storm soak bench-bounce run test test-boot test-image test-kernel test-releases test-system lint
+.PHONY: bench chaos fuzz storm soak bench-bounce run test test-boot test-image test-kernel test-lowest test-newest test-releases test-system lint
 
 run: .venv/has-pygame
 	$(BIN)/inputd demo
@@ -20,6 +21,30 @@ test-releases: .venv/has-test
 
 test-system: .venv/has-test
 	$(PYTEST) -m system
+
+# Left out: what tests another language or program, and long searches of pure arithmetic.
+PORTABLE := -n auto -m "not kernel and not system and not release" \
+	-k "not csharp and not tree-c-on and not [c] and not [c-" \
+	$(addprefix --ignore=tests/,benchmarks clients/c docker end_to_end/test_install.py \
+		tools/display/test_timeline.py network/test_strangers.py server/test_sync.py \
+		core/test_clocks.py core/filters/test_targets.py \
+		core/engine/test_properties.py core/engine/test_recogniser.py)
+INSTALL_WHEELS := -m pip install --quiet --only-binary :all: --editable ".[test]"
+
+test-lowest test-newest: test-%: build/%/installed
+	build/$*/bin/python -m pytest $(PYTEST_FLAGS) $(PORTABLE)
+
+build/lowest/installed: pyproject.toml tests/rig/lowest_versions.py
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python tests/rig/lowest_versions.py >$(@D)/constraints.txt
+	$(@D)/bin/python $(INSTALL_WHEELS) --constraint $(@D)/constraints.txt
+	touch $@
+
+build/newest/installed: pyproject.toml Makefile
+	rm -rf $(@D)
+	micromamba create --yes --quiet --prefix $(CURDIR)/$(@D) -c conda-forge python=$(NEWEST_PYTHON) pip
+	$(@D)/bin/python $(INSTALL_WHEELS)
+	touch $@
 
 test-image: .venv/has-test
 	$(PYTEST) -s tests/docker/check_image.py
@@ -48,6 +73,9 @@ fuzz: .venv/has-fuzz
 
 storm: .venv/has-test
 	$(BIN)/python -m benchmarks.storm
+
+chaos: .venv/has-test
+	$(BIN)/python -m tests.network.chaos $(CHAOS)
 
 soak: .venv/has-test
 	$(BIN)/python -m benchmarks.soak
