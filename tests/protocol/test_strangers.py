@@ -1,5 +1,7 @@
 """What someone who can see, copy and send datagrams, but has no key, can and cannot do."""
 
+import io
+import itertools
 import pickle
 import random
 
@@ -20,10 +22,18 @@ STRANGER = Address(("198.51.100.7", 4000))
 HELLO = Hello(bytes(81))  # just long enough
 
 
+class StatePickler(pickle.Pickler):
+    def reducer_override(self, value):
+        """From Python 3.14 on, the chain that frames a snapshot cannot be pickled."""
+        return (tuple, ()) if isinstance(value, itertools.chain) else NotImplemented
+
+
 def state_of(end):
     """All that an end keeps, but for its counts of drops, its replies and the time it last ran."""
     passing = ("dropped", "_handshakes", "_ran_ns", "_random_bytes", "_numbers")
-    return pickle.dumps({name: kept for name, kept in vars(end).items() if name not in passing})
+    state = {name: kept for name, kept in vars(end).items() if name not in passing}
+    StatePickler(pickled := io.BytesIO()).dump(state)
+    return pickled.getvalue()
 
 
 def altered(datagram):
