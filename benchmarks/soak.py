@@ -22,8 +22,11 @@ from tests.support.memory import WEIGHABLE, resident_kib, weigh
 from tests.support.metronome import CONFIG, Game, commands_in, metronome
 from tests.support.strangers import join_and_vanish, junk, socket_to
 
-WARM_UP_MINUTES = 2  # in which caches fill
-LEVEL_MINUTES = 10
+WARM_UP_S = 30
+# Python 3.11 keeps up to 2,000 freed tuples of 20 items and never uses them again. A reload frees
+# one, so at the visitors' pace the daemon would creep for twenty minutes.
+WARM_UP_RELOADS = 2100
+LEVEL_MINUTES = 8
 MAX_LEVEL_RISE_KIB = 32  # a few bytes a visit, which is less than any object
 MAX_GROWTH_BLOCKS = 300  # fewer than there are reloads, and far fewer than there are visits
 
@@ -106,6 +109,15 @@ class Visitors:
         draft.replace(self._folder / "inputd.toml")
         self._daemon.process.send_signal(signal.SIGHUP)
 
+    def reload_in_a_row(self, count):
+        with Client(self._daemon.address, 64, watch=True, **self._options) as watcher:
+            for _ in range(count):
+                table = watcher.table
+                self.reload()
+                while watcher.table == table:
+                    assert watcher.wait(PATIENCE_S)
+                    watcher.poll()
+
     def vanishing_clients(self):
         join_and_vanish(self._daemon, self._key, count=2)
 
@@ -120,9 +132,8 @@ def rise_kib(sizes_kib):
 
 
 def is_level(sizes_kib):
-    """`sizes_kib` has the resident size after each minute."""
-    is_long_enough = len(sizes_kib) >= WARM_UP_MINUTES + LEVEL_MINUTES
-    return is_long_enough and rise_kib(sizes_kib) <= MAX_LEVEL_RISE_KIB
+    """`sizes_kib` has the resident size at the start and after each minute."""
+    return len(sizes_kib) > LEVEL_MINUTES and rise_kib(sizes_kib) <= MAX_LEVEL_RISE_KIB
 
 
 def soak(folder, max_minutes):
@@ -133,20 +144,23 @@ def soak(folder, max_minutes):
         metronome(folder, "--allow-feed", "--record", journal, **options) as daemon,
         Game(daemon.address, key) as game,
     ):
-        visitors, sizes_kib = Visitors(daemon, folder, key), []
-        while len(sizes_kib) < max_minutes and not is_level(sizes_kib):
+        visitors = Visitors(daemon, folder, key)
+        game.play_while(lambda: visitors.come_for(WARM_UP_S))
+        early = weigh_when_quiet(daemon, game, key)  # only now, since it empties Python's caches
+        game.play_while(lambda: visitors.reload_in_a_row(WARM_UP_RELOADS))
+        sizes_kib = [resident_kib(daemon)]
+        print(f"warmed up: {sizes_kib[0]:,} KiB", flush=True)
+        while len(sizes_kib) <= max_minutes and not is_level(sizes_kib):
             game.play_while(lambda: visitors.come_for(60))
             sizes_kib.append(resident_kib(daemon))
-            print(f"minute {len(sizes_kib)}: {sizes_kib[-1]:,} KiB", flush=True)
-            if len(sizes_kib) == WARM_UP_MINUTES:  # only once: a real daemon's garbage waits too
-                early = weigh_when_quiet(daemon, game, key)
+            print(f"minute {len(sizes_kib) - 1}: {sizes_kib[-1]:,} KiB", flush=True)
         late = weigh_when_quiet(daemon, game, key)
         game.settle()
         assert daemon.stop() == 0, daemon.log
     print(f"visits: {dict(visitors.counts)}")
     print(f"game: {game.edges:,} edges, {game.edges_lost} lost, {len(game.gaps)} gaps")
     print(f"journal: {journal.stat().st_size:,} bytes; {len(game.commands):,} commands given")
-    print(f"blocks: {early.blocks:,} after minute {WARM_UP_MINUTES}, {late.blocks:,} at the end")
+    print(f"blocks: {early.blocks:,} early on, {late.blocks:,} at the end")
     print(f"resident: rose by {rise_kib(sizes_kib):,} KiB in the last {LEVEL_MINUTES} minutes")
     assert game.edges_lost == 0
     assert commands_in(journal) == list(game.commands)
@@ -165,8 +179,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--max-minutes", type=int, default=60, help="after which it gives up")
     max_minutes = parser.parse_args().max_minutes
-    if max_minutes < WARM_UP_MINUTES + LEVEL_MINUTES:
-        parser.error(f"it takes at least {WARM_UP_MINUTES + LEVEL_MINUTES} minutes to tell")
+    if max_minutes < LEVEL_MINUTES:
+        parser.error(f"it takes at least {LEVEL_MINUTES} minutes to tell")
     with tempfile.TemporaryDirectory() as folder:
         level = soak(Path(folder), max_minutes)
     print("memory is level" if level else "memory is NOT level")

@@ -26,8 +26,9 @@ def weigh(daemon):
 
 
 def resident_kib(daemon):
+    """Without mapped files, whose pages the kernel may evict, which would hide a leak."""
     status = Path(f"/proc/{daemon.process.pid}/status").read_text()
-    return int(re.search(r"VmRSS:\s*(\d+)", status)[1])
+    return int(re.search(r"RssAnon:\s*(\d+)", status)[1])
 
 
 def _print_blocks(*_):
