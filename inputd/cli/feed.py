@@ -60,8 +60,9 @@ def command(
 ) -> None:
     """Play input into a daemon that runs with --allow-feed.
 
-    FILE is a script, an evemu recording or a journal. With - or a pipe, steps are read from
-    standard input as they come. With neither, this machine's real pads are forwarded.
+    FILE is a script, a journal, or a recording from evemu, evtest or libinput record. With - or a
+    pipe, steps are read from standard input as they come. With neither, this machine's real pads
+    are forwarded.
     """
     if file is not None and source is not None:
         raise click.UsageError("--source forwards real pads, so it takes no FILE")

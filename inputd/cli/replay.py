@@ -40,7 +40,9 @@ def command(
     diff: bool,
     timeline: Path | None,
 ) -> None:
-    """Run a script, an evemu recording or a journal, and print its edges.
+    """Run a script, a recording or a journal, and print its edges.
+
+    A recording is what evemu-record, evtest or libinput record wrote.
 
     A journal runs under the config that it holds, and any other file under the one that `serve`
     would find. FILE may be - for standard input.

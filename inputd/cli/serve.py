@@ -66,7 +66,7 @@ def _load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> C
 @_option("--key-file", type=_FILE, help="The key that clients need. Else INPUTD_KEY.")
 @_option("--insecure/--no-insecure", help="Listen beyond loopback with no key.")
 @_option("--source", type=ANY_SOURCE, default="auto", help="How to read real pads.")
-@_option("--play", type=_FILE, help="Play a script, evemu recording or journal as pads.")
+@_option("--play", type=_FILE, help="Play a script, recording or journal as pads.")
 @_option(
     "--wait-clients",
     type=click.IntRange(0),
