@@ -15,7 +15,6 @@ from inputd.core.config import Config
 from inputd.core.pads.codes import EV_KEY
 from inputd.core.pads.device import Device
 from inputd.core.pads.interview import Interview
-from inputd.core.pads.kinds import DeviceKind
 from inputd.core.pads.mappings import layout_for
 from inputd.errors import RunError, printable
 from inputd.io.sources.evdev.node import OpenNode
@@ -26,7 +25,7 @@ _PROMPT_WIDTH = 42
 
 
 def map_a_pad(config: Config) -> None:
-    paths = [n.path for n in scan(config) if not n.unused and n.kind is not DeviceKind.KEYBOARD]
+    paths = [n.path for n in scan(config) if not n.unused and n.is_pad]
     if not paths:
         raise RunError("there is no pad to map. `inputd devices` shows what was found, and why")
     try:

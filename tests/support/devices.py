@@ -2,7 +2,9 @@
 
 import json
 
-from inputd.core.pads.codes import EV_ABS, EV_KEY
+from msgspec.structs import replace
+
+from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_REL
 from inputd.core.pads.device import AxisRange, Device
 from inputd.core.pads.mappings import Mappings
 from inputd.core.pads.sdl_lines import parse_line
@@ -29,6 +31,16 @@ XBOX_GUID = "030000005e0400008e02000010010000"
 FLIGHT_STICK = device(range(288, 300), {0: BYTE, 1: BYTE, 5: BYTE, 6: TRIGGER} | HAT)
 FLIGHT_STICK_GUID = "03000000341200007856000001000000"
 KEYBOARD = device(range(1, 128), name="Test keyboard")
+
+MOUSE = device(range(0x110, 0x115), name="Test mouse", relative_axes=frozenset({0, 1, 8, 11}))
+RECEIVER = replace(MOUSE, name="Test receiver", keys=MOUSE.keys | KEYBOARD.keys)  # it is both
+
+
+def sensor_of(pad, units_a_degree=1024):
+    span = AxisRange(-(2**25), 2**25, 0, resolution=units_a_degree)
+    more = {"name": f"{pad.name} Motion Sensors", "properties": frozenset({6})}
+    nothing = dict.fromkeys(("keys", "effects"), frozenset())
+    return replace(pad, axes=dict.fromkeys(range(6), span), **more, **nothing)
 
 
 def mappings(user=(), library=()):
@@ -82,7 +94,8 @@ def describe(pad):
         if span.value is not None:
             lines += [f"#     Event code {code} (ABS)", f"#       Value {span.value}"]
     lines += [f"N: {pad.name}", f"I: {pad.bus:x} {pad.vendor:x} {pad.product:x} {pad.version:x}"]
-    for type, codes, size in ((EV_KEY, pad.keys, 96), (EV_ABS, pad.axes, 8)):
+    masks = [(EV_KEY, pad.keys, 96), (EV_ABS, pad.axes, 8)]
+    for type, codes, size in masks + [(EV_REL, pad.relative_axes, 8)] * bool(pad.relative_axes):
         mask = sum(1 << code for code in codes).to_bytes(size, "little")
         lines += [f"B: {type:02x} {mask[at : at + 8].hex(' ')}" for at in range(0, size, 8)]
     lines += [f"A: {code:02x} {a.minimum} {a.maximum} 0 {a.flat} 0" for code, a in pad.axes.items()]

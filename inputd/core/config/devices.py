@@ -43,6 +43,7 @@ class PadRule(Struct, frozen=True):
     serial: str | None = None
     port: str | None = None
     keyboard: bool = False
+    mouse: bool = False
     seat: int | None = None
     ignore: bool = False
     grab: bool = False
@@ -53,11 +54,16 @@ class PadRule(Struct, frozen=True):
         path = identity.sysfs_path
         phys = "" if identity.port == path else identity.port
         return (
-            self.keyboard == identity.keyboard
+            self._is_for_its_kind(identity)
             and _fits(self.name, identity.name)
             and _fits(self.serial, identity.serial)
             and (_fits(self.port, phys) or (bool(path) and _fits(self.port, path)))
         )
+
+    def _is_for_its_kind(self, identity: Identity) -> bool:
+        if identity.keyboard or identity.mouse:
+            return (self.keyboard and identity.keyboard) or (self.mouse and identity.mouse)
+        return not (self.keyboard or self.mouse)
 
 
 def rule_for(identity: Identity, rules: Iterable[PadRule]) -> PadRule | None:

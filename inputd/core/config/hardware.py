@@ -46,6 +46,7 @@ PAD_KEYS: Readers = {
     "serial": Value.text,
     "port": Value.text,
     "keyboard": Value.boolean,
+    "mouse": Value.boolean,
     "seat": lambda value: value.integer(1, MAX_PLAYERS),
     "ignore": Value.boolean,
     "grab": Value.boolean,
@@ -60,7 +61,8 @@ def read_sticks(value: Value, inherited: Sticks) -> Sticks:
         stick = replace(base, **both | read_given(side.fields(STICK_KEYS), STICK_KEYS))
         if stick.deadzone >= stick.outer:
             place = side if side.given else value
-            place.fail(f"deadzone ({stick.deadzone:g}) must be less than outer ({stick.outer:g})")
+            place.note(f"deadzone ({stick.deadzone:g}) must be less than outer ({stick.outer:g})")
+            return base  # or each rule that inherits it would be blamed too
         return stick
 
     return Sticks(
@@ -88,12 +90,14 @@ def _read_raw_axes(inherited: Travels, value: Value) -> Travels:
     travels = {}
     for written, entry in value.entries(len(RAW_AXES)).items():
         if (name := written.lower()) not in RAW_AXES:
-            entry.fail(f"{quote(written)} is not a raw axis. Write one like [raw.axis_2]")
-        travels[name] = _read_raw_axis(entry, inherited.get(name, Travel()))
+            entry.note(f"{quote(written)} is not a raw axis. Write one like [raw.axis_2]")
+            continue
+        base = inherited.get(name, Travel())
+        travels[name] = entry.attempt(partial(_read_raw_axis, base), base)
     return travels
 
 
-def _read_raw_axis(value: Value, base: Travel) -> Travel:
+def _read_raw_axis(base: Travel, value: Value) -> Travel:
     given = read_given(value.fields(RAW_AXIS_KEYS), RAW_AXIS_KEYS)
     travel = replace(base, **{key: given[key] for key in TRIGGER_KEYS if key in given})
     if "from" not in given and "to" not in given:
@@ -101,25 +105,29 @@ def _read_raw_axis(value: Value, base: Travel) -> Travel:
     start, end = base.ends or (-1.0, 1.0)
     start, end = given.get("from", start), given.get("to", end)
     if round(abs(end - start), 9) < _MIN_TRAVEL:
-        value.fail(
+        value.note(
             f"from ({start:g}) and to ({end:g}) must be at least {_MIN_TRAVEL:g} apart. "
             "Give what the axis reads at rest, and when it is fully pressed"
         )
+        return travel
     return replace(travel, ends=(start, end))
 
 
 def read_pads(value: Value, sticks: Sticks, travels: Travels) -> tuple[PadRule, ...]:
-    entries = value.entries(MAX_PAD_RULES)
-    return tuple(_read_pad(label, entry, sticks, travels) for label, entry in entries.items())
+    return tuple(
+        entry.attempt(partial(_read_pad, label, sticks, travels), PadRule(label))
+        for label, entry in value.entries(MAX_PAD_RULES).items()
+    )
 
 
-def _read_pad(label: str, value: Value, sticks: Sticks, travels: Travels) -> PadRule:
+def _read_pad(label: str, sticks: Sticks, travels: Travels, value: Value) -> PadRule:
     fields = value.fields((*PAD_KEYS, *PAD_TABLES))
     rule = replace(PadRule(label), **read_given(fields, PAD_KEYS))
     if fields["sticks"].given:
-        rule = replace(rule, sticks=read_sticks(fields["sticks"], sticks))
+        own = fields["sticks"].attempt(partial(read_sticks, inherited=sticks), sticks)
+        rule = replace(rule, sticks=own)
     if fields["triggers"].given or fields["raw"].given:
         rule = replace(rule, travels=read_travels(fields["triggers"], fields["raw"], travels))
     if rule.ignore and (rule.seat or rule.grab):
-        fields["ignore"].fail("an ignored device is never opened, so it has no seat and no grab")
+        fields["ignore"].note("an ignored device is never opened, so it has no seat and no grab")
     return rule

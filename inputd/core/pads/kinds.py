@@ -11,6 +11,7 @@ class DeviceKind(StrEnum):
     GAMEPAD = "gamepad"  # its controls have positions
     JOYSTICK = "joystick"  # a wheel, flight stick, pedal or encoder: its controls have numbers
     KEYBOARD = "keyboard"
+    MOUSE = "mouse"  # only under a rule that names it
     OTHER = "other"
 
 
@@ -23,6 +24,7 @@ ANY_PADS_BUTTONS = _PAD_BUTTONS | _MORE_BUTTONS
 _TOUCH_AND_PEN = frozenset(range(codes.BTN_DIGI, codes.BTN_DIGI + 16))
 _FACE = frozenset((codes.BTN_SOUTH, codes.BTN_EAST))
 _SPACE = frozenset((codes.ABS_X, codes.ABS_Y, codes.ABS_Z))
+_TURNS = frozenset((codes.ABS_RX, codes.ABS_RY, codes.ABS_RZ))
 _DRIVING_AXES = frozenset(range(codes.ABS_THROTTLE, codes.ABS_BRAKE + 1))
 _POINTER_OR_SENSOR = frozenset(
     (
@@ -41,6 +43,17 @@ def kind_of(device: Device) -> DeviceKind:
     if device.keys >= _FACE or codes.BTN_DPAD_UP in device.keys or quirk_for(device):
         return DeviceKind.GAMEPAD
     return DeviceKind.JOYSTICK
+
+
+def is_mouse(device: Device) -> bool:
+    """It may be a keyboard too, as many receivers are. A pad that claims a pointer is a pad."""
+    points = device.relative_axes >= {codes.REL_X, codes.REL_Y} and codes.BTN_LEFT in device.keys
+    return points and not _is_pad(device)
+
+
+def has_gyro(device: Device) -> bool:
+    """Whether it is a motion sensor that feels turning, and not only acceleration."""
+    return codes.INPUT_PROP_ACCELEROMETER in device.properties and device.axes.keys() >= _TURNS
 
 
 def could_be_pad(device: Device) -> bool:

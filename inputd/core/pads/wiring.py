@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
+from inputd.core.events import Identity
 from inputd.core.pads.codes import ABS_X, EV_KEY
 from inputd.core.pads.conventions import hat_routes
 from inputd.core.pads.device import AxisRange, Device
@@ -12,6 +13,7 @@ from inputd.core.pads.keys import KEY_CONTROLS
 from inputd.core.pads.kinds import TYPING_KEYS, DeviceKind, kind_of
 from inputd.core.pads.layout import Layout, Route, axis, button
 from inputd.core.pads.mappings import Mappings, layout_for
+from inputd.core.pads.mouse import BUTTON_CONTROLS
 from inputd.core.pads.numbering import numbering_of
 
 _MAX_FLAT_ZONE = 0.5
@@ -34,15 +36,20 @@ class Wiring(Struct, frozen=True):
         )
 
 
-def wiring_for(device: Device, mappings: Mappings) -> Wiring:
+def wiring_for(device: Device, mappings: Mappings, identity: Identity | None = None) -> Wiring:
     """Slow: it looks through every mapping line, and may have to fetch a library's.
 
     A device that is no pad and no keyboard is wired as a joystick, for a rule that names it.
+    `identity` says whether the config takes it for a mouse, and then whether for a keyboard too.
     """
     kind = kind_of(device)
+    if identity and identity.mouse:
+        buttons = tuple(button(*pair) for pair in BUTTON_CONTROLS.items())
+        if identity.keyboard:
+            return Wiring("a mouse's, and keys by place", always=buttons, if_bound=_keys())
+        return Wiring("a mouse's", always=buttons)
     if kind is DeviceKind.KEYBOARD:
-        keys = (button(code, name) for code, names in KEY_CONTROLS.items() for name in names)
-        return Wiring("keys by place", if_bound=tuple(keys))
+        return Wiring("keys by place", if_bound=_keys())
     device = replace(device, axes=_without_unset_values(device, kind))
     layout = layout_for(device, mappings)
     always, if_bound = list(layout.routes), list[Route]()
@@ -56,6 +63,10 @@ def wiring_for(device: Device, mappings: Mappings) -> Wiring:
     return Wiring(
         layout.origin, device.axes, tuple(always), tuple(if_bound), is_gamepad, _flat_zones(device)
     )
+
+
+def _keys() -> tuple[Route, ...]:
+    return tuple(button(code, name) for code, names in KEY_CONTROLS.items() for name in names)
 
 
 def _without_unset_values(device: Device, kind: DeviceKind) -> Mapping[int, AxisRange]:

@@ -68,7 +68,7 @@ class Meter:
         match event:
             case Report() if event.pad in self._plugged:
                 self._plugged[event.pad].report(event.time_ns, event.values)
-            case Plug() if not event.identity.keyboard:
+            case Plug() if not (event.identity.keyboard or event.identity.mouse):
                 self._unplug(event.pad)
                 self._plugged[event.pad] = self._meter_for(event.identity)
                 self._plugged[event.pad].plug(event.time_ns, event.values)

@@ -44,7 +44,7 @@ def test_a_description_gives_back_the_device():
 
 
 def test_the_pad_is_player_1_unless_the_config_pins_it():
-    assert read() == [Plug(0, "evemu:1", Identity("Test pad"), 1)]
+    assert read() == [Plug(0, "evemu:1", Identity("Test pad", family="xbox"), 1)]
     pinned = parse_config('[actions]\njump = "south"\n[pads.x]\nname = "Test*"\nseat = 3', "")
     assert read(config=pinned)[0].player == 3
 

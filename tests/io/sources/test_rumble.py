@@ -2,7 +2,6 @@
 
 import logging
 import os
-import time
 from contextlib import closing
 
 import pytest
@@ -17,7 +16,15 @@ from inputd.io.sources.rumble import MAX_RUMBLE_MS, STILL, vibration
 from inputd_protocol.ticks import SECOND_NS
 from tests.support import sdl
 from tests.support.sdl import VirtualPad
-from tests.support.sources import PATIENCE_S, Hang, SystemCalls, kinds, next_event, read_until
+from tests.support.sources import (
+    PATIENCE_S,
+    Hang,
+    SystemCalls,
+    kinds,
+    next_event,
+    read_until,
+    wait_until,
+)
 from tests.support.uinput import (
     BTN_SOUTH,
     EV_KEY,
@@ -39,13 +46,6 @@ def config(rules=""):
 
 def felt(pad):
     return pad.rumbles.get(timeout=PATIENCE_S)
-
-
-def wait_until(is_so):
-    deadline = time.monotonic() + PATIENCE_S
-    while not is_so():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 @pytest.mark.parametrize(

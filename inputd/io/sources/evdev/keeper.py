@@ -16,12 +16,14 @@ from msgspec import Struct
 
 from inputd.core.config import Config
 from inputd.core.config.devices import rule_for
-from inputd.core.pads.codes import FF_RUMBLE
+from inputd.core.pads.codes import ABS_RY, FF_RUMBLE
+from inputd.core.pads.device import Device
 from inputd.core.pads.wiring import Wiring, wiring_for
 from inputd.errors import printable, quote
 from inputd.io.sources.evdev.inotify import FolderWatch
 from inputd.io.sources.evdev.motors import Motors
 from inputd.io.sources.evdev.node import GONE, OpenNode
+from inputd.io.sources.evdev.spool import SpooledNode
 from inputd.io.sources.evdev.survey import Node, Survey
 from inputd.io.sources.mappings import load_mappings
 from inputd.io.sources.threads import Inbox, Worker
@@ -40,6 +42,7 @@ class Loan(Struct, frozen=True, eq=False):
     opened: OpenNode
     wiring: Wiring
     motors: Motors | None = None
+    pad: "Loan | None" = None  # if this is a pad's motion sensor
 
     def close(self) -> None:
         if self.motors:
@@ -63,6 +66,7 @@ class Keeper:
         self, config: Config, folder: Path, post: Callable[[Loan | Recall | Exception], None]
     ) -> None:
         self._config = self._newest_config = config
+        self._reads_gyro = "gyro" in config.controls
         self._post = post
         self._mappings = load_mappings()
         self._survey = Survey(folder)
@@ -85,6 +89,12 @@ class Keeper:
     def configure(self, config: Config) -> None:
         self._newest_config = config
         self._inbox.post()
+
+    def read_gyro(self, is_bound: bool) -> None:
+        """A sensor reports hundreds of times a second, so it is open only while that is of use."""
+        if is_bound != self._reads_gyro:
+            self._reads_gyro = is_bound
+            self._inbox.post()
 
     def give_back(self, loan: Loan, error: OSError | None = None) -> None:
         self._inbox.post(_Returned(loan, error))
@@ -134,27 +144,45 @@ class Keeper:
         nodes = {node.path: node for node in self._survey.nodes(self._config)}
         self._warned = {warning for warning in self._warned if warning[0] in nodes}
         for path, loan in self._loans.items():
-            node = nodes.pop(path, None)
-            if node is None or (node.unused and node.error is None):
+            node = nodes.get(path)
+            if node is None or (not node.unused if loan.pad else is_outdated(loan, node)):
                 self._recall(loan)
-            else:
+            elif loan.pad is None:
                 self._apply_grab(loan)
         # Real pads first, so that Steam's copy of one never gets as far as a seat.
         for node in sorted(nodes.values(), key=lambda node: node.is_steam_virtual):
-            may_retry = now_ns >= self._retry_ns.get(node.path, 0)
-            if may_retry and not node.unused and not self._is_doubled(node):
-                self._open(node)
+            if not node.unused and not self._is_doubled(node):
+                self._lend(node)
+            pad = self._loans.get(node.path)
+            if self._reads_gyro and node.sensor and pad and pad not in self._recalled:
+                self._lend_sensor(node.sensor, pad)
 
-    def _open(self, node: Node) -> None:
+    def _open(self, node: Node, node_type: type[OpenNode]) -> OpenNode | None:
+        if node.path in self._loans or time.monotonic_ns() < self._retry_ns.get(node.path, 0):
+            return None
         try:
-            opened = OpenNode(node.path)
+            opened = node_type(node.path)
         except OSError as error:
             self._note_failure_to_open(node, error)
-            return
-        if node.device is None or opened.device.keys != node.device.keys:
+            return None
+        if node.device is None or _controls(opened.device) != _controls(node.device):
             opened.close()  # another device has taken its node
+            return None
+        return opened
+
+    def _lend_sensor(self, node: Node, pad: Loan) -> None:
+        if opened := self._open(node, SpooledNode):
+            if opened.device.axes[ABS_RY].resolution <= 0:
+                self._warn(node, "does not say how many of its units make a degree: no gyro")
+            loan = self._loans[node.path] = Loan(node, opened, Wiring("a sensor's"), pad=pad)
+            self._post(loan)
+
+    def _lend(self, node: Node) -> None:
+        identity = node.identity
+        opened = self._open(node, SpooledNode if identity.mouse else OpenNode)
+        if opened is None:
             return
-        wiring = wiring_for(opened.device, self._mappings)
+        wiring = wiring_for(opened.device, self._mappings, identity)
         has_motors = FF_RUMBLE in opened.device.effects
         motors = Motors(node.path, opened, self._post) if has_motors else None
         loan = self._loans[node.path] = Loan(node, opened, wiring, motors)
@@ -192,6 +220,15 @@ class Keeper:
         if (node.path, trouble) not in self._warned:
             self._warned.add((node.path, trouble))
             log.warning("%s (%s) %s", quote(node.identity.name), node.path.name, trouble)
+
+
+def is_outdated(loan: Loan, node: Node) -> bool:
+    """Whether a config has no use for it, or another: as a mouse, say, and no more a keyboard."""
+    return node.error is None and (bool(node.unused) or node.identity != loan.node.identity)
+
+
+def _controls(device: Device) -> tuple[object, ...]:
+    return device.keys, device.axes.keys(), device.relative_axes
 
 
 def _start_watch(folder: Path) -> FolderWatch | None:

@@ -44,10 +44,7 @@ class OpenNode:
         return self._descriptor
 
     def read(self) -> list[RawEvent]:
-        try:
-            return list(_EVENT.iter_unpack(os.read(self._descriptor, _READ_BYTES)))
-        except BlockingIOError:
-            return []
+        return list(_EVENT.iter_unpack(self._read_bytes()))
 
     def check_present(self) -> None:
         with self._in_use:
@@ -75,6 +72,12 @@ class OpenNode:
             descriptor, self._descriptor = self._descriptor, -1
             if descriptor >= 0:
                 os.close(descriptor)
+
+    def _read_bytes(self) -> bytes:
+        try:
+            return os.read(self._descriptor, _READ_BYTES)
+        except BlockingIOError:
+            return b""
 
     def _describe(self) -> Device:
         descriptor = self._descriptor

@@ -7,16 +7,19 @@ overflow. That has a thread of its own, so that another pad's slow open does not
 
 import select
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from queue import SimpleQueue
 
 from msgspec import Struct
 
 from inputd.core.config import Config
-from inputd.core.events import PadEvent, Report
-from inputd.io.sources.evdev.keeper import Keeper, Loan, Recall
+from inputd.core.events import PadEvent
+from inputd.io.sources.evdev.keeper import Keeper, Loan, Recall, is_outdated
 from inputd.io.sources.evdev.node import RawEvent, RawState
 from inputd.io.sources.evdev.pad import EvdevPad
+from inputd.io.sources.evdev.sensor import EvdevSensor
+from inputd.io.sources.evdev.spool import SpooledNode
 from inputd.io.sources.evdev.survey import INPUT_FOLDER
 from inputd.io.sources.rumble import vibration
 from inputd.io.sources.threads import Inbox, Worker
@@ -29,19 +32,25 @@ FLOOD_REPORTS = 100
 
 class _Attached(Struct, eq=False):
     loan: Loan
-    pad: EvdevPad
+    pad: EvdevPad | EvdevSensor
     window_end_ns: int = 0
     reports_before_window: int = 0
 
-    def read(self, now_ns: int) -> list[Report]:
+    def read(self, now_ns: int) -> Sequence[PadEvent]:
         if now_ns >= self.window_end_ns:
             self.window_end_ns = now_ns + FLOOD_WINDOW_NS
             self.reports_before_window = self.pad.reports_read
         return self.pad.read()
 
     @property
+    def is_spooled(self) -> bool:
+        return isinstance(self.loan.opened, SpooledNode)
+
+    @property
     def floods(self) -> bool:
-        return self.pad.reports_read - self.reports_before_window > FLOOD_REPORTS
+        """A spool has a pace of its own."""
+        reports = self.pad.reports_read - self.reports_before_window
+        return reports > FLOOD_REPORTS and not self.is_spooled
 
 
 class _CaughtUp(Struct, frozen=True):
@@ -56,6 +65,7 @@ class EvdevSource:
         self._bound = config.controls  # with the wanted ones
         self._attached: dict[Loan, _Attached] = {}
         self._polled: dict[int, _Attached] = {}  # by descriptor; not while resting or catching up
+        self._spooled: list[_Attached] = []  # those of them that are read though they do not ring
         self._resting: set[_Attached] = set()
         self._events: list[PadEvent] = []
         self._inbox: Inbox[Loan | Recall | _CaughtUp] = Inbox()
@@ -80,9 +90,14 @@ class EvdevSource:
         has_mail = False
         for descriptor, _ in self._epoll.poll(0, len(self._polled) + 1):
             if attached := self._polled.get(descriptor):
-                self._read_pad(attached)
+                if not attached.is_spooled:
+                    self._read_pad(attached)
             else:
                 has_mail = True
+        # Last, so that the stamp of a pad's gyro holds back none of its reports.
+        for attached in self._spooled:
+            if attached.loan in self._attached:
+                self._read_pad(attached)
         if has_mail:
             self._read_inbox()
         events, self._events = self._events, []
@@ -92,10 +107,8 @@ class EvdevSource:
         self._config = config
         self._keeper.configure(config)
         # Not left to the keeper, which may be busy: a keyboard that lost its rule is silent now.
-        for loan in list(self._attached):
-            if loan.node.under(config).unused:
-                self._detach(loan)
         self._rebind()
+        self._detach_unwanted()
 
     def want(self, controls: frozenset[str]) -> None:
         if controls is not self._wanted:
@@ -117,8 +130,22 @@ class EvdevSource:
     def _rebind(self) -> None:
         bound_before, self._bound = self._bound, self._config.controls | self._wanted
         if self._bound != bound_before:
+            self._keeper.read_gyro("gyro" in self._bound)
+            self._detach_unwanted()
             for attached in self._attached.values():
-                self._events += attached.pad.rebind(self._bound)
+                if isinstance(attached.pad, EvdevPad):
+                    self._events += attached.pad.rebind(self._bound)
+
+    def _is_wanted(self, loan: Loan) -> bool:
+        """By the config and bindings of now, which may be newer than the keeper's."""
+        if loan.pad is None:
+            return not is_outdated(loan, loan.node.under(self._config))
+        return "gyro" in self._bound and loan.pad in self._attached
+
+    def _detach_unwanted(self) -> None:
+        for loan in list(self._attached):
+            if loan in self._attached and not self._is_wanted(loan):
+                self._detach(loan)
 
     def _read_pad(self, attached: _Attached) -> None:
         try:
@@ -155,14 +182,18 @@ class EvdevSource:
                 self._resume(self._attached[message.loan], *message.outcome)
 
     def _attach(self, loan: Loan) -> None:
-        """It goes by the config and bindings of now, which may be newer than the keeper's."""
-        if loan.node.under(self._config).unused:
+        if not self._is_wanted(loan):
             self._keeper.give_back(loan)
             return
-        pad = EvdevPad(loan.node.path.name, loan.opened, loan.wiring, self._bound)
+        pad: EvdevPad | EvdevSensor
+        if loan.pad is None:
+            node = loan.node
+            pad = EvdevPad(node.path.name, node.identity, loan.opened, loan.wiring, self._bound)
+            self._events.append(pad.plug())
+        else:
+            pad = EvdevSensor(loan.pad.node.path.name, loan.opened)
         attached = self._attached[loan] = _Attached(loan, pad)
         self._poll(attached)
-        self._events.append(pad.plug(loan.node.identity))
 
     def _resume(
         self, attached: _Attached, events: list[RawEvent], state: RawState, ns: int
@@ -179,18 +210,24 @@ class EvdevSource:
         attached = self._attached.pop(loan)
         self._resting.discard(attached)
         self._stop_polling(attached)
-        self._events.append(attached.pad.unplug())
+        if isinstance(attached.pad, EvdevPad):
+            self._events.append(attached.pad.unplug())
         self._keeper.give_back(loan, error)
+        for sensor in [other for other in self._attached if other.pad is loan]:
+            self._detach(sensor)
 
     def _poll(self, attached: _Attached) -> None:
         descriptor = attached.loan.opened.fileno()
         self._polled[descriptor] = attached
         self._epoll.register(descriptor, select.EPOLLIN)
+        if attached.is_spooled:
+            self._spooled = [*self._spooled, attached]
 
     def _stop_polling(self, attached: _Attached) -> None:
         descriptor = attached.loan.opened.fileno()
         if self._polled.pop(descriptor, None):
             self._epoll.unregister(descriptor)
+            self._spooled = [other for other in self._spooled if other is not attached]
 
     def _ask_for_states(self) -> None:
         """Runs on its own thread."""

@@ -9,10 +9,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inputd.core.config import Config
+from inputd.core.config.devices import PadRule
 from inputd.core.events import Identity
 from inputd.core.pads.device import Device
 from inputd.core.pads.kinds import DeviceKind
-from inputd.core.pads.usage import identity_of, kind_under, why_unused
+from inputd.core.pads.usage import identity_of, is_sensor_of, kind_under, why_unused
 from inputd.io.sources.evdev import sysfs
 from inputd.io.sources.evdev.node import OpenNode
 from inputd.io.sources.steam import DOUBLES_A_REAL_PAD, is_steam_virtual
@@ -28,10 +29,16 @@ class Node(Struct, frozen=True):
     kind: DeviceKind | None = None  # under the config, as is the next
     unused: str | None = None  # why not, or None for one that is used
     error: int | None = None  # the errno, when opening it failed
+    rules: tuple[PadRule, ...] = ()  # of that config
+    sensor: "Node | None" = None  # a pad's motion sensor
 
     @property
     def identity(self) -> Identity:
-        return identity_of(self.device or Device(self.path.name))
+        return identity_of(self.device or Device(self.path.name), self.rules)
+
+    @property
+    def is_pad(self) -> bool:
+        return self.kind in (DeviceKind.GAMEPAD, DeviceKind.JOYSTICK)
 
     @property
     def is_steam_virtual(self) -> bool:
@@ -46,7 +53,7 @@ class Node(Struct, frozen=True):
         if self.device is None:
             return self
         kind, unused = kind_under(self.device, config.pads), why_unused(self.device, config.pads)
-        return replace(self, kind=kind, unused=unused)
+        return replace(self, kind=kind, unused=unused, rules=config.pads)
 
     def failed(self, error: OSError) -> "Node":
         code = error.errno or errno.EIO
@@ -70,12 +77,26 @@ class Survey:
                 if node.error is None:
                     self._known[key] = node
                 nodes.append(node.under(config))
-        return nodes
+        return _paired(nodes)
+
+
+def _paired(nodes: list[Node]) -> list[Node]:
+    """Give each pad its sensor. Twins that nothing tells apart get theirs in order."""
+    spare = [index for index, node in enumerate(nodes) if node.kind is DeviceKind.OTHER]
+    for index, pad in enumerate(nodes):
+        for other in spare if pad.is_pad else ():
+            device = nodes[other].device
+            if device and pad.device and is_sensor_of(device, pad.device):
+                nodes[other] = replace(nodes[other], unused=f"the gyro of {pad.path.name}")
+                nodes[index] = replace(pad, sensor=nodes[other])
+                spare.remove(other)
+                break
+    return nodes
 
 
 def scan(config: Config, folder: Path = INPUT_FOLDER) -> list[Node]:
     """Every node, as a source with this config would treat it. Opens only those it would use."""
-    nodes = [node if node.unused else _try_to_open(node) for node in Survey(folder).nodes(config)]
+    nodes = [node if node.unused else try_to_open(node) for node in Survey(folder).nodes(config)]
     doubled = any(node.is_real_gamepad and not node.unused for node in nodes)
     return [
         replace(node, unused=DOUBLES_A_REAL_PAD)
@@ -107,11 +128,11 @@ def _look_up(path: Path) -> Node:
     try:
         device = sysfs.describe(sysfs.folder_of(path))
     except OSError:
-        return _try_to_open(Node(path))
+        return try_to_open(Node(path))
     return Node(path, device)
 
 
-def _try_to_open(node: Node) -> Node:
+def try_to_open(node: Node) -> Node:
     try:
         with closing(OpenNode(node.path)) as opened:
             path = node.device.sysfs_path if node.device else ""

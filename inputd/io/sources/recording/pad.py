@@ -6,10 +6,11 @@ from itertools import islice, tee
 from inputd.core.config import Config
 from inputd.core.config.devices import rule_for
 from inputd.core.controls import is_signed
-from inputd.core.events import PadEvent, Plug, Report
-from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_SYN, SYN_DROPPED, SYN_REPORT
+from inputd.core.events import Movement, PadEvent, Plug, Report
+from inputd.core.pads.codes import EV_ABS, EV_KEY, EV_REL, EV_SYN, SYN_DROPPED, SYN_REPORT
 from inputd.core.pads.device import Device
-from inputd.core.pads.kinds import DeviceKind
+from inputd.core.pads.kinds import DeviceKind, is_mouse
+from inputd.core.pads.mouse import Mouse
 from inputd.core.pads.numbering import numbering_of
 from inputd.core.pads.translator import Translator
 from inputd.core.pads.usage import identity_of, kind_under
@@ -27,24 +28,34 @@ _Switch = tuple[int, int]  # the type and code of a button, or of one axis of a 
 def play_recording(recording: Recording, origin: str, config: Config) -> Iterator[PadEvent]:
     device, events = recording
     if kind_under(device, config.pads) is DeviceKind.OTHER:
+        if is_mouse(device):
+            advice = "Give the config a [pads] rule with mouse = true"
+            raise InputError(origin, f"{quote(device.name)} is a mouse. {advice}")
         raise InputError(
             origin,
             f"{quote(device.name)} is not a pad or a keyboard. "
             "`inputd devices` shows which device to record. "
             "If it is a pad, give it a [pads] rule with its name",
         )
-    identity = identity_of(device)
+    identity = identity_of(device, config.pads)
     rule = rule_for(identity, config.pads)
-    wiring = wiring_for(device, load_mappings())
+    wiring = wiring_for(device, load_mappings(), identity)
     translator = Translator(wiring, config.controls)
     yield Plug(0, _PAD, identity, (rule and rule.seat) or 1, translator.flush(), wiring.flat_zones)
-    yield from _reports(_with_lost_releases(events, _switches(device)), translator)
+    mouse = Mouse(device) if identity.mouse else None
+    for event in _reports(_with_lost_releases(events, _switches(device)), translator, mouse):
+        if isinstance(event, Report) or event.control in config.controls:
+            yield event
 
 
-def _reports(events: Iterable[KernelEvent], translator: Translator) -> Iterator[Report]:
+def _reports(
+    events: Iterable[KernelEvent], translator: Translator, mouse: Mouse | None
+) -> Iterator[Report | Movement]:
     torn = False
     for time_ns, type, code, value in events:
-        if type != EV_SYN:
+        if type == EV_REL and mouse:
+            mouse.feed(code, value)
+        elif type != EV_SYN:
             translator.feed(type, code, value)
         elif code == SYN_DROPPED:
             torn = True
@@ -54,8 +65,10 @@ def _reports(events: Iterable[KernelEvent], translator: Translator) -> Iterator[
                 # What is left of a report may let go and move a stick, but it presses nothing.
                 values = {name: v for name, v in values.items() if v == 0 or is_signed(name)}
                 torn = False
-            if values:
-                yield Report(time_ns, _PAD, values)
+            if mouse and (moved := mouse.flush()):
+                yield Movement(time_ns, _PAD, "mouse", *moved)
+            for each in filter(None, (values, *(mouse.taps() if mouse else ()))):
+                yield Report(time_ns, _PAD, each)
 
 
 def _switches(device: Device) -> frozenset[_Switch]:
