@@ -183,8 +183,8 @@ def test_mistakes_of_the_game_raise_with_their_cause(scripted):
         pad.guard("jmp", lambda player: inputd.Verdict.ACCEPT)
     with pytest.raises(ValueError, match='Did you mean "south"'):
         pad.rebind("jump", "sout")
-    with pytest.raises(RuntimeError, match='source="events"'):
-        pad.handle(None)
+    with pytest.raises(RuntimeError, match='clock="stepped"'):
+        pad.step()
     with pytest.raises(inputd.InputError, match=r"missing\.toml"):
         inputd.Local("missing.toml")
 

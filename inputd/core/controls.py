@@ -112,3 +112,8 @@ def is_signed(control: str) -> bool:
 def is_on_desk(control: str) -> bool:
     """Whether it is of the keyboard or the mouse, which a player uses as one device."""
     return control == "mouse" or (control in PASSABLE and control != ANY_BUTTON)
+
+
+def is_pressable_button(control: str) -> bool:
+    """Whether it is a button, key or trigger, which a hand does not press by chance."""
+    return control in TRIGGERS or (kind_of(control) is ControlKind.BUTTON and control not in WHEEL)

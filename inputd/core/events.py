@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from inputd_protocol.commands import Command
 
+WINDOW_PAD = "window"  # the keyboard and mouse that a player's game passes on
+
 
 class Identity(Struct, frozen=True):
     """What tells one pad from another, across unplugging."""
@@ -107,3 +109,13 @@ class Reading(Struct, frozen=True):
     pressed: tuple[str, ...] = ()
     released: tuple[str, ...] = ()
     stale: bool = False
+    before_listen: bool = False  # the game passed it on, and only then began to listen
+
+
+class Blur(Unplug, frozen=True):
+    """To the engine, the game's keyboard and mouse are gone for the moment."""
+
+    reason: str
+
+
+EngineInput = Reading | Movement | Unplug  # of the engine

@@ -4,13 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from operator import attrgetter, itemgetter
 
+from msgspec.structs import replace
+
 from inputd.core.config import Config, parse_config
 from inputd.core.config.devices import PadRule, Sticks, Travels, rule_for
 from inputd.core.engine import Guard, Player, Summon
 from inputd.core.events import (
+    WINDOW_PAD,
+    Blur,
+    EngineInput,
     Event,
     GameLost,
     Identity,
+    Movement,
     Order,
     Plug,
     Reading,
@@ -20,8 +26,9 @@ from inputd.core.events import (
     Unplug,
 )
 from inputd.core.filters import PadFilter
+from inputd.core.filters.window import WindowFilter
 from inputd.errors import InputError
-from inputd_protocol.commands import Command
+from inputd_protocol.commands import Command, FocusLost, Keys, Listen, Move, Seat
 from inputd_protocol.lines import Line, PadChange, Rebound, TableChange
 from inputd_protocol.ticks import tick_taking, tick_time_ns
 
@@ -52,7 +59,7 @@ class _Tick:
         self.time_ns = tick_time_ns(number, tick_hz)
         self.reports: defaultdict[str, list[Report]] = defaultdict(list)
         self.commands: defaultdict[int, list[Command | GameLost]] = defaultdict(list)
-        self.inputs: defaultdict[int, list[Reading | Unplug]] = defaultdict(list)
+        self.inputs: defaultdict[int, list[EngineInput]] = defaultdict(list)
         self.lines: list[Line] = []
 
 
@@ -72,7 +79,9 @@ class Pipeline:
         self._guards = {} if guards is None else guards
         self._summon = summon  # a witness for each player
         self._pads: dict[str, _Pad] = {}
+        self._windows: dict[int, WindowFilter] = {}  # by player
         self._players: dict[int, Player] = {}
+        self._stand_ins: dict[int, Player] = {}  # for those of whom nothing has been heard yet
 
     def run(self, number: int, events: Iterable[Event]) -> list[Line]:
         tick = _Tick(number, self.config.tick_hz)
@@ -82,7 +91,7 @@ class Pipeline:
         self._step_players(tick)
         self.timer_tick = self._first_timer_tick()
         if Rebound in map(type, tick.lines):
-            rebound = (player.rebound_controls for player in self._players.values())
+            rebound = (player.keymap.chosen_controls for player in self._players.values())
             self.rebound_controls = frozenset().union(*rebound)
         return tick.lines
 
@@ -99,6 +108,16 @@ class Pipeline:
             ((pad.player, pad.identity) for pad in self._pads.values()), key=itemgetter(0)
         )
 
+    def pads_of(self, player: int) -> list[str]:
+        return [name for name, pad in self._pads.items() if pad.player == player]
+
+    def player(self, number: int) -> Player:
+        """To look at. Asking changes no state."""
+        player = self._players.get(number) or self._stand_ins.get(number)
+        if player is None:
+            player = self._stand_ins[number] = Player(number, self.config, {})
+        return player
+
     def _apply(self, event: Event, tick: _Tick) -> None:
         match event:
             case Report():
@@ -108,14 +127,54 @@ class Pipeline:
             case Unplug():
                 self._unplug(event, tick)
             case Order():
-                self._admit(event.player)
-                tick.commands[event.player].append(event.command)
+                self._obey(event, tick)
+            case Movement() if event.pad in self._pads:
+                tick.inputs[self._pads[event.pad].player].append(event)
             case GameLost():
                 tick.commands[event.player].append(event)
+                self._blur(event, "abandoned", tick)
             case Reconfigure():
                 self._reconfigure(event, tick)
             case Shutdown():
                 self.closed = True
+
+    def _obey(self, order: Order, tick: _Tick) -> None:
+        number, time_ns = order.player, order.time_ns
+        self._admit(number)
+        match order.command:
+            case Keys(values):
+                window = self._windows.get(number) or WindowFilter()
+                self._windows[number] = window
+                tick.inputs[number] += window.read(time_ns, values)
+            case Move(control, dx, dy):
+                tick.inputs[number].append(Movement(time_ns, WINDOW_PAD, control, dx, dy))
+            case FocusLost():
+                self._blur(order, "focus", tick)
+            case Seat(one, other):
+                self._exchange({one: other, other: one} if one != other else {}, time_ns, tick)
+            case command:
+                tick.commands[number].append(command)
+                if isinstance(command, Listen):
+                    tick.inputs[number] = list(map(_before_listen, tick.inputs[number]))
+
+    def _blur(self, cause: Order | GameLost, reason: str, tick: _Tick) -> None:
+        if self._windows.pop(cause.player, None) is not None:
+            tick.inputs[cause.player].append(Blur(cause.time_ns, WINDOW_PAD, reason))
+
+    def _exchange(self, seats: Mapping[int, int], time_ns: int, tick: _Tick) -> None:
+        """A pad leaves one player and comes to another as it stands, so that it presses nothing."""
+        moving = {name: pad for name, pad in self._pads.items() if pad.player in seats}
+        for name, pad in moving.items():
+            # Its reports up to now are the old player's. The tick is not over for its filter.
+            if name in tick.reports:
+                tick.inputs[pad.player] += pad.filter.step(
+                    time_ns, tick.reports[name], ends_tick=False
+                )
+            self._leave(Unplug(time_ns, name), pad, tick)
+        for name, pad in moving.items():
+            pad.player = seats[pad.player]
+            self._arrive(name, pad, tick)
+            tick.inputs[pad.player].append(pad.filter.as_it_stands(time_ns, name))
 
     def _admit(self, number: int) -> None:
         if number not in self._players:
@@ -125,9 +184,13 @@ class Pipeline:
     def _plug(self, event: Plug, tick: _Tick) -> None:
         self._unplug(Unplug(event.time_ns, event.pad), tick)
         pad = self._pads[event.pad] = _Pad(event, self.config)
+        self._arrive(event.pad, pad, tick)
+
+    def _arrive(self, name: str, pad: _Pad, tick: _Tick) -> None:
         self._admit(pad.player)
-        tick.reports[event.pad] = []  # its filter has yet to tell how the pad was found
+        tick.reports[name] = []  # its filter may have yet to tell how the pad was found
         tick.lines.append(PadChange(tick.number, tick.time_ns, pad.player, pad.identity.name, True))
+        tick.lines += self._players[pad.player].plug(tick.number, name, pad.identity)
 
     def _unplug(self, event: Unplug, tick: _Tick) -> None:
         pad = self._pads.pop(event.pad, None)
@@ -136,6 +199,10 @@ class Pipeline:
         readings = pad.filter.step(tick.time_ns, tick.reports.pop(event.pad, ()))
         # A timer of the filter may have run out later in this tick, when the pad was gone.
         tick.inputs[pad.player] += (each for each in readings if each.time_ns <= event.time_ns)
+        self._leave(event, pad, tick)
+
+    def _leave(self, event: Unplug, pad: _Pad, tick: _Tick) -> None:
+        self._players[pad.player].unplug(event.pad)
         tick.inputs[pad.player].append(event)
         tick.lines.append(
             PadChange(tick.number, tick.time_ns, pad.player, pad.identity.name, False)
@@ -153,6 +220,7 @@ class Pipeline:
         if config.tick_hz != self.config.tick_hz:
             raise InputError(origin, "tick_hz cannot change during a run")
         self.config = config
+        self._stand_ins.clear()
         for pad in self._pads.values():
             pad.filter.configure(*pad.settings(config))
         for player in self._players.values():
@@ -184,3 +252,8 @@ class Pipeline:
             if pad.filter.next_ns is not None:
                 ticks.append(tick_taking(pad.filter.next_ns, self.config.tick_hz))
         return min(ticks, default=None)
+
+
+def _before_listen(event: EngineInput) -> EngineInput:
+    is_key = isinstance(event, Reading) and event.pad == WINDOW_PAD
+    return replace(event, before_listen=True) if is_key else event

@@ -9,11 +9,22 @@ A tick on which nothing can happen is skipped, which changes no line.
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from inputd.core.config import Config
-from inputd.core.engine import Guard, Summon
-from inputd.core.events import Barrier, Event, Identity, PadEvent, Reconfigure, Shutdown
+from inputd.core.engine import Guard, Privacy, Summon
+from inputd.core.events import (
+    Barrier,
+    Event,
+    GameLost,
+    Identity,
+    Order,
+    PadEvent,
+    Reconfigure,
+    Shutdown,
+)
 from inputd.core.pads.seating import Seating
 from inputd.core.pipeline import ParsedReconfigure, Pipeline
 from inputd.core.queue import EventQueue, Origin
+from inputd_protocol.commands import Seat
+from inputd_protocol.legend import Legend
 from inputd_protocol.lines import Line
 from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
 
@@ -41,6 +52,7 @@ class Runner:
         self.tick_hz = config.tick_hz
         self._tick = -1  # the last one that is over
         self._pipeline = Pipeline(config, guards, summon)
+        self._privacy = Privacy(self._pipeline.player)
         self._seating = Seating(config)
         self._seating.reserve(played_seats)
         self._queue = EventQueue[Event]()
@@ -73,6 +85,18 @@ class Runner:
     def pads(self) -> list[tuple[int, Identity]]:
         """Each pad with its player as of the last tick, in order of seat."""
         return self._pipeline.pads()
+
+    def pads_of(self, player: int) -> list[str]:
+        """Those in that seat as of the last tick, as their sources name them."""
+        return self._pipeline.pads_of(player)
+
+    def legend(self, player: int) -> Legend:
+        """As of the last tick. It is cheap, and the same object for as long as nothing changes."""
+        return self._pipeline.player(player).legend
+
+    def passed_as_own(self, player: int) -> frozenset[str]:
+        """The keys and motions that are that player's, of a keyboard that several share."""
+        return self._pipeline.player(player).keymap.passed_as_own
 
     def add(self, event: Event, origin: Origin = Origin.NETWORK) -> None:
         """The way in. An event whose tick is over goes to the next."""
@@ -164,7 +188,11 @@ class Runner:
         events: list[Event] = []
         while popped := self._queue.pop(until_ns):
             event, origin = popped
-            if origin in (Origin.FILE, Origin.RUNNER) or not isinstance(event, PadEvent):
+            if not isinstance(event, PadEvent):
+                if admitted := self._admitted(event, origin):
+                    events.append(admitted)
+                continue
+            if origin is Origin.FILE or origin is Origin.RUNNER:
                 events.append(event)
                 continue
             for seated in self._seating.route(event):
@@ -175,7 +203,20 @@ class Runner:
         if self._record is not None:
             for event in events:
                 self._record(event)
+        self._privacy.end_tick()
         return events
+
+    def _admitted(self, event: Event, origin: Origin) -> Event | None:
+        """What is left of it to journal and to run. A file holds nobody's typing."""
+        if isinstance(event, Order):
+            if isinstance(event.command, Seat):
+                self._seating.exchange(event.command.from_seat, event.command.to_seat)
+            return event if origin is Origin.FILE else self._privacy.screened(event)
+        if isinstance(event, GameLost):
+            self._privacy.note_lost(event)
+        elif isinstance(event, ParsedReconfigure):
+            self._privacy.note_reload(event.config.controls)
+        return event
 
 
 def replay(config: Config, events: Iterable[Event], summon: Summon | None = None) -> Iterator[Line]:

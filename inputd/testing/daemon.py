@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from inputd.errors import no_such
+from inputd.io.sources.script.live import LiveScript, VirtualPad, read_lines
 from inputd.io.sources.script.steps import StepReader
 from inputd.testing.process import DaemonProcess
 from inputd.tools.display.words import to_text
 from inputd.tools.feeder.feeder import Feeder
-from inputd.tools.feeder.typed import LiveScript, read_lines
 from inputd_client import Client, Edge, EdgeKind
 from inputd_client.defaults import find_key
 from inputd_client.tool import Tool
@@ -72,8 +72,8 @@ class Daemon:
         self._collect()
         return list(self._edges)
 
-    def pad(self, player: int = 1) -> "VirtualPad":
-        return VirtualPad(self, player)
+    def pad(self, player: int = 1) -> VirtualPad:
+        return VirtualPad(self.play, player)
 
     def client(self, player: int | Literal["any"] = 1) -> Client:
         """A client for a game in this process. `step` steps for it, so the game only polls."""
@@ -180,32 +180,6 @@ class Daemon:
             raise ValueError(no_such("action", action, self._watcher.view.actions))
         if kind not in tuple(EdgeKind):
             raise ValueError(no_such("kind of edge", kind, EdgeKind))
-
-
-class VirtualPad:
-    """Each call takes effect on the next tick. Controls and times are written as in a script."""
-
-    def __init__(self, daemon: Daemon, player: int) -> None:
-        self._daemon = daemon
-        self._player = player
-
-    def press(self, *controls: str) -> None:
-        self._play("press", *controls)
-
-    def release(self, *controls: str) -> None:
-        self._play("release", *controls)
-
-    def tap(self, *controls: str, length: str = "50ms") -> None:
-        self._play("tap", *controls, length)
-
-    def set(self, **strengths: float) -> None:
-        self._play("set", *(f"{control} {value}" for control, value in strengths.items()))
-
-    def unplug(self) -> None:
-        self._play("unplug")
-
-    def _play(self, *words: str) -> None:
-        self._daemon.play(f"p{self._player} {' '.join(words)}")
 
 
 class _Game(Client):

@@ -64,6 +64,9 @@ def _notice(notice: Notice | Moved) -> dict[str, Any]:
     if isinstance(notice, TableChange):
         fields = fields["table"]
         fields["actions"] = [_without_absent(action) for action in fields["actions"]]
+    if "axis" in fields:  # by that key a released reader knows an axis's new value
+        key = "name" if isinstance(notice, Moved) else "of_axis"
+        fields = {key if each == "axis" else each: value for each, value in fields.items()}
     return {**start, "event": _EVENTS[type(notice)], **fields}
 
 

@@ -75,32 +75,33 @@ class KeyScreen:
 
     def __init__(self) -> None:
         self.named: set[str] = set()  # down, and passed on by name: so its release is too
-        self.nameless: set[str] = set()  # down, and passed on as `any_button`
+        self._hidden: set[str] = set()  # down, and to stay nameless until it has been released
+        self._told_any = False
 
     def clear(self) -> None:
         self.named.clear()
-        self.nameless.clear()
+        self._hidden.clear()
+        self._told_any = False
 
     def passed(
         self, values: Mapping[str, float], bound: frozenset[str], is_listening: bool
     ) -> dict[str, float]:
         """What may go on, of keys that have changed."""
-        passed, was_any_down = {}, bool(self.nameless)
+        passed, is_any_new = {}, False
         for key, strength in values.items():
-            if not strength:
-                self.nameless.discard(key)
-                if key in self.named:
-                    self.named.remove(key)
-                    passed[key] = strength
-            elif key in self.nameless:
-                continue
-            elif key != ANY_BUTTON and (key in bound or key in self.named or is_listening):
+            if key in self.named:
                 passed[key] = strength
-                is_listening = is_listening and (key in bound or key in self.named)
-                if key not in WHEEL:
-                    self.named.add(key)
-            elif ANY_BUTTON in bound and key not in WHEEL:
-                self.nameless.add(key)
-        if was_any_down != bool(self.nameless):
-            passed[ANY_BUTTON] = float(not was_any_down)
+                self.named -= set() if strength else {key}
+            elif not strength or key in self._hidden:
+                self._hidden -= set() if strength else {key}
+            elif key != ANY_BUTTON and (key in bound or is_listening):
+                passed[key] = strength
+                is_listening = is_listening and key in bound
+                self.named |= set() if key in WHEEL else {key}
+            elif key not in WHEEL:
+                self._hidden.add(key)
+                is_any_new = ANY_BUTTON in bound
+        is_any_down = is_any_new or (self._told_any and bool(self._hidden))
+        if is_any_down != self._told_any:
+            passed[ANY_BUTTON], self._told_any = float(is_any_down), is_any_down
         return passed

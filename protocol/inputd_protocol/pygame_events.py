@@ -34,15 +34,15 @@ class WindowEvents:
     def __init__(self) -> None:
         self._labels = dict(_US_LABELS)
         self._knows_layout = False
+        self._had_focus = False  # at the last key that went down
 
     def read(self, event: Any) -> Iterator[Keys | Move | FocusLost | KeyLabels]:
         """What a pygame event of any type amounts to."""
         kind, pygame = event.type, sys.modules.get("pygame")
         if not self._knows_layout or kind in (_KEYMAP_CHANGED, getattr(pygame, _FOCUS_GAINED, -1)):
             yield from self._learn_layout(pygame)
-        if kind in (_KEY_DOWN, _KEY_UP):
-            if key := SCANCODE_KEYS.get(getattr(event, "scancode", 0)):
-                yield Keys({key: float(kind == _KEY_DOWN)})
+        if is_key_event(event):
+            yield from self._read_key(event, pygame)
         elif kind == _MOUSE_MOTION:
             yield Move("mouse", *getattr(event, "rel", (0, 0)))
         elif kind in (_MOUSE_DOWN, _MOUSE_UP):
@@ -55,6 +55,17 @@ class WindowEvents:
         elif kind == getattr(pygame, _FOCUS_LOST, -1):
             yield FocusLost()
 
+    def _read_key(self, event: Any, pygame: Any) -> Iterator[Keys | FocusLost]:
+        has_focus = bool(pygame and pygame.display.get_init() and pygame.key.get_focused())
+        if event.type == _KEY_DOWN:
+            self._had_focus = has_focus
+        elif self._had_focus and not has_focus:
+            # SDL lets go of every key before it tells of the focus, which would fire a charge.
+            self._had_focus = False
+            yield FocusLost()
+        if key := SCANCODE_KEYS.get(getattr(event, "scancode", 0)):
+            yield Keys({key: float(event.type == _KEY_DOWN)})
+
     def _learn_layout(self, pygame: Any) -> Iterator[KeyLabels]:
         if pygame is None or not pygame.display.get_init():
             return
@@ -63,6 +74,10 @@ class WindowEvents:
         if changed := {key: label for key, label in labels.items() if label != self._labels[key]}:
             self._labels = labels
             yield KeyLabels(changed)
+
+
+def is_key_event(event: Any) -> bool:
+    return event.type in (_KEY_DOWN, _KEY_UP)
 
 
 def _layout(pygame: Any) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """Reads `[actions]`."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Literal, TypeVar
@@ -20,8 +21,9 @@ from inputd.core.config.model import (
 from inputd.core.config.references import BadReferenceError, in_order, resolve
 from inputd.core.config.sequences import read_motions
 from inputd.core.config.triggers import TRIGGER_RULES
-from inputd.core.times import parse_ticks
+from inputd.core.times import parse_seconds, parse_ticks
 from inputd.errors import no_such, quote
+from inputd_protocol.commands import MAX_RUMBLE_MS, Rumble
 
 MAX_ACTIONS = 256
 MAX_FLAGS = 64
@@ -34,8 +36,9 @@ ACTION_KEYS = (
     *("trigger", "buffer", "hold", "tap", "min_charge", "max_charge"),
     *("repeat_delay", "repeat_interval", "resume", "duration", "cooldown", "cooldown_group"),
     *("priority", "group", "consume", "blocked_by", "interrupted_by", "handover"),
-    *("after", "after_window", "requires", "sets"),
+    *("after", "after_window", "requires", "sets", "unscaled", "rumble"),
 )
+RUMBLE_KEYS = ("low", "high", "duration")
 WINDOW_KEYS = ("action", "from", "until")
 
 _UNTIMED: tuple[Literal["held", "open"], ...] = ("held", "open")
@@ -84,6 +87,16 @@ def read_contexts(value: Value, known: Collection[str]) -> frozenset[str]:
     return frozenset(value.each(lambda item: item.reference("context", known), MAX_CONTEXTS))
 
 
+def read_chord(value: Value, actions: Collection[str]) -> Chord:
+    def parse(text: str) -> Chord:
+        check_not_cut(text, actions)
+        chord = parse_chord(text)
+        check_references([chord], actions)
+        return chord
+
+    return value.parsed(parse)
+
+
 def long_form(
     value: Value, keys: Collection[str], advice: Mapping[str, str] | None = None
 ) -> Fields:
@@ -107,6 +120,7 @@ def read_actions(entries: Mapping[str, Value], declared: Declared) -> ReadAction
             groups.setdefault(group, []).append(name)
     readers = (_ActionReader(name, written[name], whole, groups, declared) for name in whole)
     specs = [reader.read(is_doubtful=reader.name in doubtful) for reader in readers]
+    _check_cooldown_groups(specs, whole)
     return ReadActions(
         specs, _bound(specs, whole), _unused_keys(specs, whole), _bare_backs(written)
     )
@@ -151,6 +165,15 @@ def _bound(specs: Iterable[ActionSpec], whole: Mapping[str, Fields]) -> dict[str
             del sound[error.actions[0]]
             if error.is_last:
                 return sound
+
+
+def _check_cooldown_groups(specs: Iterable[ActionSpec], whole: Mapping[str, Fields]) -> None:
+    firsts: dict[str | None, ActionSpec] = {}
+    for spec in specs:
+        first = firsts.setdefault(spec.cooldown_group, spec)
+        if spec.cooldown_group is not None and first.unscaled != spec.unscaled:
+            cause = f"it shares this with {quote(first.name)}, so make both unscaled, or neither"
+            whole[spec.name]["cooldown_group"].note(cause)
 
 
 def _unused_keys(specs: Iterable[ActionSpec], whole: Mapping[str, Fields]) -> tuple[str, ...]:
@@ -226,6 +249,8 @@ class _ActionReader:
             after_window_ticks=ticks("after_window", "200ms"),
             requires=self._requires(),
             sets=self._agreed("sets", self._list("sets", self._flag_state, MAX_FLAGS)),
+            unscaled=key("unscaled", Value.boolean, False),
+            rumble=given("rumble", self._rumble),
         )
         action = self._without_inherited_self(action)
         for name, cause in _contradictions(action, self._fields, is_doubtful or bool(self._failed)):
@@ -269,13 +294,17 @@ class _ActionReader:
         return self._time(value)
 
     def _chord(self, value: Value) -> list[Chord]:
-        def parse(text: str) -> list[Chord]:
-            check_not_cut(text, self._actions)
-            chords = [parse_chord(text)]
-            check_references(chords, self._actions)
-            return chords
+        return [read_chord(value, self._actions)]
 
-        return value.parsed(parse)
+    def _rumble(self, value: Value) -> Rumble:
+        if not value.is_table:
+            value.expected('a table such as { low = 0.5, high = 1, duration = "120ms" }')
+        low, high, duration = value.fields(RUMBLE_KEYS).values()
+        seconds = duration.time(lambda text: parse_seconds(text, self._declared.tick_hz))
+        if seconds * 1000 > MAX_RUMBLE_MS:
+            duration.fail(f"a rumble may last at most {MAX_RUMBLE_MS // 1000}s")
+        strengths = low.otherwise(0).number(0, 1), high.otherwise(0).number(0, 1)
+        return Rumble(*strengths, math.ceil(seconds * 1000))
 
     def _sequence(self) -> SequenceSpec | None:
         window_ticks = self._ticks("sequence_window", "250ms")

@@ -1,25 +1,25 @@
 """What actions and axes are bound to: controls, chords and sets of directions."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
-from inputd.core.config.document import Value
-from inputd.core.config.model import REFERENCE, AxisBinding, Chord
+from inputd.core.config.document import Value, read_document
+from inputd.core.config.model import REFERENCE, AxisBinding, AxisSources, Chord
 from inputd.core.controls import (
+    ANY_BUTTON,
     MODIFIERS,
     PAIRS,
     STICK_DIRECTIONS,
+    WHEEL,
     ControlKind,
     is_signed,
     kind_of,
     parse_control,
 )
-from inputd.errors import no_such, quote
+from inputd.errors import InputError, no_such, quote
+from inputd_protocol.legend import SIDES
 
 MAX_BINDINGS = 16
 MAX_CHORD_CONTROLS = 4
-
-KEYS_1D = ("negative", "positive")
-KEYS_2D = ("left", "right", "up", "down")
 
 _HALVES = {half: control for control, half in STICK_DIRECTIONS.items()}
 
@@ -104,15 +104,32 @@ def _parse_pressable(word: str) -> str:
     return _HALVES.get((control, 1), control)
 
 
-def read_axis_binding(value: Value) -> AxisBinding:
-    if not value.is_table:
-        return axis_binding(value.parsed(parse_control))
-    fields = value.fields((*KEYS_2D, *KEYS_1D))
-    keys = tuple(key for key, field in fields.items() if field.given)
-    if keys not in (KEYS_2D, KEYS_1D):
-        value.fail("give left, right, up and down, or else negative and positive")
-    controls = [fields[key].parsed(_parse_pressable) for key in keys]
-    return tuple(zip(controls[::2], controls[1::2], strict=True))
+def parse_axis_sources(words: Iterable[str]) -> AxisSources:
+    """Read an axis's bindings, each written as in a config. Raises ValueError with the cause."""
+    try:
+        return _sorted_out([_axis_source(_as_value(word)) for word in words])
+    except InputError as error:
+        raise ValueError(error.cause) from None
+
+
+def read_axis_sources(value: Value) -> AxisSources:
+    sources = value.each(_axis_source, MAX_BINDINGS)
+    try:
+        return _sorted_out(sources)
+    except ValueError as error:
+        value.fail(str(error))
+
+
+def format_axis_sources(sources: AxisSources) -> tuple[str, ...]:
+    """Write each binding as a config would: a control's name, or an inline table."""
+    return *sources.motions, *(name_of(each) or _as_table(each) for each in sources.levels)
+
+
+def name_of(binding: AxisBinding) -> str | None:
+    """The one control that is this whole binding, if there is one."""
+    positive = binding[0][1] or ""
+    whole = STICK_DIRECTIONS.get(positive, (positive,))[0]
+    return next((each for each in (*PAIRS, whole, positive) if axis_binding(each) == binding), None)
 
 
 def axis_binding(control: str) -> AxisBinding:
@@ -122,3 +139,57 @@ def axis_binding(control: str) -> AxisBinding:
         return ((None, control),)
     negative = _HALVES.get((control, -1), f"{control}_negative")
     return ((negative, _HALVES.get((control, 1), control)),)
+
+
+def _as_table(binding: AxisBinding) -> str:
+    controls = (control or "" for ends in binding for control in ends)
+    sides = zip(SIDES[len(binding)], controls, strict=True)
+    return "{ " + ", ".join(f'{side} = "{control}"' for side, control in sides) + " }"
+
+
+def _as_value(word: str) -> Value:
+    if not word.lstrip().startswith("{"):
+        return Value(word, "", {})
+    table = read_document(f"bind = {word}", "").fields(["bind"])["bind"]
+    table.fields((*SIDES[2], *SIDES[1]))
+    for _, cause in table.mistakes:
+        raise ValueError(cause)
+    return table
+
+
+def _sorted_out(sources: Sequence[AxisBinding | str]) -> AxisSources:
+    if len(sources) > MAX_BINDINGS:
+        raise ValueError(f"an axis may have at most {MAX_BINDINGS} bindings")
+    if len({2 if isinstance(each, str) else len(each) for each in sources}) > 1:
+        raise ValueError('these mix 2-D bindings ("left_stick") with 1-D ones ("left_x")')
+    return AxisSources(
+        tuple(each for each in sources if not isinstance(each, str)),
+        tuple(dict.fromkeys(each for each in sources if isinstance(each, str))),
+    )
+
+
+def _axis_source(value: Value) -> AxisBinding | str:
+    """A level for each side, or the name of a motion."""
+    if not value.is_table:
+        control = value.parsed(lambda word: _for_an_axis(parse_control(word)))
+        return control if kind_of(control) is ControlKind.MOTION else axis_binding(control)
+    fields = value.fields((*SIDES[2], *SIDES[1]))
+    keys = tuple(key for key, field in fields.items() if field.given)
+    if keys not in SIDES.values():
+        value.fail("give left, right, up and down, or else negative and positive")
+    controls = [fields[key].parsed(_parse_side) for key in keys]
+    return tuple(zip(controls[::2], controls[1::2], strict=True))
+
+
+def _parse_side(word: str) -> str | None:
+    return _for_an_axis(_parse_pressable(word)) if word else None
+
+
+def _for_an_axis(control: str) -> str:
+    if not suits_an_axis(control):
+        raise ValueError(f"{control} holds no level for an axis to read. Bind it to an action")
+    return control
+
+
+def suits_an_axis(control: str) -> bool:
+    return control != ANY_BUTTON and control not in WHEEL

@@ -16,7 +16,7 @@ MAX_NAME_BYTES = 32
 MAX_MISTAKES = 50
 
 # A line added at the end of a file falls into its last table.
-_OF_THE_WHOLE_FILE = ("tick_hz", "max_catch_up", "chord_window", "sequence_axis")
+_OF_THE_WHOLE_FILE = ("tick_hz", "max_catch_up", "chord_window", "sequence_axis", "seating")
 
 _T = TypeVar("_T")
 _Fallback = TypeVar("_Fallback")

@@ -30,7 +30,10 @@ def hints(config: Config) -> Iterator[str]:
 
 def _about_values(config: Config) -> Iterator[str]:
     if not config.controls.isdisjoint(KEYS) and not any(rule.keyboard for rule in config.pads):
-        yield "keys are bound, but the daemon opens no keyboard. Add [pads.keys] keyboard = true"
+        yield (
+            "keys are bound, but the daemon opens no keyboard. Have the game pass them on "
+            "with handle() or input(), or add [pads.keys] keyboard = true"
+        )
     for axis in config.axes:
         if len(axis.bind) in (2, 4) and all(ends[0][0] is None for ends in axis.bind):
             yield (

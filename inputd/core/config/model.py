@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from inputd.core.config.devices import PadRule, Sticks, Travels
 from inputd.core.config.triggers import TRIGGER_RULES, TriggerKind, TriggerRule
+from inputd_protocol.commands import Rumble
+from inputd_protocol.legend import Tuning
 from inputd_protocol.table import Table
 
 StepKind = Literal["point", "press", "release", "hold"]
@@ -19,8 +21,8 @@ REFERENCE = "@"  # as written, a member of a chord may be this and the name of a
 # States of flags, of which one must hold.
 Condition = tuple[tuple[str, bool], ...]
 
-# For each dimension of an axis, the controls that push it to -1 (if any does) and to 1.
-AxisBinding = tuple[tuple[str | None, str], ...]
+# For each dimension of an axis, the controls that push it to -1 and to 1, where any does.
+AxisBinding = tuple[tuple[str | None, str | None], ...]
 
 FACING_FLAG = "facing_right"
 
@@ -97,6 +99,8 @@ class ActionSpec(Struct, frozen=True, kw_only=True):
     after_window_ticks: int
     requires: tuple[Condition, ...]
     sets: Mapping[str, bool]
+    unscaled: bool = False
+    rumble: Rumble | None = None
 
     @property
     def rule(self) -> TriggerRule:
@@ -110,19 +114,58 @@ class ActionSpec(Struct, frozen=True, kw_only=True):
         return not self.contexts or context in self.contexts
 
 
-class AxisSpec(Struct, frozen=True):
-    name: str
-    bind: tuple[AxisBinding, ...]
-    opposites: tuple[Opposites, Opposites] = ("neutral", "neutral")  # sideways, and up and down
-    contexts: frozenset[str] = frozenset()  # empty means all
+class AxisSources(Struct, frozen=True):
+    """All that an axis is bound to."""
 
-    @property
-    def dimensions(self) -> int:
-        return len(self.bind[0])
+    levels: tuple[AxisBinding, ...] = ()
+    motions: tuple[str, ...] = ()
 
     @property
     def controls(self) -> frozenset[str]:
-        return frozenset(name for binding in self.bind for ends in binding for name in ends if name)
+        ends = (name for binding in self.levels for ends in binding for name in ends if name)
+        return frozenset((*ends, *self.motions))
+
+
+class AxisSpec(Struct, frozen=True):
+    name: str
+    sources: AxisSources
+    opposites: tuple[Opposites, Opposites] = ("neutral", "neutral")  # sideways, and up and down
+    contexts: frozenset[str] = frozenset()  # empty means all
+    dimensions: int = 2
+    stick_speed: float | None = None  # just a motion axis has one
+    tuning: Tuning = Tuning()
+
+    @property
+    def bind(self) -> tuple[AxisBinding, ...]:
+        return self.sources.levels
+
+    @property
+    def controls(self) -> frozenset[str]:
+        return self.sources.controls
+
+    @property
+    def is_motion(self) -> bool:
+        return self.stick_speed is not None
+
+    def is_in(self, context: str | None) -> bool:
+        return not self.contexts or context in self.contexts
+
+    def misfit(self, sources: AxisSources) -> str | None:
+        """Why these cannot take the place of its own. The game goes by an axis's shape."""
+        if sources.motions and not self.is_motion:
+            return f"{sources.motions[0]} is motion, and {self.name} is no motion axis"
+        if any(len(binding) != self.dimensions for binding in sources.levels):
+            example = "left_stick" if self.dimensions == 2 else "left_x"
+            return f'{self.name} takes {self.dimensions}-D bindings, such as "{example}"'
+        return None
+
+
+class OwnBindings(Struct, frozen=True):
+    """A `[players.N]`."""
+
+    actions: Mapping[str, tuple[Chord, ...]]
+    axes: Mapping[str, AxisSources]
+    bound: Mapping[str, ActionSpec]  # every action of this player, as in `Config.bound`
 
 
 class FlagSpec(Struct, frozen=True):
@@ -139,10 +182,14 @@ class Config(Struct, frozen=True, kw_only=True):
     sequence_axis: AxisSpec
     actions: tuple[ActionSpec, ...]  # in visiting order, as written
     bound: Mapping[str, ActionSpec]  # the same, with controls in place of each `@`
+    ranks: Mapping[str, int]  # each one's place in `actions`
+    has_references: bool
     rivals: Mapping[str, frozenset[str]]  # for each action, those it may wait for or interrupt
     axes: tuple[AxisSpec, ...]
     flags: Mapping[str, FlagSpec]
     contexts: tuple[str, ...]  # a player starts in the first
+    players: Mapping[int, OwnBindings]
+    seating: Literal["plug", "press"]
     sticks: Sticks
     travels: Travels
     pads: tuple[PadRule, ...]

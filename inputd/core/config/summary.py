@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from inputd.core.config.bindings import format_chord
+from inputd.core.config.bindings import format_axis_sources, format_chord
 from inputd.core.config.model import ActionSpec, AxisSpec, CancelWindow, Config, FlagSpec
 from inputd.core.config.sequences import format_motion
 
@@ -28,6 +28,16 @@ def summary(config: Config) -> Iterator[str]:
     yield from _listed("axes:", map(_axis, config.axes))
     yield from _listed("flags:", map(_flag, config.flags, config.flags.values()))
     yield from _listed("contexts:", config.contexts)
+    if config.seating == "press":
+        yield "seating: a pad joins with its first press"
+    for number, own in sorted(config.players.items()):
+        binds = {name: map(format_chord, bind) for name, bind in own.actions.items()}
+        words = [
+            *binds.items(),
+            *zip(own.axes, map(format_axis_sources, own.axes.values()), strict=True),
+        ]
+        rows_of_own = (f"{name} on {' or '.join(each) or 'nothing'}" for name, each in words)
+        yield from _listed(f"player {number}:", rows_of_own)
 
 
 def _row(action: ActionSpec) -> tuple[str, ...]:
@@ -70,6 +80,8 @@ def _rules(action: ActionSpec) -> Iterator[str]:
         f"within {action.after_window_ticks}t after {', '.join(action.after)}": action.after,
         "consumes": action.consume,
         "resumes": action.resume,
+        "unscaled": action.unscaled,
+        f"rumbles for {action.rumble and action.rumble.duration_ms}ms": action.rumble,
     }
     yield from (words for words, applies in settings.items() if applies)
     interrupters = action.interrupted_by.items()
@@ -91,7 +103,7 @@ def _states(states: Iterable[tuple[str, bool]]) -> Iterator[str]:
 
 
 def _axis(axis: AxisSpec) -> str:
-    return f"{axis.name} ({axis.dimensions}-D)"
+    return f"{axis.name} ({'motion' if axis.is_motion else f'{axis.dimensions}-D'})"
 
 
 def _flag(name: str, flag: FlagSpec) -> str:

@@ -5,7 +5,7 @@ press -> waiting --begin--> charging --trigger--> active --end or interrupt--> i
           missed              cancel
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from msgspec import Struct, field
 
@@ -15,13 +15,15 @@ from inputd.core.engine.gestures import Gesture
 from inputd.core.engine.output import Output
 from inputd.core.engine.strokes import Activation, Stroke
 from inputd_protocol.lines import AxisValue, EdgeKind
+from inputd_protocol.table import TICK_PARTS
 
 
 class Shared(Struct):
     """What a player's actions keep together."""
 
     busy: dict[str, "Action"] = field(default_factory=dict)
-    cooled_at: dict[str, int] = field(default_factory=dict)  # by `cooldown_group`
+    # By `cooldown_group`, and whether that is unscaled.
+    cooled_parts: dict[tuple[str | None, bool], int] = field(default_factory=dict)
 
 
 class Action:
@@ -30,16 +32,26 @@ class Action:
     ) -> None:
         self.name = spec.name
         self.spec = spec
-        self.rank = 0  # its place in the visiting order
+        self.timer = clock.plain if spec.unscaled else clock.scaled
+        self.rank = 0  # its place in the visiting order, kept up while it is engaged
         self.held: Stroke | None = None  # the stroke whose input is down, whatever became of it
         self.waiting: Stroke | None = None
         self.activation: Activation | None = None
         self.repeat_at: int | None = None
         self.stopped_at: int | None = None  # its last end or interrupt
+        self.stopped_parts = 0
         self.may_be_followed = False
         self._shared = shared
         self._clock = clock
         self._output = output
+
+    def respecify(self, spec: ActionSpec) -> None:
+        """A reload has changed it. Its cooldown runs on, unless that was on the other timer."""
+        self.close("reloaded")
+        if spec.unscaled != self.spec.unscaled:
+            self.timer = self._clock.plain if spec.unscaled else self._clock.scaled
+            self.stopped_at, self.may_be_followed = None, False
+        self.spec = spec
 
     def press(self, gesture: Gesture) -> bool:
         """One of its bindings goes down. Gives whether that puts a new stroke in the slot."""
@@ -47,9 +59,9 @@ class Action:
             self.held.gestures.append(gesture)
             return False
         now = self._clock.now
-        self.held = Stroke(self.spec, gesture, self._clock.tick, now)
-        if gesture.stale:
-            self._output.missed(self.name, self.held, "stale")
+        self.held = Stroke(self.spec, self.timer, gesture, self._clock.tick, now)
+        if gesture.stale or not self.timer.rate:
+            self._output.missed(self.name, self.held, "stale" if gesture.stale else "paused")
             return False
         if self.held.rule.again == "ends" and self.activation is not None:
             self.end("toggled")
@@ -80,7 +92,7 @@ class Action:
         self._output.begin(self.name, self.activation)
 
     def trigger(self, activation: Activation, axes: Mapping[str, AxisValue]) -> None:
-        activation.triggered_at = self._clock.now
+        activation.trigger(self._clock.now)
         self.may_be_followed = True
         self._output.trigger(self.name, activation, axes)
 
@@ -130,28 +142,48 @@ class Action:
         if is_concerned(self.held):
             self.held = self.repeat_at = None
 
+    def stand_still(self) -> None:
+        """Its time does not pass. Keep nothing that would fire as soon as it does again."""
+        activation = self.activation
+        if (
+            activation
+            and activation.triggered_at is None
+            and activation.stroke.released_at is not None
+        ):
+            self.abort("paused")
+        self.miss("paused")
+        self.repeat_at = None
+
     def close(self, reason: str) -> None:
         """Leave nothing open, whatever its duration."""
         self.abort(reason)
         self.void(reason)
 
-    def deadlines(self) -> Iterator[int]:
+    def deadlines(self) -> list[int]:
         """The moments, past or to come, at which its own timers run out."""
-        now, waiting, activation = self._clock.now, self.waiting, self.activation
+        moments, waiting, activation = [], self.waiting, self.activation
         if waiting is not None:
-            yield self.cooled_at()
+            moments.append(self.cooled_at())
             if waiting.dies_at is not None:
-                yield waiting.dies_at
+                moments.append(waiting.dies_at)
         if activation is not None:
-            if (stops_at := activation.stops_at(now)) is not None:
-                yield stops_at
-            if activation.triggered_at is None and (ready_at := activation.ready_at(now)):
-                yield ready_at
+            if (stops_at := activation.stops_at()) is not None:
+                moments.append(stops_at)
+            if activation.triggered_at is None and (at := activation.ready_at(self._clock.now)):
+                moments.append(at)
+        return moments
 
     def cooled_at(self) -> int:
-        own = 0 if self.stopped_at is None else self.stopped_at + self.spec.cooldown_ticks
-        group = self.spec.cooldown_group
-        return own if group is None else max(own, self._shared.cooled_at.get(group, 0))
+        if not self.spec.cooldown_ticks and self.spec.cooldown_group is None:
+            return 0
+        return self.timer.after(self._cooled_parts(), 0)
+
+    def _cooled_parts(self) -> int:
+        spec = self.spec
+        own = (
+            0 if self.stopped_at is None else self.stopped_parts + spec.cooldown_ticks * TICK_PARTS
+        )
+        return max(own, self._shared.cooled_parts.get((spec.cooldown_group, spec.unscaled), 0))
 
     def _stop(self, kind: EdgeKind, reason: str | None, by: str | None = None) -> None:
         activation = self.activation
@@ -160,9 +192,9 @@ class Action:
         if activation.triggered_at is None:
             kind = EdgeKind.CANCEL
         else:
-            self.stopped_at = self._clock.now
+            self.stopped_at, self.stopped_parts = self._clock.now, self.timer.parts()
             if (group := self.spec.cooldown_group) is not None:
-                self._shared.cooled_at[group] = self.cooled_at()
+                self._shared.cooled_parts[group, self.spec.unscaled] = self._cooled_parts()
         if kind is not EdgeKind.END:
             self.may_be_followed = False
         self.activation = None

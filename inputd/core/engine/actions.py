@@ -7,13 +7,25 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from inputd.core.config.model import Config
 from inputd.core.engine.action import Action, Shared
 from inputd.core.engine.axes import Axes
-from inputd.core.engine.clock import PlayerClock
+from inputd.core.engine.clock import NEVER, PlayerClock
 from inputd.core.engine.flags import Flags
 from inputd.core.engine.gestures import Gesture, Press
 from inputd.core.engine.guards import Guards
 from inputd.core.engine.obstacles import GUARD, REJECTED, Obstacles, by_rank
 from inputd.core.engine.output import Output
+from inputd.core.engine.rulebook import shared_rulebook
 from inputd.core.engine.strokes import Activation, Obstacle, Stroke
+
+
+class _MadeOnDemand(dict[str, Action]):
+    """An action that nothing has touched has no state, and so costs a reload nothing."""
+
+    def __init__(self, make: Callable[[str], Action]) -> None:
+        self._make = make
+
+    def __missing__(self, name: str) -> Action:
+        action = self[name] = self._make(name)
+        return action
 
 
 class Actions:
@@ -26,7 +38,7 @@ class Actions:
         clock: PlayerClock,
         output: Output,
     ) -> None:
-        self.by_name: dict[str, Action] = {}  # in visiting order
+        self.by_name: dict[str, Action] = _MadeOnDemand(self._make)
         # Those that wait, are busy or repeat, in visiting order. A tick looks at no others.
         self.engaged: list[Action] = []
         self._shared = Shared()
@@ -37,28 +49,55 @@ class Actions:
         self._axes = axes
         self._clock = clock
         self._output = output
+        self._rules = shared_rulebook(config)
         self.configure(config)
 
     def configure(self, config: Config) -> None:
-        specs = {spec.name: spec for spec in config.actions}
-        for action in self.by_name.values():
-            if specs.get(action.name) != action.spec:
+        rules = shared_rulebook(config)
+        changed = rules.changed_since(self._rules) if rules is not self._rules else frozenset()
+        for action in self.engaged:
+            if action.name in changed:
                 action.close("reloaded")
-        before, self.by_name = self.by_name, {}
-        for rank, (name, spec) in enumerate(specs.items()):
-            action = before.get(name) or Action(spec, self._shared, self._clock, self._output)
-            action.spec, action.rank = spec, rank
-            self.by_name[name] = action
-        self.engaged = _engaged(self.by_name.values())
-        self._any_consumes = any(spec.consume for spec in config.actions)
-        self._any_unless = any(spec.unless for spec in config.actions)
-        for gone in self._shared.cooled_at.keys() - {
-            spec.cooldown_group for spec in config.actions
-        }:
-            del self._shared.cooled_at[gone]
+        for name in changed.intersection(self.by_name):
+            if name in rules.specs:
+                self.by_name[name].respecify(rules.specs[name])
+            else:
+                del self.by_name[name]
+        self._rules = rules
+        self.engaged = self._in_order(_engaged(self.engaged))
+        for gone in self._shared.cooled_parts.keys() - rules.cooldown_groups:
+            del self._shared.cooled_parts[gone]
         self._obstacles = Obstacles(
-            self.by_name, self._shared.busy, config.rivals, self._flags, self._guards, self._clock
+            *(self.by_name, self._shared.busy, config.rivals, rules.any_after),
+            *(self._flags, self._guards, self._clock),
         )
+
+    def with_strokes(self) -> list[Action]:
+        """Those that are engaged or held, in visiting order."""
+        actions = self.by_name.values()
+        return self._in_order(
+            [each for each in actions if each.held or each.waiting or each.activation]
+        )
+
+    def retime(self) -> None:
+        """The time scale has changed."""
+        for action in self.engaged:
+            if action.activation is not None:
+                action.activation.retime(self._clock.now)
+        self.hold_still()
+
+    def hold_still(self) -> None:
+        for action in self.engaged:
+            if not action.timer.rate:
+                action.stand_still()
+
+    def _make(self, name: str) -> Action:
+        return Action(self._rules.specs[name], self._shared, self._clock, self._output)
+
+    def _in_order(self, actions: list[Action]) -> list[Action]:
+        for action in actions:
+            action.rank = self._rules.config.ranks[action.name]
+        return sorted(actions, key=by_rank)
 
     # Input
 
@@ -72,6 +111,7 @@ class Actions:
                 groups.add(group)
                 self._replace_older(group)
             if action not in self.engaged:
+                action.rank = self._rules.config.ranks[name]
                 insort(self.engaged, action, key=by_rank)
 
     def release(self, gesture: Gesture) -> None:
@@ -84,9 +124,9 @@ class Actions:
             if action.repeat_at is not None:
                 action.repeat_if_due()
 
-    def void_pad(self, pad: str) -> None:
-        for action in self.by_name.values():
-            action.void("unplugged", pad)
+    def void(self, reason: str, pad: str | None = None) -> None:
+        for action in self.with_strokes():
+            action.void(reason, pad)
 
     def drop_excluded(self) -> None:
         """Miss the strokes whose press has become part of a sequence in their `unless`."""
@@ -97,7 +137,7 @@ class Actions:
 
     def decide_unless(self, could_use: Callable[[str, Sequence[Press]], float]) -> int | None:
         """Free the strokes that no sequence can use any more. Gives when to ask again."""
-        if not self._any_unless:
+        if not self._rules.any_unless:
             return None
         self.drop_excluded()
         again_at = math.inf
@@ -110,7 +150,7 @@ class Actions:
         return None if again_at == math.inf else int(again_at)
 
     def _undecided(self) -> Iterator[tuple[Action, Stroke]]:
-        for action in self.engaged if self._any_unless else ():
+        for action in self.engaged if self._rules.any_unless else ():
             if action.waiting is not None and action.waiting.free_at is None:
                 yield action, action.waiting
 
@@ -131,13 +171,13 @@ class Actions:
 
     def _stop_if_over(self, action: Action, activation: Activation) -> None:
         now = self._clock.now
-        stops_at = activation.stops_at(now)
+        stops_at = activation.stops_at()
         is_active = activation.triggered_at is not None
         if stops_at is not None and stops_at <= now:
             if is_active:
                 action.end()
             else:
-                action.abort(activation.cancel_reason(now))
+                action.abort(activation.cancel_reason())
         elif action.spec.resume and (is_active or now > activation.handed_over_at):
             obstacle = self._obstacles.unmet_condition(action)
             if obstacle is REJECTED:
@@ -156,14 +196,18 @@ class Actions:
 
     def start_ready(self) -> None:
         for action in self.engaged:
+            if not action.timer.rate:
+                continue
             if action.waiting is not None and action.waiting.may_begin():
                 self._try_to_begin(action, action.waiting)
             if action.activation is not None and action.activation.triggered_at is None:
                 self._try_to_trigger(action, action.activation)
+        if not self._clock.scaled.rate:
+            self.hold_still()
         self.engaged = _engaged(self.engaged)
 
     def _try_to_begin(self, action: Action, stroke: Stroke) -> None:
-        stroke.obstacle = self._obstacles.first(action, stroke)
+        stroke.obstacle = self._obstacles.first(action, stroke, self.engaged)
         if stroke.obstacle is None:
             self._begin(action, stroke)
         elif stroke.obstacle is REJECTED:
@@ -194,9 +238,11 @@ class Actions:
         spec = action.spec
         action.trigger(activation, self._axes.values())
         self._changed_at = self._clock.now
+        if spec.rumble is not None:
+            self._output.rumble(spec.rumble)
         if spec.requires or spec.sets:
             self._flags.note_trigger(spec.requires, spec.sets)
-        if self._any_consumes:
+        if self._rules.any_consumes:
             self._consume(activation.stroke.origin, action)
 
     def _consume(self, gesture: Gesture, winner: Action) -> None:
@@ -220,15 +266,18 @@ class Actions:
                 moments += self._obstacles.window_edges(action)
             elif action.repeat_at is not None:
                 moments.append(max(action.repeat_at, now + 1))
-        to_come = [at for at in moments if at > now]
-        return min(to_come) if to_come else None
+        first = NEVER
+        for at in moments:
+            if now < at < first:
+                first = at
+        return None if first == NEVER else first
 
     def is_settled(self) -> bool:
         """Whether no timer is left, but for those of a repeat or guard, which may never end."""
         if not any(each.repeat_at or each.name in self._guards.by_action for each in self.engaged):
             return self.timer_at() is None
         by_hand = (each for each in self.engaged if not (each.held and each.held.renewed))
-        return all(at <= self._clock.now for action in by_hand for at in action.deadlines())
+        return not any(self._clock.now < at < NEVER for each in by_hand for at in each.deadlines())
 
     def _needs_next_tick(self, action: Action) -> bool:
         """Whether it may have been judged before a later start, or is for a guard to judge."""
@@ -241,7 +290,7 @@ class Actions:
             is_guarded = action.name in self._guards.by_action
             return is_guarded or not self._flags.hold(action.spec.requires)
         is_overdue = activation.triggered_at is None and activation.is_ready(now)
-        return is_overdue and self._flags.hold(action.spec.requires)
+        return is_overdue and action.timer.rate > 0 and self._flags.hold(action.spec.requires)
 
 
 def _engaged(actions: Iterable[Action]) -> list[Action]:

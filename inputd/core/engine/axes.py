@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 
-from inputd.core.config.model import AxisSpec, Direction, Opposites
-from inputd.core.controls import BUTTONS, KEYS
-from inputd.core.engine.output import Output, rounded
-from inputd.core.events import Reading, Unplug
+from inputd.core.config.model import AxisSources, AxisSpec, Direction, Opposites
+from inputd.core.controls import ControlKind, kind_of
+from inputd.core.engine.output import Amount, Output, rounded
+from inputd.core.events import EngineInput, Movement, Reading, Unplug
+from inputd_protocol.legend import Tuning
 from inputd_protocol.lines import AxisValue
 
 # The controls of one pad that are pushed, in the order in which they left 0.
 Strengths = Mapping[str, float]
 
-_NAMED_BUTTONS = frozenset((*BUTTONS, *KEYS))
+_UNTUNED = Tuning()
 
 # Given the signs of opposite controls in the order in which they were pushed, the sign that wins.
 _WINNER: Mapping[Opposites, Callable[[Sequence[int]], int]] = {
@@ -23,15 +25,23 @@ _WINNER: Mapping[Opposites, Callable[[Sequence[int]], int]] = {
 }
 
 
+@lru_cache(maxsize=1024)
 def _is_button(control: str) -> bool:
-    return control in _NAMED_BUTTONS or control.startswith("button_")
+    return kind_of(control) is ControlKind.BUTTON
 
 
 class AxisReader:
     def __init__(self, axis: AxisSpec) -> None:
         self.spec = axis
+        self.at_rest: AxisValue = 0.0 if axis.dimensions == 1 else (0.0, 0.0)
+        tuning = axis.tuning
+        self.gains = [
+            -tuning.scale if it else tuning.scale for it in (tuning.invert_x, tuning.invert_y)
+        ]
+        self._is_tuned = tuning != _UNTUNED
         self.sides: dict[str, Direction] = {}  # the way that each control pushes
         self._buttons: list[dict[str, int]] = [{} for _ in range(axis.dimensions)]  # their signs
+        self._bindings = [(each, AxisSources((each,)).controls) for each in axis.bind]
         for binding in axis.bind:
             for dimension, ends in enumerate(binding):
                 for sign, control in zip((-1, 1), ends, strict=True):
@@ -50,7 +60,9 @@ class AxisReader:
         best, best_length = [0.0] * self.spec.dimensions, 0.0
         rules = self.spec.opposites
         for strengths in pads:
-            for binding in self.spec.bind:
+            for binding, controls in self._bindings:
+                if controls.isdisjoint(strengths):
+                    continue
                 vector = [_between(*ends, strengths, rules[at]) for at, ends in enumerate(binding)]
                 for dimension, sign in settled or ():
                     buttons = self._buttons[dimension]
@@ -60,9 +72,19 @@ class AxisReader:
                     best, best_length = vector, length
         return [part / best_length for part in best] if best_length > 1 else best
 
-    def value(self, pads: Iterable[Strengths] = (), down: Sequence[str] = ()) -> AxisValue:
-        x, *rest = self.vector(pads, down)
-        return (rounded(x), rounded(rest[0])) if rest else rounded(x)
+    def value(self, pads: Iterable[Strengths], down: Sequence[str]) -> AxisValue:
+        vector = self.vector(pads, down)
+        if self._is_tuned:
+            vector = self.tuned(vector)
+            length = max(1.0, _length(vector))
+            vector = [part / length for part in vector]
+        return (rounded(vector[0]), rounded(vector[1])) if len(vector) > 1 else rounded(vector[0])
+
+    def tuned(self, vector: Sequence[float]) -> list[float]:
+        """Beyond its deadzone, which is rescaled, and then by its scale and inversion."""
+        length, deadzone = _length(vector), self.spec.tuning.deadzone
+        share = (length - deadzone) / (1 - deadzone) / length if length > deadzone else 0.0
+        return [part * share * gain for part, gain in zip(vector, self.gains, strict=False)]
 
     def _settle(self, down: Sequence[str]) -> list[tuple[int, float]]:
         """Each dimension in which buttons pull both ways, and where that leaves it."""
@@ -74,55 +96,79 @@ class AxisReader:
         return settled
 
 
-def _between(negative: str | None, positive: str, strengths: Strengths, rule: Opposites) -> float:
+def _length(vector: Sequence[float]) -> float:
+    # Unlike hypot, sqrt rounds alike everywhere, and a total would show the difference.
+    return math.sqrt(vector[0] * vector[0] + (vector[1] * vector[1] if len(vector) > 1 else 0.0))
+
+
+def _between(
+    negative: str | None, positive: str | None, strengths: Strengths, rule: Opposites
+) -> float:
+    pushed = 0.0 if positive is None else strengths.get(positive, 0.0)
     if negative is None or negative not in strengths:
-        return strengths.get(positive, 0.0)
-    if positive in strengths:
+        return pushed
+    if pushed:
         signs = [
             1 if each == positive else -1 for each in strengths if each in (negative, positive)
         ]
         if sign := _WINNER[rule](signs):
-            return sign * strengths[positive if sign > 0 else negative]
-    return strengths.get(positive, 0.0) - strengths[negative]
+            return pushed if sign > 0 else -strengths[negative]
+    return pushed - strengths[negative]
+
+
+class AxisIndex:
+    """Some axes, laid out for looking up by input. Nothing here changes."""
+
+    def __init__(self, specs: Iterable[AxisSpec]) -> None:
+        self.readers = {axis.name: AxisReader(axis) for axis in specs}
+        self.at_rest = {name: reader.at_rest for name, reader in self.readers.items()}
+        self.motion = {name: each for name, each in self.readers.items() if each.spec.is_motion}
+        self.by_control: dict[str, list[str]] = {}  # without the motion axes
+        for name, reader in self.readers.items():
+            for control in () if reader.spec.is_motion else reader.sides:
+                self.by_control.setdefault(control, []).append(name)
 
 
 class Axes:
-    def __init__(self, output: Output) -> None:
+    def __init__(self, output: Output, tick_hz: int) -> None:
+        self.is_moving = False  # whether a level is moving a motion axis, which it does every tick
         self._output = output
+        self._tick_hz = tick_hz
         self._pads: dict[str, dict[str, float]] = {}
         self._buttons: dict[tuple[str, str], None] = {}  # fully down, by pad and control, in order
         self._muted = False
         self._values: dict[str, AxisValue] = {}
         self._reported: dict[str, AxisValue] = {}
         self._moved: dict[str, int | None] = {}  # by input of this time, or by a command
-        self.configure((), context=None)
+        self._totals: dict[str, Amount] = {}  # of the motion axes
+        self._index = AxisIndex(())
+        self._context: str | None = None
 
-    def configure(self, specs: Iterable[AxisSpec], context: str | None) -> None:
-        self._readers = {axis.name: AxisReader(axis) for axis in specs}
-        self._context = context
-        self._by_control: dict[str, list[str]] = {}
-        for name, reader in self._readers.items():
-            for control in reader.sides:
-                self._by_control.setdefault(control, []).append(name)
-        self._values = {name: reader.value() for name, reader in self._readers.items()}
+    def configure(self, index: AxisIndex, context: str | None) -> None:
+        self._index, self._context, self._values = index, context, index.at_rest
         self._reported = {name: self._reported.get(name, at) for name, at in self._values.items()}
-        self._moved = {name: self._moved.get(name) for name in self._readers}
+        self._totals = {name: total for name, total in self._totals.items() if name in index.motion}
+        self._read_all_again()
 
     def mute(self, muted: bool) -> None:
         """While muted, every axis reads 0."""
         self._muted = muted
-        self._moved = {name: self._moved.get(name) for name in self._readers}
+        self._read_all_again()
 
-    def apply(self, inputs: Iterable[Reading | Unplug]) -> None:
+    def apply(self, inputs: Iterable[EngineInput]) -> None:
+        by_control = self._index.by_control
         for event in inputs:
-            if isinstance(event, Unplug):
-                changed: Strengths = self._pads.pop(event.pad, {})
+            if isinstance(event, Reading):
+                changed = self._store(event)
+            elif isinstance(event, Unplug):
+                changed = self._pads.pop(event.pad, {})
                 self._buttons = {key: None for key in self._buttons if key[0] != event.pad}
             else:
-                changed = self._store(event)
+                continue
             for control in changed:
-                for name in self._by_control.get(control, ()):
-                    self._moved[name] = event.time_ns
+                if control in by_control:
+                    for name in by_control[control]:
+                        self._moved[name] = event.time_ns
 
     def values(self) -> Mapping[str, AxisValue]:
         """Every axis. Edges keep the mapping, so it is replaced and never changed."""
@@ -130,8 +176,13 @@ class Axes:
             self._values = self._values | {name: self._read(name) for name in self._moved}
         return self._values
 
-    def report(self) -> None:
-        """Give a line for each axis that has changed since the last report."""
+    def report(self, movements: Sequence[Movement]) -> None:
+        """Give a line for each axis that has changed since the last report. Call it once a tick."""
+        self.is_moving = False
+        if self._index.motion:
+            for reader in self._index.motion.values():
+                if self._is_live(reader):
+                    self._move(reader, movements)
         if not self._moved:
             return
         for name, value in self.values().items():
@@ -153,8 +204,36 @@ class Axes:
                 self._buttons.pop((reading.pad, control), None)
         return reading.values
 
+    def _move(self, reader: AxisReader, movements: Iterable[Movement]) -> None:
+        axis, input_ns = reader.spec, None
+        x, y = reader.tuned(reader.vector(self._pads.values(), self._down()))
+        per_tick = (axis.stick_speed or 0.0) / self._tick_hz
+        x, y = x * per_tick, y * per_tick
+        self.is_moving |= bool(x or y)
+        for each in movements:
+            if each.control in axis.sources.motions:
+                x, y = x + each.dx * reader.gains[0], y + each.dy * reader.gains[1]
+                input_ns = each.time_ns
+        if x or y:
+            # The total is kept whole and rounded only to be told, so that no small motion is lost.
+            from_x, from_y = self._totals.get(axis.name, (0.0, 0.0))
+            self._totals[axis.name] = from_x + x, from_y + y
+            total = rounded(from_x + x), rounded(from_y + y)
+            delta = rounded(total[0] - rounded(from_x)), rounded(total[1] - rounded(from_y))
+            if any(delta):
+                self._output.moved(axis.name, delta, total, input_ns)
+
+    def _read_all_again(self) -> None:
+        self._moved = {name: self._moved.get(name) for name in self._index.readers}
+
+    def _is_live(self, reader: AxisReader) -> bool:
+        return not self._muted and reader.spec.is_in(self._context)
+
+    def _down(self) -> list[str]:
+        return [control for _, control in self._buttons] if len(self._buttons) > 1 else []
+
     def _read(self, name: str) -> AxisValue:
-        reader = self._readers[name]
-        if self._muted or (reader.spec.contexts and self._context not in reader.spec.contexts):
-            return reader.value()
-        return reader.value(self._pads.values(), [control for _, control in self._buttons])
+        reader = self._index.readers[name]
+        if name in self._index.motion or not self._is_live(reader):
+            return reader.at_rest
+        return reader.value(self._pads.values(), self._down())

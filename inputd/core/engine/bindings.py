@@ -3,13 +3,16 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from inputd.core.config.model import FACING_FLAG, ActionSpec, Config
+from msgspec.structs import replace
+
+from inputd.core.config.model import FACING_FLAG, ActionSpec
+from inputd.core.controls import ANY_BUTTON, is_pressable_button
 from inputd.core.engine.actions import Actions
 from inputd.core.engine.chords import Chords, Group, ended_by
 from inputd.core.engine.clock import PlayerClock, earlier
 from inputd.core.engine.flags import Flags
 from inputd.core.engine.gestures import Arrival, Completion, Gesture, Press
-from inputd.core.engine.index import BindingIndex, shared_index
+from inputd.core.engine.index import BindingIndex
 from inputd.core.engine.sequences import Found, Sequences
 from inputd.core.engine.steps import Cue
 from inputd.core.engine.witness import Witness
@@ -19,7 +22,7 @@ from inputd.core.events import Reading
 class Bindings:
     def __init__(
         self,
-        config: Config,
+        index: BindingIndex,
         actions: Actions,
         flags: Flags,
         clock: PlayerClock,
@@ -33,7 +36,8 @@ class Bindings:
         self._unread: list[Arrival] = []  # empty between ticks
         self._chords = Chords()
         self._decides_at: int | None = None  # when the first stroke that `unless` holds is free
-        self.configure(shared_index(config, config.bound, config.first_context))
+        self._buttons: dict[str, set[str]] = {}  # those that hold `any_button` down, by pad
+        self.configure(index)
 
     def configure(self, index: BindingIndex) -> None:
         """Bind just these actions from now on. Gestures that are down stay with their own."""
@@ -48,6 +52,8 @@ class Bindings:
 
     def add(self, reading: Reading) -> None:
         """It waits for `catch_up`, since the inputs of one tick count together."""
+        if self._index.has_any_button or self._buttons or ANY_BUTTON in reading.values:
+            reading = self._with_any_button(reading)
         self._unread.append(Arrival(reading, self._clock.now))
 
     def catch_up(self) -> None:
@@ -65,11 +71,13 @@ class Bindings:
 
     def close_windows(self) -> None:
         """End the waits for a chord or a sequence that can no longer come."""
-        while (closes_at := self._chord_closes_at()) is not None and closes_at <= self._clock.now:
+        while self._chords.held_back and self._chord_closes_at() <= self._clock.now:
             self._pass_on(self._chords.decide(self._chords.held_back[0]))
         self._decides_at = self._actions.decide_unless(self._could_use)
 
     def timer_at(self) -> int | None:
+        if not self._chords.held_back:
+            return self._decides_at
         return earlier(self._chord_closes_at(), self._decides_at)
 
     def flush(self) -> None:
@@ -89,17 +97,38 @@ class Bindings:
     def forget(self) -> None:
         """Take every control to be up, with no word to the actions."""
         self._down.clear()
+        self._buttons.clear()
         self._chords.forget()
         self._restart_sequences()
 
-    def unplug(self, pad: str) -> None:
+    def unplug(self, pad: str, reason: str) -> None:
         self.catch_up()
+        self._buttons.pop(pad, None)
         keys = [(pad, control) for _, control in self._down]
         lifted = [press for key in keys if (press := self._down.pop(key, None))]
         self._stop_waiting(lifted)
-        self._actions.void_pad(pad)
+        self._actions.void(reason, pad)
         self._release(lifted)
         self._restart_sequences()
+
+    def _with_any_button(self, reading: Reading) -> Reading:
+        """As a reading has it, it is a key with no name. From here on it is the pad's own."""
+        before = self._buttons.pop(reading.pad, set())
+        held = before.difference(reading.released)
+        if self._index.has_any_button:
+            held.update(filter(is_pressable_button, reading.pressed))
+        if held:
+            self._buttons[reading.pad] = held
+        pressed, released = (
+            tuple(each for each in controls if each != ANY_BUTTON)
+            for controls in (reading.pressed, reading.released)
+        )
+        return replace(
+            reading,
+            values={**reading.values, ANY_BUTTON: float(bool(held))},
+            pressed=(*pressed, ANY_BUTTON) if held and not before else pressed,
+            released=(*released, ANY_BUTTON) if before and not held else released,
+        )
 
     def _note_peaks(self, reading: Reading) -> None:
         for control, strength in reading.values.items():
@@ -179,9 +208,8 @@ class Bindings:
                     return math.inf  # until the chord's own timer has decided
         return self._sequences.could_use(action, presses) if self._sequences else -math.inf
 
-    def _chord_closes_at(self) -> int | None:
-        held_back = self._chords.held_back
-        return held_back[0].at + self._index.motions.chord_ticks if held_back else None
+    def _chord_closes_at(self) -> int:
+        return self._chords.held_back[0].at + self._index.motions.chord_ticks
 
     def _faces_right(self) -> bool:
         return self._flags.is_on(FACING_FLAG)

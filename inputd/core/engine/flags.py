@@ -6,6 +6,7 @@ from itertools import chain
 from inputd.core.config.model import Condition, FlagSpec
 from inputd.core.engine.clock import PlayerClock
 from inputd.core.engine.wishes import forget_oldest_absent, wish
+from inputd_protocol.table import TICK_PARTS
 
 
 class Flags:
@@ -18,15 +19,22 @@ class Flags:
         self._on = {name: spec.default for name, spec in self._specs.items()}
         self._wishes: dict[str, bool] = {}
         self.lingers_until: dict[str, int] = {}
-        self._spent_at: dict[str, int] = {}
+        self._turned_off: dict[str, tuple[int, int]] = {}  # a reading of the timer, and the linger
+        self._spent_parts: dict[str, int] = {}
 
     def configure(self, specs: Mapping[str, FlagSpec]) -> None:
         self._specs = specs
         known = self._on | self._wishes
         self._on = {name: known.get(name, spec.default) for name, spec in specs.items()}
-        self._spent_at = {name: at for name, at in self._spent_at.items() if name in specs}
+        self._spent_parts = {name: at for name, at in self._spent_parts.items() if name in specs}
+        self._turned_off = {name: at for name, at in self._turned_off.items() if name in specs}
         forget_oldest_absent(self._wishes, specs)
         self.lingers_until = {name: at for name, at in self.lingers_until.items() if name in specs}
+
+    def retime(self) -> None:
+        """The time scale has changed."""
+        for name in self.lingers_until:
+            self.lingers_until[name] = self._clock.scaled.after(*self._turned_off[name])
 
     def is_on(self, name: str) -> bool:
         return self._on.get(name, False) or self._clock.now < self.lingers_until.get(name, 0)
@@ -36,7 +44,10 @@ class Flags:
 
     def first_unmet(self, conditions: Iterable[Condition]) -> Condition | None:
         for condition in conditions:
-            if all(self.is_on(name) != on for name, on in condition):
+            for name, on in condition:
+                if self.is_on(name) == on:
+                    break
+            else:
                 return condition
         return None
 
@@ -46,18 +57,19 @@ class Flags:
         if name not in self._on or self._on[name] == on:
             return
         self._on[name] = on
-        now, linger_ticks = self._clock.now, self._specs[name].linger_ticks
-        spent_at = self._spent_at.pop(name, None)
+        now_parts, linger_ticks = self._clock.scaled.parts(), self._specs[name].linger_ticks
+        spent_parts = self._spent_parts.pop(name, None)
         # A jump leaves the ground a moment after its trigger, and earns no coyote time by that.
-        if not on and (spent_at is None or now - spent_at > linger_ticks):
-            self.lingers_until[name] = now + linger_ticks
+        if not on and (spent_parts is None or now_parts - spent_parts > linger_ticks * TICK_PARTS):
+            self._turned_off[name] = now_parts, linger_ticks
+            self.lingers_until[name] = self._clock.scaled.after(now_parts, linger_ticks)
 
     def note_trigger(self, requires: Iterable[Condition], sets: Mapping[str, bool]) -> None:
         """Spend the linger of the flags that a trigger needed, and set those that it sets."""
         for name, on in chain.from_iterable(requires):
             if on:
                 self.lingers_until.pop(name, None)
-                self._spent_at[name] = self._clock.now
+                self._spent_parts[name] = self._clock.scaled.parts()
         for name, on in sets.items():
             self.set(name, on)
             self.lingers_until.pop(name, None)

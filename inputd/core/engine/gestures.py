@@ -74,7 +74,7 @@ class Gesture:
     It goes up as soon as one of its presses does.
     """
 
-    __slots__ = ("actions", "completions", "presses", "stale", "time_ns")
+    __slots__ = ("actions", "binding", "completions", "presses", "stale", "time_ns")
 
     def __init__(
         self,
@@ -86,11 +86,17 @@ class Gesture:
         self.completions = completions  # none for a `bind`, which is the controls of its presses
         self.actions = actions
         self.presses = presses
+        self.binding = (  # as a config writes it. Of a sequence, the controls of its last step
+            presses[0].control
+            if len(presses) == 1
+            else "+".join(sorted({p.control for p in presses}))
+        )
         self.time_ns = cause.time_ns
         self.stale = cause.stale
 
     def peak(self) -> float:
-        return min([press.peak for press in self.presses])
+        presses = self.presses
+        return presses[0].peak if len(presses) == 1 else min([press.peak for press in presses])
 
     def uses(self, pad: str) -> bool:
         return any(press.pad == pad for press in self.presses)

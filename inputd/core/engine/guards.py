@@ -28,8 +28,5 @@ class Guards:
     def ask(self, action: str) -> Verdict:
         answer = self._answers.get(action)
         if answer is None or answer[0] != self._clock.tick:
-            verdict = self.by_action[action](self._player)
-            if not isinstance(verdict, Verdict):
-                raise TypeError(f"the guard of {action} must return a Verdict, not {verdict!r}")
-            answer = self._answers[action] = self._clock.tick, verdict
+            answer = self._answers[action] = self._clock.tick, self.by_action[action](self._player)
         return answer[1]

@@ -1,6 +1,6 @@
 """What keeps a waiting stroke from beginning."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from operator import attrgetter
 
 from inputd.core.engine.action import Action
@@ -28,6 +28,7 @@ class Obstacles:
         actions: Mapping[str, Action],
         busy: Mapping[str, Action],
         rivals: Mapping[str, frozenset[str]],
+        has_combos: bool,
         flags: Flags,
         guards: Guards,
         clock: PlayerClock,
@@ -35,12 +36,12 @@ class Obstacles:
         self._actions = actions
         self._busy = busy
         self._rivals = rivals
+        self._has_combos = has_combos
         self._flags = flags
         self._guards = guards
         self._clock = clock
-        self._followers = [action for action in actions.values() if action.spec.after]
 
-    def first(self, action: Action, stroke: Stroke) -> Obstacle | None:
+    def first(self, action: Action, stroke: Stroke, engaged: Sequence[Action]) -> Obstacle | None:
         if action.activation is not None:
             return BUSY
         if self._clock.now < action.cooled_at():
@@ -50,9 +51,9 @@ class Obstacles:
                 return Obstacle("blocked", rival.name)
         if action.spec.after and not self.leaders(action):
             return AFTER
-        if self._followers and not action.spec.after:
-            for follower in self._followers:
-                if self._claims_press(follower, action, stroke):
+        if self._has_combos and not action.spec.after:
+            for follower in engaged:
+                if follower.spec.after and self._claims_press(follower, action, stroke):
                     return Obstacle("blocked", follower.name)
         return self.unmet_condition(action)
 
@@ -65,9 +66,8 @@ class Obstacles:
 
     def victims(self, action: Action) -> list[Action]:
         """The busy actions that it interrupts by beginning."""
-        return [
-            each for each in self._busy_rivals(action) if action.name in each.spec.interrupted_by
-        ]
+        rivals = self._busy_rivals(action)
+        return rivals and [each for each in rivals if action.name in each.spec.interrupted_by]
 
     def leaders(self, action: Action) -> list[Action]:
         """The actions of its `after` that it may follow now."""
@@ -83,11 +83,12 @@ class Obstacles:
         """The moments, past or to come, at which a cancel or combo window opens or shuts to it."""
         for rival in self._busy_rivals(action):
             assert rival.activation is not None
-            if (triggered_at := rival.activation.triggered_at) is not None:
+            if rival.activation.triggered_at is not None:
+                start_parts = rival.activation.triggered_parts
                 for window in rival.spec.interrupted_by.get(action.name, ()):
-                    yield triggered_at + window.from_tick
+                    yield rival.timer.after(start_parts, window.from_tick)
                     if window.until_tick is not None:
-                        yield triggered_at + window.until_tick
+                        yield rival.timer.after(start_parts, window.until_tick)
         for name in action.spec.after:
             yield _closes_at(self._actions[name], action)
 
@@ -107,14 +108,14 @@ class Obstacles:
             and follower.spec.consume
             and follower.spec.priority == action.spec.priority
             and follower.rank > action.rank
-            and self.first(follower, twin) is None
+            and self.first(follower, twin, ()) is None
         )
 
     def _blocks(self, rival: Action, stroke: Stroke) -> bool:
         activation, now = rival.activation, self._clock.now
         assert activation is not None
         windows = rival.spec.interrupted_by.get(stroke.spec.name, ())
-        may_interrupt = any(window.covers(activation.age(now)) for window in windows)
+        may_interrupt = any(window.covers(activation.age()) for window in windows)
         return (
             rival.name in stroke.spec.blocked_by
             or not may_interrupt
@@ -127,4 +128,5 @@ class Obstacles:
 def _closes_at(leader: Action, follower: Action) -> int:
     if leader.stopped_at is None:
         return 0
-    return leader.stopped_at + (follower.spec.after_window_ticks or 1)
+    ticks = follower.spec.after_window_ticks
+    return leader.timer.after(leader.stopped_parts, ticks) if ticks else leader.stopped_at + 1

@@ -3,17 +3,21 @@
 from collections.abc import Mapping, Sequence
 
 from inputd.core.config.model import FACING_FLAG, Config
+from inputd.core.config.saved import Choices
 from inputd.core.engine.actions import Actions
 from inputd.core.engine.axes import Axes
 from inputd.core.engine.bindings import Bindings
 from inputd.core.engine.clock import PlayerClock, earlier
 from inputd.core.engine.deferred import DeferredCommands
+from inputd.core.engine.devices import Devices
 from inputd.core.engine.flags import Flags
 from inputd.core.engine.guards import Guard, Guards
+from inputd.core.engine.keymap import Keymap, shared_keymap
 from inputd.core.engine.output import Output
+from inputd.core.engine.prompts import legend_of
 from inputd.core.engine.scheme import Scheme
 from inputd.core.engine.witness import Scene, Summon
-from inputd.core.events import GameLost, Reading, Unplug
+from inputd.core.events import Blur, EngineInput, GameLost, Identity, Movement, Reading
 from inputd.core.times import MAX_TIME_HOURS
 from inputd_protocol.commands import (
     Capture,
@@ -23,12 +27,19 @@ from inputd_protocol.commands import (
     Finish,
     Flag,
     Interrupt,
+    KeyLabels,
     Listen,
+    LoadBindings,
     Pause,
     Rebind,
+    Rumble,
+    TimeScale,
     Trigger,
+    Tune,
 )
-from inputd_protocol.lines import Line
+from inputd_protocol.legend import Legend
+from inputd_protocol.lines import Line, Paused, ScaleChange
+from inputd_protocol.table import TICK_PARTS
 
 
 class Player:
@@ -46,24 +57,32 @@ class Player:
         clock = self._clock = PlayerClock()
         output = self._output = Output(number, config.tick_hz, clock)
         flags = self._flags = Flags(config.flags, clock)
-        axes = self._axes = Axes(output)
+        axes = self._axes = Axes(output, config.tick_hz)
+        keymap = shared_keymap(config, number, Choices())
+        self._devices = Devices(output)
         self._deferred = DeferredCommands(self._max_ticks)
         self._actions = Actions(config, flags, Guards(guards, number, clock), axes, clock, output)
         witness = summon(Scene(number, clock, flags, self._actions)) if summon else None
         self._witness = output.witness = witness
-        self._bindings = Bindings(config, self._actions, flags, clock, witness)
-        self._scheme = Scheme(config, self._actions, self._bindings, axes, output)
+        self._bindings = Bindings(
+            keymap.index(config.first_context), self._actions, flags, clock, witness
+        )
+        self._scheme = Scheme(number, keymap, self._actions, self._bindings, axes, output)
 
     def step(
-        self, tick: int, commands: Sequence[Command | GameLost], inputs: Sequence[Reading | Unplug]
+        self, tick: int, commands: Sequence[Command | GameLost], inputs: Sequence[EngineInput]
     ) -> list[Line]:
         self._begin_tick(tick, inputs)
         self._apply_commands(commands)
         self._apply_input(inputs)
-        if not self._clock.paused:
+        if not self._clock.scaled.rate:
+            self._actions.hold_still()
+        if self._actions.engaged and not self._clock.paused:
             self._actions.stop_finished()
             self._actions.start_ready()
         self.next_tick = self._find_next_tick(self._actions.timer_at())
+        if self._axes.is_moving:
+            self.next_tick = tick + 1
         if self._witness is not None:
             self._witness.on_step()
         return self._output.drain()
@@ -77,17 +96,36 @@ class Player:
         self._scheme.configure(config)
         return self._output.drain()
 
+    def plug(self, tick: int, pad: str, identity: Identity) -> list[Line]:
+        self._clock.advance(tick)
+        self._devices.plug(pad, identity)
+        return self._output.drain()
+
+    def unplug(self, pad: str) -> None:
+        """What it holds is void when a step is given its `Unplug`."""
+        self._devices.unplug(pad)
+
     def shutdown(self, tick: int) -> list[Line]:
         self._clock.advance(tick)
         self._bindings.flush()
         for action in self._actions.engaged:
             action.close("shutdown")
+        self._output.stop_rumble()
         self.next_tick = None
         return self._output.drain()
 
     @property
-    def rebound_controls(self) -> frozenset[str]:
-        return self._scheme.rebound_controls
+    def keymap(self) -> Keymap:
+        return self._scheme.keymap
+
+    @property
+    def listening(self) -> Listen | None:
+        return self._scheme.listening
+
+    @property
+    def legend(self) -> Legend:
+        keymap = self._scheme.keymap
+        return legend_of(keymap, self._devices.family(keymap), self._devices.labels)
 
     @property
     def settled(self) -> bool:
@@ -96,37 +134,51 @@ class Player:
             return True
         return self._find_next_tick(None) is None and self._actions.is_settled()
 
-    def _begin_tick(self, tick: int, inputs: Sequence[Reading | Unplug]) -> None:
+    def _begin_tick(self, tick: int, inputs: Sequence[EngineInput]) -> None:
         self._clock.advance(tick)
-        self._scheme.tell_returned()  # here, so that it follows the reload's table
+        if self._scheme.untold:
+            self._scheme.tell_returned()  # here, so that it follows the reload's table
         if self._dropping_input and not self._captured:
             self._drop_input(False)
         # Ahead of the commands, since a trigger by the game carries this tick's axes too.
-        self._axes.apply(inputs)
+        if inputs:
+            self._axes.apply(inputs)
 
     def _apply_commands(self, commands: Sequence[Command | GameLost]) -> None:
         if commands or self._deferred.waiting:
             for command in self._deferred.due(self._clock.tick, commands):
                 self._apply(command)
 
-    def _apply_input(self, inputs: Sequence[Reading | Unplug]) -> None:
+    def _apply_input(self, inputs: Sequence[EngineInput]) -> None:
+        movements = []
         for event in inputs:
-            if isinstance(event, Unplug):
-                self._bindings.unplug(event.pad)
-                continue
-            reading = self._scheme.overhear(event)
-            if self._witness is not None and reading is not event:
-                heard = [each for each in event.pressed if each not in reading.pressed]
-                self._witness.on_withheld(event, heard, "listening")
-            if not self._dropping_input:
-                self._bindings.add(reading)
-            elif self._witness is not None:
-                self._witness.on_withheld(reading, reading.pressed, "captured")
+            if isinstance(event, Reading):
+                self._apply_reading(event)
+            elif isinstance(event, Movement):
+                movements.append(event)
+            else:
+                self._bindings.unplug(
+                    event.pad, event.reason if isinstance(event, Blur) else "unplugged"
+                )
+        if movements:
+            self._devices.note_motion(movements, self._scheme.keymap)
         self._bindings.catch_up()
         if not self._clock.paused:
             self._bindings.close_windows()
             self._actions.repeat_held()
-        self._axes.report()
+        self._axes.report(movements)
+
+    def _apply_reading(self, event: Reading) -> None:
+        if event.pressed and event.pad != self._devices.last_used:
+            self._devices.note_use(event.pad)
+        reading = event if self._scheme.listening is None else self._scheme.overhear(event)
+        if self._witness is not None and reading is not event:
+            heard = [each for each in event.pressed if each not in reading.pressed]
+            self._witness.on_withheld(event, heard, "listening")
+        if not self._dropping_input:
+            self._bindings.add(reading)
+        elif self._witness is not None:
+            self._witness.on_withheld(reading, reading.pressed, "captured")
 
     def _find_next_tick(self, timer_at: int | None) -> int | None:
         if self._dropping_input and not self._captured:
@@ -150,12 +202,27 @@ class Player:
                 self._scheme.switch(name)
             case Pause(ticks):
                 self._pause(ticks)
-            case Rebind():
-                self._scheme.rebind(command)
-            case Listen(action):
-                self._scheme.listen(action)
+            case TimeScale(scale):
+                self._scale_time(scale)
             case GameLost():
                 self._forget_game()
+            case _:
+                self._apply_to_devices(command)
+
+    def _apply_to_devices(self, command: Command) -> None:
+        match command:
+            case Rebind():
+                self._scheme.rebind(command)
+            case Listen():
+                self._scheme.listen(command)
+            case Tune():
+                self._scheme.tune(command)
+            case LoadBindings():
+                self._scheme.load(command)
+            case KeyLabels():
+                self._devices.label(command)
+            case Rumble():
+                self._output.rumble(command)
 
     def _set_flag(self, name: str, on: bool) -> None:
         self._flags.set(name, on)
@@ -184,8 +251,7 @@ class Player:
         self._captured = on
         if on:
             self._bindings.flush()
-            for action in self._actions.by_name.values():
-                action.void("captured")
+            self._actions.void("captured")
             self._bindings.forget()
             self._drop_input(True)
 
@@ -196,7 +262,19 @@ class Player:
     def _pause(self, ticks: int) -> None:
         if 0 < ticks <= self._max_ticks or (ticks == 0 and self._clock.paused):
             self._clock.pause(ticks)
-            self._output.paused(ticks)
+            self._output.notice(Paused, ticks)
+
+    def _scale_time(self, scale: float) -> None:
+        timer = self._clock.scaled
+        rate = max(1, int(scale * TICK_PARTS + 0.5)) if scale else 0
+        if rate == timer.rate:
+            return
+        if not timer.rate:
+            self._bindings.flush()  # a press that a chord held back was made in the pause
+        timer.set_rate(rate)
+        self._output.notice(ScaleChange, rate / TICK_PARTS)
+        self._flags.retime()
+        self._actions.retime()
 
     def _forget_game(self) -> None:
         for action in self._actions.engaged:
@@ -208,4 +286,7 @@ class Player:
         self._bindings.note_charges()
         self._capture(False)
         self._pause(0)
+        self._scale_time(1)
+        self._output.stop_rumble()
+        self._devices.labels = frozenset()
         self._scheme.reset()

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from inputd.core.config.model import ActionSpec, Condition
+from inputd.core.engine.clock import Timer
 from inputd.core.engine.gestures import Gesture
+from inputd_protocol.table import TICK_PARTS
 
 
 class Obstacle(NamedTuple):
@@ -17,14 +19,21 @@ class Stroke:
 
     __slots__ = (
         *("_peak", "dies_at", "free_at", "gestures", "made_at", "obstacle", "origin"),
-        *("pressed_tick", "released_at", "renewed", "rule", "spec"),
+        *("pressed_tick", "released_at", "released_parts", "renewed", "rule", "spec", "timer"),
     )
 
     def __init__(
-        self, spec: ActionSpec, origin: Gesture, pressed_tick: int, now: int, renewed: bool = False
+        self,
+        spec: ActionSpec,
+        timer: Timer,
+        origin: Gesture,
+        pressed_tick: int,
+        now: int,
+        renewed: bool = False,
     ) -> None:
         self.spec = spec
         self.rule = spec.rule
+        self.timer = timer
         self.origin = origin
         self.gestures = [origin]  # those that hold it down; once released, the one that did last
         self.pressed_tick = pressed_tick
@@ -33,6 +42,7 @@ class Stroke:
         # When it starts to age: None while `unless` holds it for another action's sequence.
         self.free_at = None if spec.unless and not renewed else now
         self.released_at: int | None = None
+        self.released_parts: int | None = None
         self.obstacle: Obstacle | None = None  # met on its last try
         self.dies_at = self._dies_at()  # the first moment at which it is not alive, if known
         self._peak = 0.0
@@ -46,7 +56,7 @@ class Stroke:
             self.release(now)
 
     def release(self, now: int) -> None:
-        self.released_at = now
+        self.released_at, self.released_parts = now, self.timer.parts()
         self.dies_at = self._dies_at()
 
     def free(self, now: int) -> None:
@@ -55,7 +65,7 @@ class Stroke:
 
     def renew(self, now: int) -> "Stroke":
         """End this stroke, and give the one that goes on from the same press."""
-        successor = Stroke(self.spec, self.origin, self.pressed_tick, now, renewed=True)
+        successor = Stroke(self.spec, self.timer, self.origin, self.pressed_tick, now, renewed=True)
         successor.gestures, successor._peak = self.gestures.copy(), self._peak
         self.release(now)
         return successor
@@ -99,22 +109,43 @@ class Stroke:
 class Activation:
     """One run of an action: charging until `triggered_at` is set, and active from then on."""
 
-    __slots__ = ("began_at", "handed_over_at", "id", "stroke", "triggered_at")
+    __slots__ = (
+        *("_began_parts", "_handover_ticks", "began_at", "handed_over_at", "id", "stroke"),
+        *("triggered_at", "triggered_parts"),
+    )
 
     def __init__(self, id: int, stroke: Stroke, now: int, handover_ticks: int) -> None:
         self.id = id
         self.stroke = stroke
-        self.began_at = now
-        self.handed_over_at = now + handover_ticks
+        self.began_at = self.handed_over_at = now
         self.triggered_at: int | None = None
+        self._began_parts = self.triggered_parts = stroke.timer.parts()
+        self._handover_ticks = handover_ticks
+        if handover_ticks:
+            self.handed_over_at = stroke.timer.after(self._began_parts, handover_ticks)
 
-    def age(self, now: int) -> int:
-        """The ticks since its trigger: 0 while it is charging."""
-        return 0 if self.triggered_at is None else now - self.triggered_at
+    def retime(self, now: int) -> None:
+        """The time scale has changed."""
+        if self.handed_over_at > now:
+            self.handed_over_at = self.stroke.timer.after(self._began_parts, self._handover_ticks)
 
-    def charge(self, now: int) -> int:
-        released_at, limit = self.stroke.released_at, self.stroke.spec.max_charge_ticks
-        charge = max(0, (now if released_at is None else released_at) - self.began_at)
+    def trigger(self, now: int) -> None:
+        self.triggered_at = now
+        if now != self.began_at:
+            self.triggered_parts = self.stroke.timer.parts()
+
+    def age(self) -> int:
+        """The whole ticks since its trigger: 0 while it is charging."""
+        if self.triggered_at is None:
+            return 0
+        return (self.stroke.timer.parts() - self.triggered_parts) // TICK_PARTS
+
+    def charge(self) -> int:
+        stroke = self.stroke
+        end_parts = stroke.timer.parts() if stroke.released_parts is None else stroke.released_parts
+        if end_parts <= self._began_parts:
+            return 0
+        charge, limit = (end_parts - self._began_parts) // TICK_PARTS, stroke.spec.max_charge_ticks
         return charge if limit is None else min(charge, limit)
 
     def is_ready(self, now: int) -> bool:
@@ -124,32 +155,36 @@ class Activation:
     def ready_at(self, now: int) -> int | None:
         """When it may trigger, if the player does nothing more."""
         stroke, spec = self.stroke, self.stroke.spec
+        if stroke.rule.fires == "at once":
+            return self.handed_over_at
         needed: int | None = 0
         if stroke.rule.fires == "held":
             needed = spec.hold_ticks if stroke.dies_at is None or now < stroke.dies_at else None
-        elif stroke.rule.fires == "let go" and stroke.released_at is None:
+        elif stroke.released_at is None:
             needed = spec.max_charge_ticks
-        elif stroke.falls_short(self.charge(now)):
+        elif stroke.falls_short(self.charge()):
             needed = None
-        return None if needed is None else max(self.began_at + needed, self.handed_over_at)
+        if needed is None:
+            return None
+        return max(stroke.timer.after(self._began_parts, needed), self.handed_over_at)
 
-    def stops_at(self, now: int) -> int | None:
+    def stops_at(self) -> int | None:
         """When it ends or is cancelled by itself, if the player does nothing more."""
-        stroke, spec = self.stroke, self.stroke.spec
+        stroke, duration = self.stroke, self.stroke.spec.duration
         if self.triggered_at is None:
-            stops_at = (
-                stroke.released_at if stroke.falls_short(self.charge(now)) else stroke.dies_at
-            )
+            stops_at = stroke.released_at if stroke.falls_short(self.charge()) else stroke.dies_at
             return None if stops_at is None else max(stops_at, self.handed_over_at + 1)
-        if isinstance(spec.duration, int):
-            return self.triggered_at + (spec.duration or 1)
-        if spec.duration == "open" or stroke.rule.again == "ends" or stroke.released_at is None:
+        if isinstance(duration, int):
+            if not duration:
+                return self.triggered_at + 1
+            return stroke.timer.after(self.triggered_parts, duration)
+        if duration == "open" or stroke.rule.again == "ends" or stroke.released_at is None:
             return None
         return max(stroke.released_at, self.triggered_at + 1)
 
-    def cancel_reason(self, now: int) -> str:
+    def cancel_reason(self) -> str:
         """Why it ran out while charging."""
         stroke = self.stroke
-        if stroke.rule.fires == "held" or stroke.falls_short(self.charge(now)):
+        if stroke.rule.fires == "held" or stroke.falls_short(self.charge()):
             return "released"
         return "requires" if stroke.obstacle is None else stroke.obstacle.reason

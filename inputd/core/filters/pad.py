@@ -46,7 +46,13 @@ class PadFilter:
             self._travels.settings, self._has_new_travels = travels, True
             self.next_ns = self._now_ns
 
-    def step(self, tick_ns: int, reports: Sequence[Report]) -> list[Reading]:
+    def as_it_stands(self, time_ns: int, pad: str) -> Reading:
+        """Every strength, for a player who gets the pad. It presses nothing."""
+        return Reading(time_ns, pad, dict(self._thresholds.strengths))
+
+    def step(
+        self, tick_ns: int, reports: Sequence[Report], ends_tick: bool = True
+    ) -> list[Reading]:
         if self._reconfigured or self._has_new_travels:
             self._show_new_settings(min(tick_ns, reports[0].time_ns) if reports else tick_ns)
         # Sticks that neither move nor wait for a time cost a button nothing.
@@ -60,8 +66,10 @@ class PadFilter:
             else:
                 self._read(self._filter(report), report.stale)
                 sticks_are_busy = True
-        if sticks_are_busy:
+        if sticks_are_busy and ends_tick:
             self._end_tick(tick_ns)
+        elif sticks_are_busy:
+            self.next_ns = self._now_ns
         readings, self._readings = self._readings, []
         return readings
 

@@ -14,7 +14,7 @@ class Thresholds:
     def __init__(self, pad: str, down_at: Mapping[str, float]) -> None:
         self._pad = pad
         self._down_at = down_at  # for the controls that have their own
-        self._strengths: dict[str, float] = {}
+        self.strengths: dict[str, float] = {}
         self._down: dict[str, bool] = {}  # whether it was pressed, and not merely found down
 
     def configure(self, down_at: Mapping[str, float]) -> None:
@@ -29,8 +29,8 @@ class Thresholds:
         pressed: tuple[str, ...] = ()
         released: tuple[str, ...] = ()
         for control, strength in strengths.items():
-            if strength != self._strengths.get(control, 0.0):
-                changed[control] = self._strengths[control] = strength
+            if strength != self.strengths.get(control, 0.0):
+                changed[control] = self.strengths[control] = strength
             elif not found:
                 continue
             down_at = self._down_at.get(control, DOWN_AT)

@@ -2,7 +2,8 @@
 
 A pad that arrives takes the seat the config pins it to, else the seat it had before if that is
 still free, else the lowest free seat. An absent pad's seat is not kept empty for it: whoever swaps
-a flat pad for a charged one expects to go on playing.
+a flat pad for a charged one expects to go on playing. With `seating = "press"` it arrives only with
+its first press, which it is then found holding.
 """
 
 import logging
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 
 from inputd.core.config import Config
 from inputd.core.config.devices import PadRule, rule_for
+from inputd.core.controls import is_pressable_button
 from inputd.core.events import Identity, Movement, PadEvent, Plug, Report, Unplug
 from inputd.errors import quote
 from inputd_protocol.table import MAX_PLAYERS
@@ -33,6 +35,7 @@ class _Pad(Struct):
     asked_seat: int | None  # the player that its Plug named
     flat_zones: Mapping[str, float]
     seat: int | None = None
+    has_joined: bool = False  # by a press
 
     def plug(self) -> Plug:
         values = dict(self.values)
@@ -42,6 +45,7 @@ class _Pad(Struct):
 class Seating:
     def __init__(self, config: Config) -> None:
         self._rules = config.pads
+        self._joins_by_press = config.seating == "press"
         self._pads: dict[str, _Pad] = {}
         self.reserved: set[int] = set()
         self._absent: deque[tuple[Identity, int]] = deque(maxlen=_REMEMBERED_PADS)
@@ -65,25 +69,30 @@ class Seating:
                 raise ValueError(f"there is no seat {seat}. Seats run from 1 to {MAX_PLAYERS}")
         if not any(pad.seat == from_seat for pad in self._pads.values()):
             raise ValueError(f"no pad is in seat {from_seat}")
-        other = {from_seat: to_seat, to_seat: from_seat}
         before = self._seats()
-        for pad in self._pads.values():
-            if pad.seat in other:
-                pad.seat = other[pad.seat]
+        self.exchange(from_seat, to_seat)
         return self._changes(time_ns, before)
+
+    def exchange(self, one: int, other: int) -> None:
+        """Follow a game's `seat`, for which the pipeline moves the pads itself."""
+        seats = {one: other, other: one}
+        for pad in self._pads.values():
+            if pad.seat in seats:
+                pad.seat = seats[pad.seat]
 
     def configure(self, time_ns: int, config: Config) -> list[PadEvent]:
         """Go by a reloaded config. Only the pads that its changes touch are moved."""
         before = self._seats()
         old_rules = {pad.id: self._rule(pad) for pad in self._pads.values()}
         old_pins = self._pinned_seats()
-        self._rules = config.pads
+        self._rules, self._joins_by_press = config.pads, config.seating == "press"
         new_pins = self._pinned_seats() - old_pins
         for pad in self._pads.values():
             old, new = old_rules[pad.id], self._rule(pad)
             newly_pinned = new.seat not in (None, old.seat)
             in_the_way = new.seat is None and pad.seat in new_pins
-            if pad.asked_seat is None and (new.ignore or newly_pinned or in_the_way):
+            must_leave = pad.asked_seat is None and (new.ignore or newly_pinned or in_the_way)
+            if must_leave or self._awaits_press(pad):
                 pad.seat = None
         self._fill_seats()
         return self._changes(time_ns, before)
@@ -98,7 +107,11 @@ class Seating:
         if pad is None:
             return []
         if isinstance(report, Report):
+            joins = self._awaits_press(pad) and _pressed(report.values) - _pressed(pad.values)
             pad.values.update(report.values)
+            if joins:
+                pad.has_joined = True
+                return self._seat_waiting(report.time_ns)
         if report.time_ns < pad.latest_ns:
             # Made before a move and read after it: it must not overtake the new Plug.
             report = replace(report, time_ns=pad.latest_ns)
@@ -109,8 +122,10 @@ class Seating:
         values = dict(plug.values)
         pad = _Pad(plug.pad, plug.identity, values, plug.time_ns, plug.player, plug.flat_zones)
         self._pads[pad.id] = pad
+        # So comes the pad of a journal that is fed: as it was when it had joined.
+        pad.has_joined = self._joins_by_press and bool(plug.player and _pressed(values))
         pad.seat = self._seat_for(pad)
-        if pad.seat is None and not self._rule(pad).ignore:
+        if pad.seat is None and not self._rule(pad).ignore and not self._awaits_press(pad):
             log.warning("%s waits for a seat: all are taken", quote(pad.identity.name))
         return [] if pad.seat is None else [pad.plug()]
 
@@ -142,7 +157,12 @@ class Seating:
             *(pad.plug() for pad in moved if pad.seat is not None),
         ]
 
+    def _awaits_press(self, pad: _Pad) -> bool:
+        return self._joins_by_press and not pad.has_joined
+
     def _seat_for(self, pad: _Pad) -> int | None:
+        if self._awaits_press(pad):
+            return None
         if pad.asked_seat is not None:
             return pad.asked_seat
         rule = self._rule(pad)
@@ -194,3 +214,7 @@ class Seating:
 
     def _rule(self, pad: _Pad) -> PadRule:
         return rule_for(pad.identity, self._rules) or _NO_RULE
+
+
+def _pressed(values: Mapping[str, float]) -> set[str]:
+    return {name for name, value in values.items() if value >= 0.5 and is_pressable_button(name)}

@@ -10,7 +10,7 @@ from jsonschema import Draft4Validator
 from msgspec.structs import replace
 
 from inputd.cli._schema import schema_text
-from inputd.core.config import actions, hardware, parse, parse_config
+from inputd.core.config import actions, axes, hardware, parse, parse_config
 from inputd.core.config.builtin import BUILTIN_TEXT
 from inputd.errors import InputError
 
@@ -27,8 +27,8 @@ TABLES = {
     for name, keys, opening in [
         ("top", parse.TOP_KEYS, ""),
         ("action", actions.ACTION_KEYS, '[actions.it]\nbind = "south"'),
-        ("axis", parse.AXIS_KEYS, '[axes.it]\nbind = "dpad"'),
-        ("opposites", parse.OPPOSITES_KEYS, '[axes.it]\nbind = "dpad"\n[axes.it.opposites]'),
+        ("axis", axes.AXIS_KEYS, '[axes.it]\nbind = "dpad"'),
+        ("opposites", axes.OPPOSITES_KEYS, '[axes.it]\nbind = "dpad"\n[axes.it.opposites]'),
         ("flag", parse.FLAG_KEYS, "[flags.it]\ndefault = true"),
         ("stick", hardware.STICK_KEYS, "[sticks.left]"),
         ("sticks", (*hardware.STICK_KEYS, "left", "right"), "[sticks]"),
@@ -36,6 +36,11 @@ TABLES = {
         ("triggers", (*hardware.TRIGGER_KEYS, "left", "right"), "[triggers]"),
         ("raw_axis", hardware.RAW_AXIS_KEYS, "[raw.axis_2]"),
         ("pad", (*hardware.PAD_KEYS, *hardware.PAD_TABLES), "[pads.it]"),
+        (
+            "rumble",
+            actions.RUMBLE_KEYS,
+            '[actions.it]\nbind = "a"\n[actions.it.rumble]\nduration = "1s"',
+        ),
         ("serve", parse.SERVE_KEYS, "[serve]"),
         (
             "window",

@@ -73,12 +73,6 @@ def test_guard_suspends_an_action_that_resumes():
     assert pad.edges(40) == ["31 act begin", "31 act trigger"]
 
 
-def test_guard_that_answers_with_a_bool_is_told_so():
-    pad, _ = guarded(True)
-    with pytest.raises(TypeError, match="guard of act must return a Verdict"):
-        pad.at(1, press("south"))
-
-
 def test_rejected_charge_frees_what_it_blocked_on_the_next_tick():
     guard = Guard(Verdict.ACCEPT)
     config = """

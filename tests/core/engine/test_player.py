@@ -18,8 +18,8 @@ def test_edges_carry_the_times_of_their_tick_and_their_press():
     lines = Driven(BUILTIN_TEXT).at(6, press("west", time_ns=91_000_000))
     stamp = 6, 100_000_000, 1, "attack"
     assert lines == [
-        Edge(*stamp, EdgeKind.BEGIN, 1, 91_000_000),
-        Edge(*stamp, EdgeKind.TRIGGER, 1, 91_000_000, 0, 1.0, {"move": (0.0, 0.0)}),
+        Edge(*stamp, EdgeKind.BEGIN, 1, 91_000_000, control="west"),
+        Edge(*stamp, EdgeKind.TRIGGER, 1, 91_000_000, 0, 1.0, {"move": (0.0, 0.0)}, control="west"),
     ]
 
 
@@ -127,14 +127,16 @@ def test_rebind_that_makes_a_cycle_or_too_many_chords_is_refused_and_the_game_is
         actions.kick = ["south", "east", "lb", "rb", "lt"]
         actions.throw = "@punch+@kick"
     """)
-    assert [line.bind for line in pad.at(1, commands=[c.Rebind("punch", bind)])] == [("west",)]
+    warning, told = pad.at(1, commands=[c.Rebind("punch", bind)])
+    assert warning.text.startswith('"punch" was not rebound: ')
+    assert told.bind == ("west",)
     assert pad.edges(2, press("west", "south")) == ["2 throw begin", "2 throw trigger"]
 
 
 def test_losing_the_game_undoes_rebinds_that_could_not_be_undone_one_by_one():
     pad = Driven('actions.a = "@b"\nactions.b = "west"')
     pad.at(1, commands=[c.Rebind("a", ("south",)), c.Rebind("b", ("@a",))])
-    assert pad.player.rebound_controls == {"south"}
+    assert pad.player.keymap.chosen_controls == {"south"}
     assert [line.bind for line in pad.at(2, commands=[GameLost(0, 1)])] == [("@b",), ("west",)]
 
 
@@ -156,7 +158,7 @@ def test_late_command_does_not_hit_the_next_activation():
     "command",
     [
         *(c.Flag("nope", True), c.Finish("nope"), c.Trigger("roll"), c.Context("nope")),
-        *(c.Rebind("nope", ("south",)), c.Rebind("roll", ("nope",)), c.Listen("nope")),
+        *(c.Rebind("nope", ("south",)), c.Listen("nope")),
         *(c.Pause(-1), c.Pause(0), c.Pause(2**63), c.Capture(False)),
         c.Finish("roll", at_tick=2**63),
     ],

@@ -104,9 +104,9 @@ def test_what_the_game_set_outlives_the_absence_of_its_names(meanwhile):
 def test_what_the_game_sets_before_its_names_exist_holds_when_they_do():
     pad = Driven(RUN)
     assert pad.at(1, commands=[Flag("fuel", False), Rebind("drive", ("west",)), *SETTINGS]) == []
-    assert pad.player.rebound_controls == set()
+    assert pad.player.keymap.chosen_controls == set()
     assert rebounds(pad.at(5, config=GAME)) == [("drive", "north")]
-    assert pad.player.rebound_controls == {"north"}
+    assert pad.player.keymap.chosen_controls == {"north"}
     assert pad.edges(9, press("north")) == DRIVES
 
 

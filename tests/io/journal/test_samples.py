@@ -21,7 +21,7 @@ def test_a_released_journal_replays_to_the_edges_it_always_did(version):
     played = open_input(SAMPLES / f"version-{version}.journal", None)
     lines = [json.loads(to_json(line)) for line in replay(played.config, played.events)]
     stored = (SAMPLES / f"version-{version}.expected").read_text().splitlines()
-    edges = [line for line in lines if "edge" in line or "axis" in line]
+    edges = [line for line in lines if line.get("event") in (None, "motion")]
     assert len(edges) == len(stored)
     for edge, expected in zip(edges, map(json.loads, stored), strict=True):
         assert {key: edge.get(key) for key in expected} == expected  # fields may be added

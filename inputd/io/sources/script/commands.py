@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from inputd.core.commands import ParsedRebind, parsed
+from inputd.core.commands import ParsedRebind, parse_cancel, parsed
 from inputd.core.config.bindings import format_chord, parse_bindings
 from inputd.core.config.model import REFERENCE
 from inputd.core.controls import parse_control
@@ -142,7 +142,7 @@ def _listen(words: list[str], table: Table) -> Listen:
     name, is_axis, rest = _target(words, table)
     options = [word.lower() for word in rest]
     cut = options.index("cancel") if "cancel" in options else len(options)
-    switches, cancel = options[:cut], tuple(map(parse_control, options[cut + 1 :]))
+    switches, cancel = options[:cut], tuple(map(parse_cancel, options[cut + 1 :]))
     if not {"keep", "swap"}.issuperset(switches) or (cut < len(options) and not cancel):
         raise ValueError(f"write it as: {COMMANDS['listen']}")
     return Listen(name, is_axis, "keep" in switches, "swap" in switches, cancel)

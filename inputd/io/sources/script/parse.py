@@ -1,11 +1,12 @@
 """Scripts: pads and a game's commands, written as text. docs/scripts.md has the language."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from operator import attrgetter
 
 from inputd.core.config import Config
-from inputd.core.events import Event, Identity, Order, Plug, Report, Unplug
+from inputd.core.events import Event, Identity, Order, PadEvent, Plug, Report, Unplug
+from inputd.core.pads.seating import Seating
 from inputd.errors import InputError
 from inputd.io.files import check_line_lengths
 from inputd.io.sources.script.steps import Attach, LetGo, Pull, Push, ScriptStep, StepReader
@@ -28,7 +29,14 @@ def parse_script(text: str, origin: str, config: Config) -> list[Event]:
     by_line.sort(key=lambda steps: steps[0].time_ns)
     steps = sorted(chain.from_iterable(by_line), key=attrgetter("time_ns"))
     pads = ScriptedPads()
-    return [event for step in steps for event in pads.play(step)]
+    events = [event for step in steps for event in pads.play(step)]
+    return list(_joined_by_press(events, config)) if config.seating == "press" else events
+
+
+def _joined_by_press(events: Iterable[Event], config: Config) -> Iterator[Event]:
+    seating = Seating(config)
+    for event in events:
+        yield from seating.route(event) if isinstance(event, PadEvent) else [event]
 
 
 class ScriptedPads:
