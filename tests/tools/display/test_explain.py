@@ -166,6 +166,13 @@ def test_a_press_that_made_no_edge_is_told_with_the_cause(script, words):
     assert (heading.endswith("did nothing"), cause) == (True, words)
 
 
+def test_actions_that_one_cause_stopped_share_a_sentence():
+    config = 'flags.on = false\nactions.a = { bind = "west", requires = "on", buffer = "2t" }'
+    assert rows(f'{config}\nactions.b.extends = "a"', "0 tap west")[1:-1] == [
+        "not a, b: the flag on was off (at 2t)"
+    ]
+
+
 def test_the_press_that_ends_a_toggle_says_so():
     config = 'actions.lamp = { bind = "west", trigger = "toggle" }'
     script = "0 tap west; 9t tap west"
@@ -254,7 +261,7 @@ def is_motion(spec, presses, input_ns, pressed, pointers):
 
 def test_every_trigger_and_miss_is_told_under_exactly_the_presses_behind_it():
     seen = Counter()
-    for seed in range(32):
+    for seed in (*range(30), 74):  # in the last, a button of one step points in another
         config, events = random_run(seed)
         run, pressed = explain(config, events), downs(events)
         facts, presses = run.players[1], run.presses()

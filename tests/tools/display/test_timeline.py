@@ -61,7 +61,7 @@ def test_an_action_is_summed_up_by_the_presses_that_it_lost():
             "triggered at 20t, ended at 40t"
         ],
         [
-            "not attack: the previous one was still going (33t)",
+            "not attack: the previous one was still going (at 33t)",
             "with a buffer of 11t (183 ms), attack triggers at 40t",
         ],
     ]

@@ -160,9 +160,10 @@ class Chronicler:
     ) -> list[PhysicalPress]:
         """These, and the buttons of earlier steps. The directions of those are no presses."""
         presses = list(last)
-        for _, steps, mark in completions:
-            buttons = {each for step in steps for choice in step for each in choice.controls}
-            presses += (p for each in mark.trail() for p in each.presses if p.control in buttons)
+        for completion in completions:
+            for step, mark in zip(completion.steps[::-1], completion.mark.trail(), strict=True):
+                buttons = {control for choice in step for control in choice.controls}
+                presses += [press for press in mark.presses if press.control in buttons]
         return list(dict.fromkeys(self._physical[press] for press in presses))
 
     def _add_attempt(self, first: Edge, stroke: Stroke) -> StrokeFacts:

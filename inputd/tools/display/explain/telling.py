@@ -1,5 +1,6 @@
 """A physical press in words, and as JSON."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -56,13 +57,14 @@ def outcome(press: PhysicalPress) -> str:
 
 
 def reasons(press: PhysicalPress) -> list[str]:
-    """A sentence for each action that it did not trigger, the most telling first."""
+    """A sentence for each cause that kept it from an action, the most telling first."""
     triggered = press.triggered
-    rows = [
-        f"{'no more' if why.action in triggered else 'not'} {why.action}: {_because(why)}"
-        for why in press.why_not
-    ]
-    rows += [f"not {name}: another of its bindings was down" for name in press.already_down]
+    actions: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for why in press.why_not:
+        actions["no more" if why.action in triggered else "not", _because(why)].append(why.action)
+    for name in press.already_down:
+        actions["not", "another of its bindings was down"].append(name)
+    rows = [f"{no} {', '.join(names)}: {cause}" for (no, cause), names in actions.items()]
     if not rows and press.fate == "nothing":
         rows.append(_ASIDES.get(press.aside) or words.reason(press.aside))
     return rows
@@ -95,7 +97,7 @@ def as_written(condition: Condition) -> str:
 def _because(why: WhyNot) -> str:
     if why.reason == "late":
         return f'the step "{why.step}" came {why.late_ticks}t late, at {why.tick}t'
-    return f"{_cause(why.reason, why.by, why.unmet)} ({why.tick}t)"
+    return f"{_cause(why.reason, why.by, why.unmet)} (at {why.tick}t)"
 
 
 def _cause(reason: str, by: str | None, unmet: Condition | None) -> str:

@@ -147,7 +147,7 @@ class Timeline {
       return element(
         "div", "",
         element("dt", "", action.name),
-        element("dd", "", `${count(action.triggered)} triggered, ${count(action.buffered)} of them buffered · buffer ${action.buffer}`),
+        element("dd", "", `${count(action.triggered)} triggered, ${count(action.buffered)} buffered · buffer ${action.buffer}`),
         element("dd", "nothing", reasons && `${count(lostBy(action))} lost: ${reasons}`),
         element("dd", "advice", action.advice),
       );

@@ -5,7 +5,8 @@ const TICK_PIXELS = 6; // from this zoom on, each tick has a line
 const GRID_PIXELS = 70;
 const LABEL_FONT = "11px system-ui, sans-serif";
 
-// `ink` is the colour of the label, which goes `inside`, `below` or `after`. Later styles are drawn on top.
+// `ink` is the colour of the label, which goes `inside`, `below` or `after`, or is an `arrow`.
+// Later styles are drawn on top.
 const STYLES = {
   cooldown: { colour: "cooldown", top: 7, height: 5 },
   charging: { colour: "charging", top: 3, height: 13 },
@@ -17,7 +18,7 @@ const STYLES = {
   worked: { colour: "worked", top: 6, height: 10 },
   nearly: { colour: "late", top: 6, height: 10 },
   nothing: { colour: "missed", top: 6, height: 10 },
-  way: { colour: "held", top: 3, height: 16, arrow: true },
+  way: { colour: "held", top: 3, height: 16, label: "arrow" },
   off: { colour: "held", top: 17, height: 1, ink: "faint", label: "inside" },
   lingers: { colour: "cooldown", top: 4, height: 14, ink: "ink", label: "inside" },
   on: { colour: "held", top: 4, height: 14, ink: "ink", label: "inside" },
@@ -331,22 +332,24 @@ class Plot {
   }
 
   drawBar(pen, bar, isCrowded) {
-    const { colour, top, height, stem, arrow } = STYLES[bar.style];
+    const { colour, top, height, stem } = STYLES[bar.style];
     const left = this.x(bar.from);
     // A pixel is left free, so that one activation can be told from the next.
     const right = Math.max(this.x(bar.until) - 1, left + (isCrowded ? 1 : 2));
     pen.box(colour, left, right, top, height);
     if (stem && !isCrowded) pen.box(colour, left, left + 2, 3, top + height - 3);
-    const [from, until] = [Math.max(left, 0), Math.min(right, pen.width)];
-    if (arrow && until - from >= 10) pen.arrow(bar.label, Math.min((from + until) / 2, from + 12), top + height / 2);
   }
 
   /** A label is drawn whole or not at all. The story has its words too. */
   drawLabel(pen, bar, labels) {
     const { ink, label } = STYLES[bar.style];
     if (!label) return;
-    const width = pen.measure(bar.label);
     const from = Math.max(this.x(bar.from), 0);
+    if (label === "arrow") {
+      if (this.perTick >= 1 && labels.claim(from + 1, 10, 0)) pen.arrow(bar.label, from + 6, 11);
+      return;
+    }
+    const width = pen.measure(bar.label);
     const left = label === "below" ? Math.min(from + 3, pen.width - width - 2) : from + 5;
     const fits = label !== "inside" || left + width < this.x(bar.until);
     if (fits && labels.claim(left, width)) pen.text(ink, bar.label, left, label === "below" ? 26.5 : Math.min(11.5, pen.height / 2 + 1));
@@ -361,9 +364,9 @@ class Labels {
     this.width = pen.width;
   }
 
-  claim(left, width) {
+  claim(left, width, gap = 6) {
     const right = left + width;
-    const isFree = left >= 0 && right <= this.width && this.taken.every(([from, until]) => right + 6 < from || until + 6 < left);
+    const isFree = left >= 0 && right <= this.width && this.taken.every(([from, until]) => right + gap < from || until + gap < left);
     if (isFree) this.taken.push([left, right]);
     return isFree;
   }
