@@ -6,7 +6,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.speed import commands, costs, fanout, frames, limits, loss, sequences, timing
+from benchmarks.speed import (
+    commands,
+    costs,
+    fanout,
+    frames,
+    limits,
+    loss,
+    sequences,
+    timeline,
+    timing,
+)
 from benchmarks.speed.results import HEADING
 from benchmarks.speed.rig import Rig
 
@@ -26,6 +36,7 @@ ROWS = {
     "start": commands.start,
     "scaling": costs.scaling,
     "sequences": sequences.sequences,
+    "timeline": timeline.timeline,
 }
 _LOSS_NEEDS = "the row loss needs root, iproute2 and nftables"
 
