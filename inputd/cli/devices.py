@@ -36,6 +36,10 @@ class _Found(NamedTuple):
     path: str
     device: Device
     unused: str | None
+    # These are known only of a live pad.
+    rumble: bool | None = None
+    rumble_reason: str | None = None
+    gyro: bool | None = None
 
 
 class _Entry(Struct, frozen=True, kw_only=True):
@@ -55,6 +59,10 @@ class _Entry(Struct, frozen=True, kw_only=True):
     port: str
     sysfs_path: str
     note: str | None
+    family: str | None = None
+    rumble: bool | None = None
+    rumble_reason: str | None = None
+    gyro: bool | None = None
 
 
 @click.command("devices")
@@ -94,22 +102,30 @@ def _in_file(path: Path, config: Config) -> _Found:
 
 
 def _live(config: Config) -> list[_Found]:
-    from inputd.io.sources.evdev.survey import scan
+    from inputd.io.sources.evdev.survey import scan, why_no_rumble
 
-    return [_Found(str(n.path), n.device or Device(n.path.name), n.unused) for n in scan(config)]
+    found = []
+    for node in scan(config):
+        one = _Found(str(node.path), node.device or Device(node.path.name), node.unused)
+        if node.is_pad and not node.unused:
+            reason = why_no_rumble(node)
+            one = one._replace(rumble=not reason, rumble_reason=reason, gyro=bool(node.sensor))
+        found.append(one)
+    return found
 
 
 def _entries(found: Sequence[_Found], config: Config) -> list[_Entry]:
     seating, mappings = Seating(config), load_mappings()
-    for index, (_, device, unused) in enumerate(found):
-        if not unused:
-            seating.route(Plug(0, str(index), identity_of(device)))
+    for index, one in enumerate(found):
+        if not one.unused:
+            seating.route(Plug(0, str(index), identity_of(one.device, config.pads)))
     seats = {int(plug.pad): plug.player for plug in seating.pads()}
     return [_entry(one, seats.get(index), mappings, config) for index, one in enumerate(found)]
 
 
 def _entry(found: _Found, seat: int | None, mappings: Mappings, config: Config) -> _Entry:
-    path, device, unused = found
+    path, device, unused, *_ = found
+    identity = identity_of(device, config.pads)
     entry = _Entry(
         path=path,
         name=device.name,
@@ -118,15 +134,17 @@ def _entry(found: _Found, seat: int | None, mappings: Mappings, config: Config) 
         reason=None if seat else unused or "every seat is taken",
         guid=guid_of(device),
         serial=device.serial,
-        port=identity_of(device).port,
+        port=identity.port,
         sysfs_path=device.sysfs_path,
         note=caveat(device),
     )
     if seat is None:
         return entry
-    entry = replace(entry, seat=seat, mapping=wiring_for(device, mappings).origin)
-    if entry.kind is DeviceKind.KEYBOARD:
-        return entry
+    entry = replace(entry, seat=seat, mapping=wiring_for(device, mappings, identity).origin)
+    if identity.keyboard or identity.mouse:
+        return replace(entry, family="keyboard")
+    entry = replace(entry, family=identity.family, gyro=found.gyro)
+    entry = replace(entry, rumble=found.rumble, rumble_reason=found.rumble_reason)
     numbering = numbering_of(device)
     return replace(entry, buttons=len(numbering.buttons), axes=len(numbering.axes))
 
@@ -141,6 +159,9 @@ def _words(entry: _Entry) -> Iterator[str]:
     details = {
         "mapping": f"{entry.mapping}{_ADVICE.get(entry.mapping, '')}",
         "raw controls": ", ".join(_span(name, count) for name, count in counts.items() if count),
+        "family": entry.family if entry.kind is DeviceKind.GAMEPAD else None,
+        "rumble": "yes" if entry.rumble else entry.rumble_reason and f"no, {entry.rumble_reason}",
+        "gyro": "yes" if entry.gyro else None,
         "serial": entry.serial,
         "port": " or ".join(filter(None, dict.fromkeys((entry.port, entry.sysfs_path)))),
         "note": entry.note,

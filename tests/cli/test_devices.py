@@ -11,7 +11,16 @@ from msgspec.structs import replace
 from inputd.cli import main
 from inputd.core.pads.interview import QUESTIONS
 from inputd.io.sources.mappings import saved_lines_path
-from tests.support.devices import FLIGHT_STICK, KEYBOARD, XBOX, XBOX_GUID, describe, device
+from tests.support.devices import (
+    FLIGHT_STICK,
+    KEYBOARD,
+    MOUSE,
+    XBOX,
+    XBOX_GUID,
+    describe,
+    device,
+    sensor_of,
+)
 
 
 @pytest.fixture
@@ -54,6 +63,30 @@ def test_the_config_pins_and_ignores(files, tmp_path):
     )
     pinned, ignored = entries("-c", "c.toml", *files(XBOX, replace(FLIGHT_STICK, name="Wheel")))
     assert (pinned["seat"], ignored["reason"]) == (4, "ignored by the config")
+
+
+def test_a_mouse_is_used_once_a_rule_names_it_and_each_device_has_its_family(files, tmp_path):
+    (tmp_path / "c.toml").write_text("[pads.mice]\nmouse = true\n")
+    assert entries(*files(MOUSE))[0]["reason"] == "a mouse that the config does not name"
+    found = entries("-c", "c.toml", *files(XBOX, MOUSE))
+    assert [(entry["kind"], entry["family"]) for entry in found] == [
+        ("gamepad", "xbox"),
+        ("mouse", "keyboard"),
+    ]
+
+
+@pytest.mark.kernel
+def test_a_live_pad_is_listed_with_its_motors_and_gyro_and_its_sensor_gets_no_seat():
+    from tests.support.uinput import RUMBLING_PAD, XBOX_PAD, VirtualDevice
+
+    full = replace(RUMBLING_PAD, name="Full pad", port="usb-1")
+    with VirtualDevice(full) as pad, VirtualDevice(sensor_of(full)), VirtualDevice(XBOX_PAD):
+        found, words = {entry["name"]: entry for entry in entries()}, devices().stdout
+    assert (found["Full pad"]["rumble"], found["Full pad"]["gyro"]) == (True, True)
+    assert (found["Test pad"]["rumble"], found["Test pad"]["gyro"]) == (False, False)
+    assert found["Full pad Motion Sensors"]["reason"] == f"the gyro of {pad.path.name}"
+    assert "  family: xbox\n  rumble: yes\n  gyro: yes\n" in words
+    assert "  rumble: no, its driver knows of no motor\n" in words
 
 
 def test_the_mapping_is_named_by_its_place(files, monkeypatch):

@@ -20,13 +20,6 @@ def read_until(source, is_last):
     return events
 
 
-def wait_until(is_so):
-    deadline = time.monotonic() + PATIENCE_S
-    while not is_so():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 def next_event(source, kind):
     """The next event, which must come alone and be of this kind."""
     (event,) = read_until(source, lambda _: True)

@@ -25,7 +25,7 @@ def fix_for_unreadable(node: Node, status: os.stat_result, machine: Machine) -> 
     if node.error == errno.EPERM:
         if machine.in_container:
             return "Start the container with:", f"  {_ALLOW_INPUT_DEVICES}"
-        return "A sandbox forbids it. In a systemd unit, add:", "  DeviceAllow=char-input r"
+        return "A sandbox forbids it. In a systemd unit, add:", "  DeviceAllow=char-input rw"
     if node.error != errno.EACCES:
         return ("Unplug it and plug it in again. `sudo dmesg` shows what its driver says",)
     if status.st_mode & stat.S_IRGRP and status.st_gid not in (0, *machine.groups):
@@ -34,6 +34,23 @@ def fix_for_unreadable(node: Node, status: os.stat_result, machine: Machine) -> 
         return (
             "Run `inputd doctor` on the host as a user other than root, and apply its fix there",
         )
+    return _udev_rule(node, machine) if machine.has_udev else _open_up_node(node, machine)
+
+
+def fix_for_unwritable(node: Node, code: int | None, machine: Machine) -> tuple[str, ...]:
+    """For a pad that can be read."""
+    if code == errno.EPERM and machine.in_container:
+        return (
+            "Start the container with this, which lets it write to any input device it can open:",
+            "  --device-cgroup-rule 'c 13:* rw'",
+        )
+    if code == errno.EPERM:
+        return (
+            "A sandbox forbids it. Repeat `inputd service install`, or in your own unit set:",
+            "  DeviceAllow=char-input rw",
+        )
+    if machine.in_container:
+        return ("On the host, let the group that the container was given write to it",)
     return _udev_rule(node, machine) if machine.has_udev else _open_up_node(node, machine)
 
 
@@ -96,5 +113,5 @@ def _open_up_node(node: Node, machine: Machine) -> tuple[str, ...]:
     path = shlex.quote(str(node.path))
     return (
         "There is no udev to set its permissions. Each time it is plugged in, run:",
-        f"  sudo chown {shlex.quote(machine.user)} {path} && sudo chmod u+r {path}",
+        f"  sudo chown {shlex.quote(machine.user)} {path} && sudo chmod u+rw {path}",
     )

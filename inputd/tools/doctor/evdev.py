@@ -11,13 +11,25 @@ from inputd.core.pads.kinds import DeviceKind
 from inputd.core.pads.usage import caveat, why_unused
 from inputd.errors import quote
 from inputd.io.sources.evdev import sysfs
-from inputd.io.sources.evdev.survey import INPUT_FOLDER, Node, scan
-from inputd.tools.doctor.access import PASS_PADS_THROUGH, fix_for_missing_nodes, fix_for_unreadable
+from inputd.io.sources.evdev.survey import (
+    INPUT_FOLDER,
+    NO_MOTOR,
+    Node,
+    scan,
+    try_to_open,
+    why_no_rumble,
+    write_error,
+)
+from inputd.tools.doctor.access import (
+    PASS_PADS_THROUGH,
+    fix_for_missing_nodes,
+    fix_for_unreadable,
+    fix_for_unwritable,
+)
 from inputd.tools.doctor.finding import Finding
 from inputd.tools.doctor.machine import Machine
 
 _KERNELS_LIST = Path("/sys/class/input")
-_PAD_KINDS = (DeviceKind.GAMEPAD, DeviceKind.JOYSTICK)
 
 
 def check_evdev(config: Config, machine: Machine, folder: Path = INPUT_FOLDER) -> Iterator[Finding]:
@@ -33,7 +45,7 @@ def check_evdev(config: Config, machine: Machine, folder: Path = INPUT_FOLDER) -
     nodes = scan(config, folder)
     findings = [
         *_check_hot_plug(machine, folder),
-        *(finding for node in nodes for finding in _check_node(node, machine)),
+        *(finding for node in nodes for finding in _check_node(node, config, machine)),
         *_check_pads_without_nodes(nodes, config, machine),
     ]
     yield from findings
@@ -50,7 +62,7 @@ def _check_hot_plug(machine: Machine, folder: Path) -> Iterator[Finding]:
         yield Finding("fault", text, PASS_PADS_THROUGH)
 
 
-def _check_node(node: Node, machine: Machine) -> Iterator[Finding]:
+def _check_node(node: Node, config: Config, machine: Machine) -> Iterator[Finding]:
     label = f"{quote(node.identity.name)} ({node.path})" if node.device else str(node.path)
     if node.error is not None:
         with suppress(FileNotFoundError):  # unplugged just now
@@ -60,8 +72,29 @@ def _check_node(node: Node, machine: Machine) -> Iterator[Finding]:
         yield Finding("ok", f"{label} is a {node.kind} and can be read")
         if node.device and (words := caveat(node.device)):
             yield Finding("note", f"{label}: {words}")
-    elif node.kind in _PAD_KINDS:
+        if node.is_pad:
+            yield _check_rumble(node, label, machine)
+        if node.sensor and "gyro" in config.controls:
+            yield from _check_gyro(try_to_open(node.sensor), label, config, machine)
+    elif node.is_pad:
         yield Finding("note", f"{label} is not used: {node.unused}")
+
+
+def _check_rumble(pad: Node, label: str, machine: Machine) -> Finding:
+    """Never a fault: the pad plays even so."""
+    reason = why_no_rumble(pad)
+    if reason is None:
+        return Finding("ok", f"{label} can rumble")
+    error = None if reason == NO_MOTOR else write_error(pad)
+    fix = fix_for_unwritable(pad, error.errno, machine) if error else ()
+    return Finding("note", f"{label} cannot rumble: {reason}", fix)
+
+
+def _check_gyro(sensor: Node, label: str, config: Config, machine: Machine) -> Iterator[Finding]:
+    if sensor.error is None:
+        yield Finding("ok", f"{label} has a gyro that can be read")
+    else:
+        yield from _check_node(sensor, config, machine)
 
 
 def _check_pads_without_nodes(

@@ -22,11 +22,17 @@ def check_pygame(config: Config) -> Iterator[Finding]:
     try:
         with closing(PygameSource(config)) as source:
             events = wait_and_read(source, _SETTLE_S)
+            with_motors = source.pads_with_motors
     except RunError as error:
         yield Finding("fault", str(error), ("Run:", "  pip install --upgrade pygame-ce"))
         return
-    names = [event.identity.name for event in events if isinstance(event, Plug)]
-    for name in names:
-        yield Finding("ok", f"{quote(name)} can be read with pygame")
+    names = {event.pad: quote(event.identity.name) for event in events if isinstance(event, Plug)}
+    for pad, name in names.items():
+        yield Finding("ok", f"{name} can be read with pygame")
+        if pad in with_motors:
+            yield Finding("ok", f"{name} can rumble")
+        else:
+            reason = "SDL knows of no motor, or may not write to it"
+            yield Finding("note", f"{name} cannot rumble: {reason}")
     if not names:
         yield Finding("note", "pygame sees no pad", ("Plug one in",))

@@ -50,8 +50,9 @@ StateDirectory=inputd
 UMask=0027
 CapabilityBoundingSet=
 # PrivateDevices= would hide /dev/input. This also admits pads that are plugged in later.
+# Rumble is written to a pad.
 DevicePolicy=closed
-DeviceAllow=char-input r
+DeviceAllow=char-input rw
 PrivateIPC=yes
 PrivateTmp=yes
 ProcSubset=pid
@@ -70,14 +71,18 @@ RemoveIPC=yes
 # What ProtectHome= and PrivateTmp= take away.
 HIDDEN_FOLDERS = tuple(map(Path, ("/home", "/root", "/run/user", "/tmp", "/var/tmp")))
 
-_RULE = """\
-# Lets inputd read pads. Some keyboards also claim to be joysticks, and are left out.
+_RULES = """\
+# Lets inputd read and rumble pads. Some keyboards also claim to be joysticks, and are left out.
+# Of motion sensors it gets those that are named as a pad's is, and so not a laptop's.
 ACTION!="remove", SUBSYSTEM=="input", KERNEL=="event*", \\
-  ENV{ID_INPUT_JOYSTICK}=="1", ENV{ID_INPUT_KEYBOARD}!="1", """
+  ENV{ID_INPUT_JOYSTICK}=="1", ENV{ID_INPUT_KEYBOARD}!="1", GRANT
+ACTION!="remove", SUBSYSTEM=="input", KERNEL=="event*", \\
+  ENV{ID_INPUT_ACCELEROMETER}=="1", ATTRS{name}=="* Motion Sensors|* IMU|* (IMU)", GRANT
+"""
 
 # As the owner, it leaves the pads to the group `input` as well.
-SYSTEM_RULE = f'{_RULE}OWNER="{ACCOUNT}"\n'
-USER_RULE = f'{_RULE}GROUP="{ACCOUNT}", MODE="0660"\n'
+SYSTEM_RULE = _RULES.replace("GRANT", f'OWNER="{ACCOUNT}"')
+USER_RULE = _RULES.replace("GRANT", f'GROUP="{ACCOUNT}", MODE="0660"')
 
 SYSUSERS = f'u {ACCOUNT} - "inputd input server"\n'
 

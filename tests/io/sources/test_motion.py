@@ -15,6 +15,7 @@ from inputd.io.sources.evdev import spool
 from inputd.io.sources.evdev.source import EvdevSource
 from inputd.io.sources.evdev.survey import scan
 from inputd.io.sources.live import wait_and_read
+from tests.support.daemon import wait_until
 from tests.support.devices import MOUSE, RECEIVER, sensor_of
 from tests.support.sources import (
     PATIENCE_S,
@@ -23,7 +24,6 @@ from tests.support.sources import (
     kinds,
     next_event,
     read_until,
-    wait_until,
 )
 from tests.support.uinput import (
     BTN_SOUTH,

@@ -366,3 +366,19 @@ class TestInAGamesOwnLoop:
     def test_a_rule_can_ignore_the_keyboard(self):
         rules = "[pads.keys]\nkeyboard = true\nignore = true"
         assert self.keys(self.start(config("key_a", rules)), pygame.KSCAN_A) == []
+
+
+@pytest.mark.parametrize(
+    ("pad", "family"),
+    [
+        ({"vendor": 0x045E, "product": 0x028E}, "xbox"),
+        ({"vendor": 0x0F0D, "product": 0x0084}, "playstation"),  # Hori's, which only SDL knows
+        ({"vendor": 0x057E, "product": 0x2009}, "nintendo"),
+        ({"name": "Virtual PS4 stick"}, "playstation"),
+        ({}, "generic"),
+        ({"vendor": 0x045E, "gamepad": False}, "generic"),
+    ],
+)
+def test_a_pad_has_the_family_that_sdl_or_its_name_gives(source, pad, family):
+    VirtualPad(**pad)
+    assert next_event(source, Plug).identity.family == family

@@ -15,6 +15,7 @@ from inputd.io.sources.pygame.sdl import Joystick
 from inputd.io.sources.rumble import MAX_RUMBLE_MS, STILL, vibration
 from inputd_protocol.ticks import SECOND_NS
 from tests.support import sdl
+from tests.support.daemon import wait_until
 from tests.support.sdl import VirtualPad
 from tests.support.sources import (
     PATIENCE_S,
@@ -23,7 +24,6 @@ from tests.support.sources import (
     kinds,
     next_event,
     read_until,
-    wait_until,
 )
 from tests.support.uinput import (
     BTN_SOUTH,

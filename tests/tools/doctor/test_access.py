@@ -39,10 +39,10 @@ def fix(error=errno.EACCES, mode=0o660, gid=INPUT, **machine):
         ({"groups_at_next_login": frozenset({INPUT})}, "newgrp input"),
         ({"in_container": True}, "--group-add 104"),
         ({"in_container": True, "error": errno.EPERM}, "--device-cgroup-rule 'c 13:* r'"),
-        ({"error": errno.EPERM}, "DeviceAllow=char-input r"),
+        ({"error": errno.EPERM}, "DeviceAllow=char-input rw"),
         (
             {"mode": 0o600, "has_udev": False},
-            "sudo chown player /dev/input/event5 && sudo chmod u+r /dev/input/event5",
+            "sudo chown player /dev/input/event5 && sudo chmod u+rw /dev/input/event5",
         ),
     ],
 )

@@ -6,7 +6,16 @@ from msgspec.structs import replace
 from inputd.core.config import parse_config
 from inputd.tools.doctor.evdev import check_evdev
 from inputd.tools.doctor.machine import this_machine
-from tests.support.uinput import KEYBOARD, NOBODY, XBOX_PAD, VirtualDevice, as_nobody, needs_root
+from tests.support.devices import sensor_of
+from tests.support.uinput import (
+    KEYBOARD,
+    NOBODY,
+    RUMBLING_PAD,
+    XBOX_PAD,
+    VirtualDevice,
+    as_nobody,
+    needs_root,
+)
 
 ONLY_TEST_PADS = '[pads.ours]\nname = "Test*"\n[pads.real]\nignore = true'
 
@@ -70,5 +79,36 @@ def test_a_pad_that_the_container_was_not_given_is_named(tmp_path):
 @pytest.mark.kernel
 def test_a_steam_deck_gets_a_note_on_how_to_wake_it():
     with VirtualDevice(replace(XBOX_PAD, vendor=0x28DE, product=0x1205)):
-        (note,) = findings("note")
+        note, _ = findings("note")
     assert "until Start" in note
+
+
+@pytest.mark.kernel
+@needs_root
+def test_each_pad_is_said_to_rumble_or_why_not_which_is_no_fault():
+    def said(level):
+        return [text.partition(") ")[2] for text in findings(level, has_udev=False)]
+
+    with VirtualDevice(XBOX_PAD) as plain, VirtualDevice(RUMBLING_PAD) as pad:
+        assert said("ok")[-1] == "can rumble"
+        for each in plain, pad:
+            each.path.chmod(0o644)
+        with as_nobody():
+            no_motor, read_only = said("note")
+            assert said("fault") == []
+    assert no_motor == "cannot rumble: its driver knows of no motor"
+    assert read_only.startswith("cannot rumble: its node cannot be written to: Permission denied")
+    assert read_only.endswith(f"chmod u+rw {pad.path}")
+
+
+@pytest.mark.kernel
+@needs_root
+def test_a_gyro_that_cannot_be_read_is_a_fault_only_if_it_is_bound():
+    looking = f'[axes.look]\nbind = "gyro"\n{ONLY_TEST_PADS}'
+    with VirtualDevice(XBOX_PAD) as pad, VirtualDevice(sensor_of(XBOX_PAD)):
+        assert findings("ok", looking)[-1].endswith("has a gyro that can be read")
+        pad.path.chmod(0o644)
+        with as_nobody():
+            assert findings("fault") == []
+            (fault,) = findings("fault", looking)
+    assert fault.startswith('"Test pad Motion Sensors"')

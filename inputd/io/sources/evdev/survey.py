@@ -1,6 +1,7 @@
 """What is under /dev/input, and which of it the config wants."""
 
 import errno
+import os
 import re
 from contextlib import closing, suppress
 from pathlib import Path
@@ -11,14 +12,17 @@ from msgspec.structs import replace
 from inputd.core.config import Config
 from inputd.core.config.devices import PadRule
 from inputd.core.events import Identity
+from inputd.core.pads.codes import FF_RUMBLE
 from inputd.core.pads.device import Device
 from inputd.core.pads.kinds import DeviceKind
 from inputd.core.pads.usage import identity_of, is_sensor_of, kind_under, why_unused
 from inputd.io.sources.evdev import sysfs
+from inputd.io.sources.evdev.motors import open_for_writing
 from inputd.io.sources.evdev.node import OpenNode
 from inputd.io.sources.steam import DOUBLES_A_REAL_PAD, is_steam_virtual
 
 INPUT_FOLDER = Path("/dev/input")
+NO_MOTOR = "its driver knows of no motor"
 
 _EVENT_NODE = re.compile(r"event([0-9]+)")
 
@@ -104,6 +108,22 @@ def scan(config: Config, folder: Path = INPUT_FOLDER) -> list[Node]:
         else node
         for node in nodes
     ]
+
+
+def why_no_rumble(pad: Node) -> str | None:
+    """The reason in words for the user, or None for a pad that can."""
+    if pad.device is None or FF_RUMBLE not in pad.device.effects:
+        return NO_MOTOR
+    error = write_error(pad)
+    return None if error is None else f"its node cannot be written to: {error.strerror}"
+
+
+def write_error(pad: Node) -> OSError | None:
+    try:
+        os.close(open_for_writing(pad.path))
+    except OSError as error:
+        return error
+    return None
 
 
 def _event_nodes(folder: Path) -> list[Path]:

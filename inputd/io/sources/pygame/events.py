@@ -1,16 +1,17 @@
 """Turns pygame's events into pad events, whoever runs the event loop. Changes no SDL setting."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from inputd.core.config import Config
 from inputd.core.config.devices import rule_for
 from inputd.core.controls import KEYS
-from inputd.core.events import Identity, PadEvent, Plug, Report, Unplug
+from inputd.core.events import Identity, Movement, PadEvent, Plug, Report, Unplug
 from inputd.core.pads.keys import SCANCODE_CONTROLS
 from inputd.errors import printable
 from inputd.io.sources.pygame import sdl
+from inputd.io.sources.pygame.gyro import Sample
 from inputd.io.sources.pygame.pad import SdlPad
 from inputd.io.sources.pygame.sdl import Joystick, Listing
 from inputd.io.sources.rumble import vibration
@@ -54,8 +55,20 @@ class PygameEvents:
     def pads_with_motors(self) -> frozenset[str]:
         return frozenset(pad.name for pad in self._pads.values() if pad.joystick.has_motors)
 
-    def translate(self, events: Iterable["Event"], now_ns: int) -> list[PadEvent]:
-        """Take events of any type. The first call also gives the pads already plugged in."""
+    @property
+    def reads_a_gyro(self) -> bool:
+        return any(pad.gyro for pad in self._pads.values())
+
+    def translate(
+        self,
+        events: Iterable["Event"],
+        now_ns: int,
+        samples: Mapping[int, Sequence[Sample]] | None = None,
+    ) -> list[PadEvent]:
+        """Take events of any type. The first call also gives the pads already plugged in.
+
+        Without `samples`, which a game's own loop has thrown away, each gyro is sampled now.
+        """
         self._now_ns = now_ns
         if self._has_changed:
             self._has_changed = False
@@ -71,6 +84,7 @@ class PygameEvents:
                     self._withdraw_releases(self._pads[event.instance_id].name)
                     self._unplug(event.instance_id)
                 self._plug_new_pads()
+        self._turn(samples)
         translated, self._events = self._events, []
         return translated
 
@@ -107,6 +121,12 @@ class PygameEvents:
             self._has_new_rules = False
             self._plug_new_pads()
 
+    def _turn(self, samples: Mapping[int, Sequence[Sample]] | None) -> None:
+        for instance_id, pad in self._pads.items():
+            own = None if samples is None else samples.get(instance_id, ())
+            if pad.gyro and (turned := pad.gyro.turned(own)):
+                self._events.append(Movement(self._now_ns, pad.name, "gyro", *turned))
+
     def _plug_new_pads(self) -> None:
         for listing in sorted(sdl.listings(), key=_is_steam_virtual):
             if listing.instance_id not in self._pads and not self._is_doubled(listing):
@@ -129,7 +149,7 @@ class PygameEvents:
 
     def _unplug(self, instance_id: int) -> None:
         pad = self._pads.pop(instance_id)
-        pad.joystick.close()
+        pad.close()
         self._events.append(Unplug(self._now_ns, pad.name))
 
     def _withdraw_releases(self, pad: str) -> None:

@@ -10,6 +10,7 @@ from inputd.core.events import PadEvent
 from inputd.errors import RunError
 from inputd.io.sources.mappings import lines_in_files
 from inputd.io.sources.pygame.events import PygameEvents
+from inputd.io.sources.pygame.gyro import queued_samples
 from inputd.io.sources.pygame.platforms import message_pump
 from inputd.io.sources.pygame.sdl import (
     add_mapping_line,
@@ -68,7 +69,9 @@ class HeadlessSdl:
         if self._pump_messages:
             self._pump_messages()
         library().SDL_PumpEvents()  # pygame's own call would hold up every Python thread
-        return self._translator.translate(pygame.event.get(pump=False), time.monotonic_ns())
+        samples = queued_samples() if self._translator.reads_a_gyro else {}
+        events = pygame.event.get(pump=False)
+        return self._translator.translate(events, time.monotonic_ns(), samples)
 
     def configure(self, config: Config) -> None:
         if config is not self._config:

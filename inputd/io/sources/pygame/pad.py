@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from inputd.core.controls import STICK_AXES, TRIGGERS
+from inputd.io.sources.pygame.gyro import SdlGyro
 from inputd.io.sources.pygame.sdl import Joystick
 
 # In the order of SDL's numbers.
@@ -30,6 +31,7 @@ class SdlPad:
         self._unmoved_triggers = set(TRIGGERS)
         self._values: dict[str, float] = {}
         self._bound: frozenset[str] = frozenset()
+        self.gyro: SdlGyro | None = None  # while that is bound
         self.rebind(bound)
         self._read_state()
 
@@ -39,7 +41,15 @@ class SdlPad:
     def rebind(self, bound: frozenset[str]) -> dict[str, float]:
         before = self.values()
         self._bound = frozenset(name.removesuffix("_negative") for name in bound)
+        if "gyro" not in bound:
+            self._close_gyro()
+        elif self.gyro is None and self.joystick.has_gyro:
+            self.gyro = SdlGyro(self.joystick)
         return {name: 0.0 for name in before if not self._passes(name)}
+
+    def close(self) -> None:
+        self._close_gyro()
+        self.joystick.close()
 
     def button(self, number: int, down: bool) -> dict[str, float]:
         if number >= len(self._buttons):
@@ -64,6 +74,11 @@ class SdlPad:
         if number or self._is_gamepad:
             return {}
         return self._change({name: float(bool(bits & bit)) for name, bit in _HAT_BITS.items()})
+
+    def _close_gyro(self) -> None:
+        if self.gyro:
+            self.gyro.close()
+            self.gyro = None
 
     def _read_state(self) -> None:
         joystick = self.joystick

@@ -7,7 +7,7 @@ close theirs, and they tell no serial. SDL counts who has a pad open.
 import ctypes
 import sys
 from collections.abc import Iterator
-from ctypes import c_char_p, c_int, c_int16, c_uint8, c_uint16, c_uint32, c_void_p
+from ctypes import c_char_p, c_float, c_int, c_int16, c_uint8, c_uint16, c_uint32, c_void_p
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,12 +15,20 @@ from typing import Any
 from msgspec import Struct
 
 from inputd.core.events import Identity
+from inputd.core.pads.family import family_by_name
 from inputd.errors import RunError
 from inputd.io.sources.rumble import STILL, Vibration
 
 _GAME_CONTROLLERS = 0x2000
 _USE_LABELS = b"SDL_GAMECONTROLLER_USE_BUTTON_LABELS"
 _SWITCH_PRO, _JOY_CON_PAIR = 5, 13
+GYRO = 2  # an SDL_SensorType
+# By SDL_GameControllerType.
+_FAMILIES = {
+    **dict.fromkeys((1, 2), "xbox"),
+    **dict.fromkeys((3, 4, 7), "playstation"),
+    **dict.fromkeys((_SWITCH_PRO, 11, 12, _JOY_CON_PAIR), "nintendo"),
+}
 
 # The result and arguments of each function that does not just take and give an int.
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
@@ -50,6 +58,10 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "SDL_GameControllerMappingForDeviceIndex": (c_void_p, c_int),
     "SDL_GameControllerGetAxis": (c_int16, c_void_p, c_int),
     "SDL_GameControllerGetButton": (c_uint8, c_void_p, c_int),
+    "SDL_GameControllerHasSensor": (c_int, c_void_p, c_int),
+    "SDL_GameControllerIsSensorEnabled": (c_int, c_void_p, c_int),
+    "SDL_GameControllerSetSensorEnabled": (c_int, c_void_p, c_int, c_int),
+    "SDL_GameControllerGetSensorData": (c_int, c_void_p, c_int, c_void_p, c_int),
 }
 
 
@@ -133,14 +145,34 @@ class Joystick:
         open_it = sdl.SDL_GameControllerOpen if listing.is_gamepad else sdl.SDL_JoystickOpen
         if not open_it(listing.index):
             raise OSError(_text(sdl.SDL_GetError()))
+        name = _text(sdl.SDL_JoystickNameForIndex(listing.index))
         self.identity = Identity(
-            name=_text(sdl.SDL_JoystickNameForIndex(listing.index)),
+            name=name,
             serial=_text(sdl.SDL_JoystickGetSerial(self._joystick())),
             port=_text(sdl.SDL_JoystickPathForIndex(listing.index)),
+            family=_family(listing, name),
         )
         self.goes_by_labels = listing.is_gamepad and _goes_by_labels(listing.index)
         self.has_motors = bool(sdl.SDL_JoystickHasRumble(self._joystick()))
         self._vibration = STILL
+
+    @property
+    def has_gyro(self) -> bool:
+        return self.listing.is_gamepad and bool(
+            self._sdl.SDL_GameControllerHasSensor(self._gamepad(), GYRO)
+        )
+
+    def switch_gyro(self, on: bool) -> bool:
+        """Says whether it was on."""
+        was_on = self._sdl.SDL_GameControllerIsSensorEnabled(self._gamepad(), GYRO)
+        self._sdl.SDL_GameControllerSetSensorEnabled(self._gamepad(), GYRO, on)
+        return bool(was_on)
+
+    def gyro_rates(self) -> tuple[float, float]:
+        """The latest pitch and yaw, in radians a second."""
+        rates = (c_float * 3)()
+        self._sdl.SDL_GameControllerGetSensorData(self._gamepad(), GYRO, rates, len(rates))
+        return rates[0], rates[1]
 
     def raw_buttons(self) -> list[int]:
         return self._each(self._sdl.SDL_JoystickNumButtons, self._sdl.SDL_JoystickGetButton)
@@ -179,6 +211,13 @@ class Joystick:
     def _each(self, count: Any, read: Any) -> list[int]:
         joystick = self._joystick()
         return [read(joystick, number) for number in range(count(joystick))]
+
+
+def _family(listing: Listing, name: str) -> str:
+    if not listing.is_gamepad:
+        return "generic"
+    known = _FAMILIES.get(library().SDL_GameControllerTypeForIndex(listing.index))
+    return known or family_by_name(listing.vendor, name)
 
 
 def _goes_by_labels(index: int) -> bool:

@@ -113,5 +113,7 @@ class PygameSource:
 def _warn_of_what_needs_evdev(config: Config) -> None:
     if any(rule.keyboard and not rule.ignore for rule in config.pads):
         log.warning("the pygame source has no window, so it reads no keyboard")
+    if any(rule.mouse and not rule.ignore for rule in config.pads):
+        log.warning("the pygame source has no window, so it reads no mouse")
     if any(rule.grab for rule in config.pads):
         log.warning("the pygame source cannot grab a pad")
