@@ -195,6 +195,18 @@ def test_a_press_with_two_names_is_one_press_and_steering_is_none():
     ]
 
 
+def test_any_button_is_told_under_the_button_that_set_it_off():
+    config = 'actions = { start = "any_button", jump = "south" }'
+    script = "0 tap north 3t; 1t tap south 9t; 20t tap south"
+    presses = explained(config, script).presses()
+    assert [(each.control, sorted(each.triggered)) for each in presses] == [
+        ("north", ["start"]),
+        ("south", ["jump"]),
+        ("south", ["jump", "start"]),
+    ]
+    assert presses[0].released_tick == 3
+
+
 def test_presses_of_one_moment_each_get_their_own():
     presses = told('actions = { a = "west", b = "north" }', "0 tap west north; 0 p2 tap north")
     assert sorted((each["player"], each["control"], *each["triggered"]) for each in presses) == [

@@ -189,7 +189,9 @@ def test_a_tap_that_waits_is_buffered_from_its_release():
     assert bars(data, "attack") == ["1 21 active", "19 21 buffered", "21 41 active"]
 
 
-@pytest.mark.parametrize("pause", ["", "7t pause 6t", "7t pause 20t; 9t pause 0", "3t pause 6t"])
+@pytest.mark.parametrize(
+    "pause", ["", "7t pause 6t", "7t pause 20t; 9t pause 0", "3t pause 6t", "7t time_scale 0.5"]
+)
 def test_a_cooldown_is_drawn_up_to_the_tick_on_which_the_next_press_begins(pause):
     config_text = 'actions.a = { bind = "west", duration = "5t", cooldown = "9t", buffer = "1s" }'
     data = drawn(config_text, f"0 tap west 1t; 2t tap west 1t; {pause}")
@@ -203,6 +205,7 @@ def test_a_cooldown_is_drawn_up_to_the_tick_on_which_the_next_press_begins(pause
     [
         ("", ["10 16 lingers", "16 42 off"]),
         ("12t pause 5t", ["10 21 lingers", "21 42 off"]),
+        ("12t time_scale 0.5", ["10 20 lingers", "20 42 off"]),
         ("12t flag ground on", ["10 12 lingers", "12 42 on"]),
         ("20t flag ground on", ["10 16 lingers", "16 20 off", "20 42 on"]),
         ("12t tap south 1t", ["10 12 lingers", "12 42 off"]),

@@ -8,8 +8,9 @@ from inputd.core.config import Config, parse_config
 from inputd.core.config.bindings import names_of_press
 from inputd.core.config.model import Direction
 from inputd.core.config.sequences import format_step
-from inputd.core.controls import STICK_AXES, STICK_DIRECTIONS
+from inputd.core.controls import ANY_BUTTON, STICK_AXES, STICK_DIRECTIONS, is_pressable_button
 from inputd.core.engine import Scene
+from inputd.core.engine.action import Action
 from inputd.core.engine.gestures import Arrival, Completion, Gesture, Press
 from inputd.core.engine.index import BindingIndex
 from inputd.core.engine.sequences import Found, Sequences
@@ -54,6 +55,11 @@ def _parsed(events: Iterable[Event], run: Explanation) -> Iterator[Event]:
         yield ParsedReconfigure(event.time_ns, event.text, configs[-1])
 
 
+def _vagueness(control: str) -> tuple[bool, bool]:
+    """Of the names of one press, the exact one is that which knows of just one other."""
+    return control == ANY_BUTTON, len(names_of_press(control)) != 2
+
+
 class Chronicler:
     def __init__(self, scene: Scene, run: Explanation) -> None:
         self._scene = scene
@@ -64,7 +70,7 @@ class Chronicler:
         self._last_gesture: Gesture | None = None
         self._waits: dict[Stroke, tuple[int, Obstacle]] = {}  # since which tick, and for what
         self._open: dict[Stroke, StrokeFacts] = {}
-        self._cooling: dict[StrokeFacts, int] = {}  # until which moment
+        self._cooling: dict[Action, StrokeFacts] = {}
 
     # What the engine calls
 
@@ -101,10 +107,12 @@ class Chronicler:
             if (stroke := action.waiting) is not None and stroke.obstacle is not None:
                 since_tick, _ = self._waits.get(stroke, (clock.tick, None))
                 self._waits[stroke] = since_tick, stroke.obstacle
-        # A pause moves the end of a timer, so that is worked out anew until it has come.
-        self._cooling = {each: at for each, at in self._cooling.items() if at >= clock.now}
-        for attempt, cooled_at in self._cooling.items():
-            attempt.cooled_tick = clock.next_tick(cooled_at)
+        # A pause or a time scale moves the end of a timer, so that is asked until it has come.
+        for action, attempt in list(self._cooling.items()):
+            if (cooled_at := action.cooled_at()) >= clock.now:
+                attempt.cooled_tick = clock.next_tick(cooled_at)
+            else:
+                del self._cooling[action]
         self._note_flags()
 
     # What the recogniser calls
@@ -113,12 +121,12 @@ class Chronicler:
         by_control = self._add_presses(arrival.reading, arrival.reading.pressed)
         self._physical |= {press: by_control[press.control] for press in arrival.pressed}
         for press in arrival.move(self._down):
-            self._physical[press].released_tick = self._scene.clock.tick
+            self._note_release(press)
         self._note_way(way)
 
     def note_restart(self, down: Sequence[Press], way: Direction) -> None:
         for key in [key for key, press in self._down.items() if press not in down]:
-            self._physical[self._down.pop(key)].released_tick = self._scene.clock.tick
+            self._note_release(self._down.pop(key))
         self._note_way(way)
 
     def note_near(self, completion: Completion, why_not: WhyNot) -> None:
@@ -131,14 +139,16 @@ class Chronicler:
     def _add_presses(
         self, reading: Reading, controls: Sequence[str], aside: str | None = None
     ) -> dict[str, PhysicalPress]:
-        """One press may come under two names, such as key_left_ctrl and key_ctrl."""
+        """One press may come under several names: key_left_ctrl, key_ctrl and any_button."""
         found: dict[str, PhysicalPress] = {}
         axes = self._run.config_at(self._scene.clock.tick).axes if controls else ()
         steering = self._pointing.union(*(axis.controls for axis in axes))
-        for control in sorted(controls, key=lambda each: len(names_of_press(each)) != 2):
+        for control in sorted(controls, key=_vagueness):
             if control in found:
                 continue
             names = names_of_press(control)
+            if ANY_BUTTON in controls and is_pressable_button(control):
+                names.add(ANY_BUTTON)
             press = PhysicalPress(
                 self._scene.clock.tick,
                 reading.time_ns,
@@ -188,7 +198,11 @@ class Chronicler:
             for press in self._behind(self._last_gesture, last.action):
                 press.toggled_off.append(last.action)
         if attempt.trigger and stroke.spec.cooldown_ticks:
-            self._cooling[attempt] = self._scene.actions.by_name[last.action].cooled_at()
+            self._cooling[self._scene.actions.by_name[last.action]] = attempt
+
+    def _note_release(self, press: Press) -> None:
+        if (physical := self._physical[press]).control == press.control:  # and no second name
+            physical.released_tick = self._scene.clock.tick
 
     def _note_way(self, way: Direction) -> None:
         ways = self._facts.ways

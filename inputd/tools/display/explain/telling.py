@@ -62,7 +62,7 @@ def reasons(press: PhysicalPress) -> list[str]:
     actions: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for why in press.why_not:
         actions["no more" if why.action in triggered else "not", _because(why)].append(why.action)
-    for name in press.already_down:
+    for name in (name for name in press.already_down if name not in triggered):
         actions["not", "another of its bindings was down"].append(name)
     rows = [f"{no} {', '.join(names)}: {cause}" for (no, cause), names in actions.items()]
     if not rows and press.fate == "nothing":
