@@ -10,6 +10,7 @@ from tests.support.scripts import mashing
 
 CONFIG = Path(__file__).with_name("inputd.toml")
 KEY = bytes(range(32)).hex()
+_OF_GAME = ("control", "fraction", "conflicts", "heard")
 PADS = """
 2t tap lb
 5t set left_x 0.6 left_y -0.8 right_trigger 0.3
@@ -59,7 +60,12 @@ def stepped(serve):
 
 def engine_edges(lines):
     """A machine that stands still adds synthetic edges, and loses none of the engine's."""
-    return [line for line in lines if "edge" in line and not line.get("synthetic")]
+    return [line for line in plain(lines) if "edge" in line and not line.get("synthetic")]
+
+
+def plain(lines):
+    """Without the fields that only a client with the feature `game` has."""
+    return [{key: line[key] for key in line if key not in _OF_GAME} for line in lines]
 
 
 def is_subsequence(part, whole):
@@ -92,7 +98,7 @@ def test_every_command_through_a_lossy_link_with_a_key_acts_as_in_a_replay(drive
         lines = drive(relay.address, *instructions, "step 100", key=KEY).finish()
     expected = replay(script(PADS, *steps, name="with-commands.script"))
     assert engine_edges(lines) == engine_edges(expected)
-    assert is_subsequence(expected, lines)
+    assert is_subsequence(plain(expected), plain(lines))
 
 
 def test_the_state_follows_the_edges(drive, stepped, script):
