@@ -1,8 +1,8 @@
 """Targets for both ends of the protocol, attacked on connections that are past the handshake.
 
 An input is a series of msgpack values, each a move: a verb and what it takes. The bare words
-"stepped", "keyed" and "sync" set the scene. With a key, a made-up datagram is sealed so that it
-gets past the MAC, unless it is "forged", and then it must change nothing.
+"stepped", "keyed", "sync" and "brings" set the scene. With a key, a made-up datagram is sealed so
+that it gets past the MAC, unless it is "forged", and then it must change nothing.
 """
 
 import tempfile
@@ -28,14 +28,36 @@ from inputd_protocol.lines import Edge, Gap
 from inputd_protocol.ticks import MILLISECOND_NS
 from inputd_protocol.wire import datagrams
 from inputd_protocol.wire.datagrams import Kind, Role
-from inputd_protocol.wire.messages import LENGTH_BYTES, frame
+from inputd_protocol.wire.messages import LENGTH_BYTES, GameConfig, frame
 from inputd_protocol.wire.packing import pack
 from tests.support.lines import Shapes
+from tests.support.vectors import records_of
 
 MAX_MOVES = 40
 _MAX_WAIT_MS = 700  # enough for a silence
 _KEY = bytes(range(32))
 _POLL = {"type": "poll", "number": 1, "clock_ns": 10**9}
+_GAME_TEXT = """\
+flags.grounded = true
+axes = { move = "left_stick", look = { bind = "mouse", scale = 0.5 } }
+actions.jump = ["south", "key_space"]
+actions.dodge = { bind = ["east", "any_button"], unscaled = true }
+actions.attack = { bind = "mouse_left", trigger = "release", rumble = { low = 1, duration = "1s" } }
+"""
+_OF_A_GAME = [
+    {"type": "input", "values": {"key_space": 1.0, "mouse_left": 1.0, "key_p": 1.0}},
+    {"type": "move", "control": "mouse", "dx": 12.0, "dy": -3.0},
+    {"type": "time_scale", "scale": 0.25, "at_tick": 3},
+    {"type": "rumble", "low": 0.5, "high": 1.0, "duration_ms": 120},
+    {"type": "rebind", "action": "move.left", "bind": ["key_a"], "axis": True},
+    {"type": "listen", "action": "jump", "keep": True, "swap": True, "cancel": ["key_escape"]},
+    {"type": "tune", "axis": "look", "scale": 2.0, "invert_y": True, "deadzone": 0.1},
+    {"type": "load_bindings", "text": 'version = 1\n[actions]\njump = ["north"]\n'},
+    {"type": "key_labels", "labels": {"key_w": "Z"}},
+    {"type": "seat", "from_seat": 1, "to_seat": 2},
+    {"type": "focus_lost"},
+    {"type": "config", "name": "again.toml", "data": b""},
+]
 
 
 class Wires(Network):
@@ -57,6 +79,17 @@ class Wires(Network):
         }
         while not all(end.connections for end in self.ends.values()):
             self.exchange()
+        if "brings" in moves:
+            self.bring(_GAME_TEXT.encode())
+
+    def bring(self, data):
+        """A new game takes the place of the old, if its config is taken."""
+        for datagram in self.ends["game"].leave():
+            self.post("game", datagram)
+        config = GameConfig("game.toml", data)
+        end = self.ends["game"] = ClientEnd(self.now_ns, Role.OWN, 1, self.key, config=config)
+        while not (end.connections or end.rejection):
+            self.exchange()
 
     def receive(self, now_ns):
         batch, self.inbox = self.inbox, []
@@ -75,6 +108,7 @@ class Wires(Network):
         for name, end in self.ends.items():
             for datagram in end.flush(self.now_ns):
                 self.post(name, datagram)
+        self.daemon.worker.run_next()
         self.daemon.turn()
         self.daemon.deadline_ns(self.daemon.tick_deadline_ns)
 
@@ -125,6 +159,8 @@ def _attack_daemon(wires, move):
             _forge_to_daemon(wires, _datagram(wires, kind, counter, body), mac)
         case ["join", dict(fields)]:
             _join(wires, fields)
+        case ["bring", bytes(data)] if len(data) < 2**16:
+            wires.bring(data)
         case ["request", "game" | "tool" as name, request]:
             _request(wires.ends[name], request)
         case ["frames", "game" | "tool" as name, int(number), int(clock_ns), int(period_ms)]:
@@ -218,11 +254,14 @@ class _Game(GameInput):
         self.charge("attack"), self.strength("attack"), self.view.cooldown_left(1, "dodge")
         self.finish("attack")
         self.axis("move")
+        self.family(), self.prompt("jump"), self.tuning("move"), self.save_bindings()
+        self.input(key_space=1.0)
 
     def _receive(self):
         if sync := self._end.begin_poll(self._wires.now_ns):
             self._wires.exchange(0)
             sync.finish(self._wires.now_ns)
+        self.view.legends = self._end.legends
         return self._end.pop_lines(self._wires.now_ns), self._end.tick(self._wires.now_ns)
 
     def _send(self, player, command):
@@ -267,6 +306,7 @@ def daemon_seeds():
         ["datagram", Kind.HELLO, 0, {"padding": bytes(128)}],
         ["join", {"role": "own", "player": 2, "resume": 7}],
         ["join", {"role": "watch", "player": 1}],
+        ["join", {"role": "own", "player": 3, "features": ["game"], "config": True}],
         ["request", "game", msgpack.packb({"type": "pause", "ticks": 3})],
         ["wait", 600],
         ["datagram", Kind.LEAVE, 500, {}],
@@ -309,6 +349,12 @@ def calls_seeds():
     leads, follows = ["frames", "game", 1, 0, 16], ["frames", "tool", 1, 5, 16]
     seeds += [[leads, press, ["request", name, _POLL], follows] for name in ("game", "tool")]
     seeds += [whole, ["stepped", *whole], ["keyed", *whole], ["keyed", press, leads, ["wait", 600]]]
+    load = msgpack.packb(_OF_A_GAME[7])
+    parts = [{"type": "part", "data": load[:9]}, {"type": "part", "data": load[9:], "last": True}]
+    of_a_game = [["request", "game", each] for each in (*_OF_A_GAME, *parts)]
+    seeds += [["brings", press, of_a_game[0], each, ["wait", 20]] for each in of_a_game[1:-2]]
+    seeds += [[press, ["bring", _GAME_TEXT.encode()], *of_a_game, ["bring", b"[actions"]]]
+    seeds += [["stepped", "brings", *of_a_game, ["request", "game", requests[2]]]]
     return [write_moves(moves) for moves in seeds]
 
 
@@ -346,4 +392,10 @@ def client_seeds():
     welcome = messages[-5] | {"features": ["sync"]}
     seeds += [["sync", *moves[1:3], ["message", each], ["wait", 0]] for each in (polled, welcome)]
     seeds += [["sync", ["message", polled], *handshake]]
+    seeds += [["brings", ["message", each], ["wait", 0]] for each in _to_a_game()]
     return [*map(write_moves, seeds[: len(moves)]), *_with_and_without_key(seeds[len(moves) :])]
+
+
+def _to_a_game():
+    records = records_of("game/messages", to="client", valid="yes")
+    return [msgpack.unpackb(record.bytes("bytes")[LENGTH_BYTES:]) for record in records]

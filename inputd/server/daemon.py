@@ -7,11 +7,13 @@ from inputd.core.config import Config
 from inputd.core.runner import Runner
 from inputd.io.sources.source import Source
 from inputd.server.drops import DropLog
+from inputd.server.labelling import Labelling
 from inputd.server.network import Network
 from inputd.server.requests import Requests
 from inputd.server.settings import Settings
 from inputd.server.ticker import Ticker
 from inputd.server.udp import MAX_DRAINED
+from inputd.server.worker import ParseWorker
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.ticks import MILLISECOND_NS, earliest
 from inputd_protocol.wire.messages import FEATURES
@@ -31,14 +33,23 @@ class Server:
     ) -> None:
         self.tick_deadline_ns: int | None = 0  # of the next tick on which something can happen
         self.gather_until_ns: int | None = None  # till then, little but acknowledgements will come
+        self.worker = ParseWorker()  # whoever runs its jobs gives the server a turn after each
         self._wait_clients = settings.wait_clients
         self._network = network
         self._now_ns = now_ns
+        labelling = Labelling(runner)
+        labelling.meet(settings.played_seats)
         self._end = DaemonEnd(
-            settings.config.table, settings.key, settings.stepped, features=FEATURES
+            settings.config.table,
+            settings.key,
+            settings.stepped,
+            features=FEATURES,
+            legend_of=labelling.legend,
         )
-        self._ticker = Ticker(runner, settings.stepped, self._end, network, source, now_ns)
-        self._requests = Requests(self._ticker, self._end, settings.allow_feed)
+        self._ticker = Ticker(
+            runner, labelling, settings.stepped, self._end, network, source, now_ns
+        )
+        self._requests = Requests(self._ticker, self._end, self.worker, settings.allow_feed)
         self._drops = DropLog(self._end.dropped)
         self._other_deadline_ns: int | None = None
 
@@ -72,7 +83,8 @@ class Server:
         batch = self._network.receive(now_ns)
         for datagram, address in batch:
             end.receive(now_ns, datagram, address, unread_ns)
-        if end.has_events or not self._ticker.clock.is_running or end.is_backed_up:
+        has_work = end.has_events or self.worker.finished or self._requests.configs.weighed
+        if has_work or not self._ticker.clock.is_running or end.is_backed_up:
             self._handle_requests()
         now_ns = self._now_ns()
         self._network.send(end.flush(now_ns, has_unread=len(batch) >= MAX_DRAINED), now_ns)
@@ -93,7 +105,8 @@ class Server:
         return earliest(earliest(for_tick_ns, self._other_deadline_ns), network_ns)
 
     def reconfigure(self, config: Config) -> None:
-        self._ticker.reconfigure(config)
+        if not self._ticker.has_stopped:
+            self._requests.configs.reload(config, self._ticker.look_at_clock())
         self._plan()
 
     def stop(self) -> None:

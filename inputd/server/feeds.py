@@ -4,6 +4,7 @@ A feeder stamps its events in game time, a little ahead, so that the network's j
 their timing. One that still comes late puts off those behind it too, so that taps stay apart.
 """
 
+from contextlib import suppress
 from typing import Any
 
 from msgspec import Struct, convert
@@ -18,7 +19,9 @@ from inputd.core.runner import MAX_WAITING_EVENTS, Runner
 from inputd.errors import quote
 from inputd.io.journal.records import read_line
 from inputd_protocol.daemon import DaemonEnd
+from inputd_protocol.lines import RumbleChange
 from inputd_protocol.ticks import SECOND_NS, last_tick_due
+from inputd_protocol.wire.messages import FedRumble
 
 MAX_FED_PADS = 128
 MAX_AHEAD_NS = 60 * SECOND_NS
@@ -61,7 +64,7 @@ class _Feed:
         if isinstance(event, Order):
             self.commanded.add(event.player)
         else:
-            event = replace(event, pad=f"feed:{self._number}:{event.pad}")
+            event = replace(event, pad=_prefix(self._number) + event.pad)
             self.pads.note(event)
         self._runner.add(event)
 
@@ -121,6 +124,17 @@ class Feeds:
         if feed := self._feeds.pop(client, None):
             feed.close(now_ns, {each.player for each in self._end.clients() if each.role == "own"})
 
+    def commanded_by(self, client: int) -> set[int]:
+        return self._feeds[client].commanded
+
+    def rumble(self, pad: str, rumble: RumbleChange) -> None:
+        """If that pad is a fed one, tell its feeder."""
+        for number in self._feeds:
+            if (name := pad.removeprefix(_prefix(number))) != pad:
+                with suppress(ValueError):  # its name fills a frame
+                    told = FedRumble(name, rumble.low, rumble.high, rumble.duration_ms)
+                    self._end.tell(number, told)
+
     def unplug_silent(self, now_ns: int) -> None:
         """Sooner than the client is forgotten, so that a dead feeder holds no button for long."""
         if not self._clock.is_running:
@@ -149,6 +163,10 @@ class Feeds:
         new_pads = sum(isinstance(event, Plug) for event in events)
         if new_pads and new_pads + sum(len(f.pads) for f in self._feeds.values()) > MAX_FED_PADS:
             raise ValueError(f"at most {MAX_FED_PADS} pads may be fed")
+
+
+def _prefix(client: int) -> str:
+    return f"feed:{client}:"
 
 
 def _read(record: str, any_seat: bool) -> Fed:

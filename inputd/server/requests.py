@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, convert, to_builtins
@@ -10,10 +11,23 @@ from inputd.core.commands import checked
 from inputd.core.events import GameLost, Order
 from inputd.core.runner import MAX_WAITING_EVENTS
 from inputd.errors import no_such
+from inputd.server.configs import Configs, cause_of
 from inputd.server.status import gather_status
 from inputd.server.ticker import Ticker
-from inputd_protocol.daemon import Called, Commanded, DaemonEnd, Joined, Left, PlayerLost, Polling
+from inputd.server.worker import ParseWorker
+from inputd_protocol.commands import Command, Listen, LoadBindings, Rebind, Tune
+from inputd_protocol.daemon import (
+    Brought,
+    Called,
+    Commanded,
+    DaemonEnd,
+    Joined,
+    Left,
+    PlayerLost,
+    Polling,
+)
 from inputd_protocol.daemon.events import ClientEvent, ClientInfo
+from inputd_protocol.ticks import tick_taking
 
 if TYPE_CHECKING:
     from inputd.server.feeds import Feeds
@@ -27,12 +41,18 @@ class SeatParams(Struct, frozen=True):
 
 
 class Requests:
-    def __init__(self, ticker: Ticker, end: DaemonEnd, allow_feed: bool) -> None:
+    def __init__(
+        self, ticker: Ticker, end: DaemonEnd, worker: ParseWorker, allow_feed: bool
+    ) -> None:
+        self.configs = Configs(ticker.runner.config, ticker, end, worker)
         self.feeds: Feeds | None = None
         if allow_feed:
             from inputd.server import feeds  # with the journal's reader, which slows the start
 
             self.feeds = feeds.Feeds(ticker.runner, ticker.clock, end)
+            ticker.rumble_fed = self.feeds.rumble
+        self._worker = worker
+        self._labelling = ticker.labelling
         self._runner = ticker.runner
         self._clock = ticker.clock
         self._end = end
@@ -45,21 +65,35 @@ class Requests:
         }
 
     def handle_all(self, now_ns: int) -> None:
+        while self._worker.finished:
+            self._worker.finished.popleft()(now_ns)
+        self._handle_events(now_ns)
+        if self.configs.weighed:
+            self.configs.weigh(now_ns)
+            self._handle_events(now_ns)
+
+    def _handle_events(self, now_ns: int) -> None:
         """Whatever a request raises fails that request alone."""
-        for event in self._end.pop_events():
-            try:
-                self._handle(event, now_ns)
-            except Exception as error:
-                if not isinstance(event, Commanded | Called | Polling):
-                    raise
-                self._fail(event, error)
+        while events := self._end.pop_events():
+            for event in events:
+                try:
+                    self._handle(event, now_ns)
+                except Exception as error:
+                    if not isinstance(event, Commanded | Called | Polling):
+                        raise
+                    self._fail(event, error)
 
     def _handle(self, event: ClientEvent, now_ns: int) -> None:
         match event:
             case Polling() if self._sync is not None:
                 self._sync.poll(event, now_ns)
+            case Commanded(client, LoadBindings() as load):
+                finish = partial(self._load_bindings, event)
+                self._worker.submit(client.number, partial(checked, load), finish)
             case Commanded():
-                self._command(event, now_ns)
+                self._command(event, checked(event.command), now_ns)
+            case Brought():
+                self.configs.bring(event.client.number, event.config)
             case Called():
                 self._call(event, now_ns)
             case PlayerLost():
@@ -70,10 +104,7 @@ class Requests:
                 self._forget(event, now_ns)
 
     def _fail(self, request: Commanded | Called | Polling, error: Exception) -> None:
-        cause = str(error)
-        if not isinstance(error, ValueError):
-            log.error("a request from %s failed", request.client.address, exc_info=error)
-            cause = f"the daemon met an error of its own, which is in its log: {error!r}"
+        cause = cause_of(error, f"a request from {request.client.address}")
         if isinstance(request, Called):
             self._end.fail(request, cause)
         elif isinstance(request, Commanded):
@@ -81,17 +112,37 @@ class Requests:
 
     def _forget(self, left: Left, now_ns: int) -> None:
         _log_client(left.client, f"left: {left.reason}")
+        self._worker.cancel(left.client.number)
+        self.configs.forget(left.client.number, now_ns)
         if self.feeds is not None:
             self.feeds.close(left.client.number, now_ns)
         if self._sync is not None:
             self._sync.forget(left.client.number)
 
-    def _command(self, commanded: Commanded, now_ns: int) -> None:
+    def _load_bindings(
+        self, commanded: Commanded, result: Command | Exception, now_ns: int
+    ) -> None:
+        client = commanded.client.number
+        if self._end.client(client) is None:
+            return
+        try:
+            if isinstance(result, Exception):
+                raise result
+            self._command(commanded, result, now_ns)
+        except Exception as error:
+            self._fail(commanded, error)
+        self._end.resume(now_ns, client)
+
+    def _command(self, commanded: Commanded, command: Command, now_ns: int) -> None:
         player = commanded.client.player
         assert player is not None, "only an owner's commands get this far"
         if self._runner.waiting >= MAX_WAITING_EVENTS:
             raise ValueError(f"{MAX_WAITING_EVENTS:,} commands already wait for a tick")
-        self._runner.add(Order(self._clock.stamp_ns(now_ns), player, checked(commanded.command)))
+        time_ns = self._clock.stamp_ns(now_ns)
+        self._labelling.meet([player])
+        self._runner.add(Order(time_ns, player, command))
+        if isinstance(command, Rebind | Listen | Tune | LoadBindings):
+            self._end.settle_at(commanded, tick_taking(time_ns, self._runner.tick_hz))
 
     def _call(self, called: Called, now_ns: int) -> None:
         if called.method not in self._methods:
@@ -118,7 +169,9 @@ class Requests:
     def _feed(self, called: Called, now_ns: int) -> Any:
         if self.feeds is None:
             raise ValueError("the daemon takes no fed input. Start it with `serve --allow-feed`")
-        return self.feeds.receive(called.client.number, called.params, now_ns)
+        result = self.feeds.receive(called.client.number, called.params, now_ns)
+        self._labelling.meet(self.feeds.commanded_by(called.client.number))
+        return result
 
 
 def _log_client(client: ClientInfo, what: str) -> None:

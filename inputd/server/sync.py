@@ -12,12 +12,16 @@ that costs a round trip, so for a steady game the daemon cuts a little before th
 
 A client that does not lead is *in step* if it polls in the leader's frame, as a second player of
 the same game does. It gets the same answers, and if it polls first, its request cuts.
+
+A game passes on its keys and mouse just before it polls, which is after any foreseen cut. So while
+a player in step has any of those bound, every frame is ASKED.
 """
 
 from collections import deque
 
 from inputd.core.clocks import RealClock
 from inputd.core.frames import Frames, Pace
+from inputd.core.runner import Runner
 from inputd_protocol.daemon import DaemonEnd, Polling
 from inputd_protocol.ticks import MILLISECOND_NS
 from inputd_protocol.wire import limits
@@ -28,13 +32,15 @@ CUT_AHEAD_NS = 800_000  # beyond a round trip: time to wake and run the tick, an
 SAME_FRAME_NS = 2 * MILLISECOND_NS
 
 _REMEMBERED_POLLS = 64
+_CLOCK_JUMP_NS = 100 * MILLISECOND_NS
 
 
 class _Member:
     """A client that syncs."""
 
-    def __init__(self, number: int, tick_hz: int) -> None:
+    def __init__(self, number: int, owned: int | None, tick_hz: int) -> None:
         self.number = number
+        self.owned = owned  # a player
         self.pace = Pace(tick_hz)
         self.asked = 0  # the number of its latest poll
         self.answered = 0
@@ -49,7 +55,10 @@ class _Member:
         self.asked = polling.poll.number
         self.pace.note_poll(polling.poll.clock_ns)
         self.round_trip_ns = polling.least_round_trip_ns
-        self._offsets_ns.append(now_ns - polling.poll.clock_ns)
+        offset_ns = now_ns - polling.poll.clock_ns
+        if self._offsets_ns and abs(offset_ns - self._offsets_ns[-1]) > _CLOCK_JUMP_NS:
+            self._offsets_ns.clear()
+        self._offsets_ns.append(offset_ns)
         self.polled_ns = polling.poll.clock_ns + min(self._offsets_ns)
 
     def shares_frame_with(self, other: "_Member") -> bool:
@@ -61,12 +70,12 @@ class _Member:
 class FrameSync:
     """Around each `advance` of the clock, call `before_ticks` and `after_ticks`."""
 
-    def __init__(self, clock: RealClock, tick_hz: int, end: DaemonEnd) -> None:
+    def __init__(self, clock: RealClock, runner: Runner, end: DaemonEnd) -> None:
         self.deadline_ns: int | None = None  # when a turn is needed: to cut, or to take back
         self._clock = clock
-        self._tick_hz = tick_hz
+        self._runner = runner
         self._end = end
-        self._frames = Frames(clock, tick_hz)
+        self._frames = Frames(clock, runner.tick_hz)
         self._members: dict[int, _Member] = {}
         self._leader: _Member | None = None
         self._owed: dict[_Member, int] = {}  # an answer after the next ticks, with its number
@@ -79,10 +88,11 @@ class FrameSync:
 
     def poll(self, polling: Polling, now_ns: int) -> None:
         number = polling.client.number
-        member = self._members.get(number) or _Member(number, self._tick_hz)
+        owned = polling.client.player if polling.client.role is Role.OWN else None
+        member = self._members.get(number) or _Member(number, owned, self._runner.tick_hz)
         self._members[number] = member
         member.note(polling, now_ns)
-        self._choose_leader(member, polling.client.role is Role.OWN, now_ns)
+        self._choose_leader(member, owned is not None, now_ns)
         starts_frame = self._lead(member) if member is self._leader else self._follow(member)
         if member.answered < member.asked:
             self._owed[member] = member.asked
@@ -168,9 +178,12 @@ class FrameSync:
                 each.polled_ns for each in self._in_step() if each is leader or each.polls_first
             )
             cut_ns = polls_ns + pace.period_ns
-            if pace.is_steady:
+            if pace.is_steady and not any(map(self._passes_input, self._in_step())):
                 self.deadline_ns = cut_ns = cut_ns - leader.round_trip_ns - CUT_AHEAD_NS
             self._frames.expect(cut_ns, pace)
+
+    def _passes_input(self, member: _Member) -> bool:
+        return member.owned is not None and bool(self._runner.legend(member.owned).passed)
 
     def _in_step(self) -> list[_Member]:
         return [member for member in self._members.values() if member.is_in_step]

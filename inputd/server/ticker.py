@@ -8,12 +8,13 @@ from inputd.core.config import Config
 from inputd.core.runner import Runner
 from inputd.errors import quote
 from inputd.io.sources.source import Source
+from inputd.server.labelling import Labelling
 from inputd.server.network import Network
 from inputd.server.overload import MAX_LINES_AT_ONCE, Overload
 from inputd.server.sync import FrameSync
 from inputd_protocol.daemon import DaemonEnd
-from inputd_protocol.lines import Line, PadChange
-from inputd_protocol.ticks import earliest
+from inputd_protocol.lines import Line, PadChange, RumbleChange
+from inputd_protocol.ticks import MILLISECOND_NS, earliest, tick_taking
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,7 @@ class Ticker:
     def __init__(
         self,
         runner: Runner,
+        labelling: Labelling,
         stepped: bool,
         end: DaemonEnd,
         network: Network,
@@ -31,15 +33,17 @@ class Ticker:
         now_ns: Callable[[], int],
     ) -> None:
         self.runner = runner
+        self.labelling = labelling
         self.clock = SteppedClock(runner) if stepped else RealClock(runner)
         self.overload = Overload(end)
         self.sync = (
-            FrameSync(self.clock, runner.tick_hz, end)
-            if isinstance(self.clock, RealClock)
-            else None
+            FrameSync(self.clock, runner, end) if isinstance(self.clock, RealClock) else None
         )
         self.has_stopped = False
+        self.rumble_fed: Callable[[str, RumbleChange], None] | None = None  # given a pad
         self._end = end
+        self._tick = -1  # the last that was published
+        self._rumbled: dict[int, list[str]] = {}  # by player, the pads that may still rumble
         self._network = network
         self._source = source
         self._now_ns = now_ns
@@ -87,11 +91,13 @@ class Ticker:
         self.overload.note(now_ns, self._now_ns(), game_ns, clock.behind_ns)
         return has_sent
 
-    def reconfigure(self, config: Config) -> None:
-        if not self.has_stopped:
-            self.runner.reconfigure(self.clock.stamp_ns(self.look_at_clock()), config)
-            if self._source is not None:
-                self._source.configure(config)
+    def reconfigure(self, config: Config, now_ns: int) -> int:
+        """Gives the tick that takes it."""
+        time_ns = self.clock.stamp_ns(now_ns) if self.clock.started else 0
+        self.runner.reconfigure(time_ns, config)
+        if self._source is not None:
+            self._source.configure(config)
+        return tick_taking(time_ns, self.runner.tick_hz)
 
     def stop(self) -> None:
         """Close every activation on one last tick, which does not wait for its time."""
@@ -106,21 +112,47 @@ class Ticker:
         return now_ns
 
     def _publish(self, tick: int, lines: Sequence[Line]) -> bool:
-        now_ns = self._now_ns()
-        batch = self._end.publish(now_ns, tick, lines)
+        kinds = set(map(type, lines))
+        if PadChange in kinds:
+            self.labelling.meet(line.player for line in lines if type(line) is PadChange)
+        relabelled = self.labelling.pop_changed() if tick != self._tick else ()
+        self._tick, now_ns = tick, self._now_ns()
+        batch = self._end.publish(now_ns, tick, lines, relabelled)
         self._network.send(batch, now_ns)
-        if lines:
-            _log_pads(lines)
-            if self._source is not None:
-                self._source.want(self.runner.rebound_controls)
+        if PadChange in kinds or RumbleChange in kinds:
+            self._see_to_pads(lines)
+        if lines and self._source is not None:
+            self._source.want(self.runner.rebound_controls)
         if self.runner.closed:
             self.has_stopped = True
             self._end.close(now_ns)
         return bool(batch)
 
+    def _see_to_pads(self, lines: Sequence[Line]) -> None:
+        rumbles: dict[int, RumbleChange] = {}  # each player's last replaces those before it
+        for line in lines:
+            if type(line) is PadChange:
+                verb = "has" if line.plugged else "has lost"
+                log.info("player %d %s the pad %s", line.player, verb, quote(line.name))
+                self._quiet_pads_that_left(line)
+            elif type(line) is RumbleChange:
+                rumbles[line.player] = line
+        for player, rumble in rumbles.items():
+            self._rumbled[player] = self.runner.pads_of(player)
+            self._rumble(self._rumbled[player], rumble)
 
-def _log_pads(lines: Sequence[Line]) -> None:
-    for line in lines:
-        if type(line) is PadChange:
-            verb = "has" if line.plugged else "has lost"
-            log.info("player %d %s the pad %s", line.player, verb, quote(line.name))
+    def _quiet_pads_that_left(self, change: PadChange) -> None:
+        """No later line of their old player could stop them."""
+        if rumbled := self._rumbled.get(change.player):
+            seated = self.runner.pads_of(change.player)
+            self._rumbled[change.player] = [pad for pad in rumbled if pad in seated]
+            stop = RumbleChange(change.tick, change.time_ns, change.player, 0.0, 0.0, 0)
+            self._rumble([pad for pad in rumbled if pad not in seated], stop)
+
+    def _rumble(self, pads: list[str], rumble: RumbleChange) -> None:
+        for pad in pads:
+            if self._source is not None:
+                duration_ns = rumble.duration_ms * MILLISECOND_NS
+                self._source.rumble(pad, rumble.low, rumble.high, duration_ns)
+            if self.rumble_fed is not None:
+                self.rumble_fed(pad, rumble)

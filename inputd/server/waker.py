@@ -4,6 +4,7 @@ import asyncio
 import select
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from inputd.core.config import Config
@@ -25,6 +26,7 @@ class Waker:
         self._socket = _SocketWatch(socket_fd, partial(self._wake, server.turn))
 
     def start(self) -> None:
+        self._server.worker.start(self._wake_from_thread)
         self._wake(self._server.turn)
 
     def stop(self) -> None:
@@ -37,6 +39,10 @@ class Waker:
         self._watch_pads(False)
         self._socket.close()
         self._alarm.close()
+
+    def _wake_from_thread(self) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            self._loop.call_soon_threadsafe(self._wake, self._server.turn)
 
     def _wake(self, act: Callable[[], object]) -> None:
         if self.finished.done():

@@ -95,7 +95,7 @@ def test_a_client_rests_for_a_second_by_the_clock_and_then_tries_three_more_time
         daemon.say(tick=tick)
         frames.append(daemon.frame(after_ms=100))
     assert waits(frames) == [True] * 3 + [False] * 9 + [True] * 3 + [False] * 3
-    assert [each.tick for each in frames[2:5]] == [22, 23, 24]
+    assert [each.tick for each in frames[:5]] == [10, 10, 22, 23, 24]
 
 
 def test_an_answer_in_time_wipes_out_the_earlier_waits(daemon):

@@ -1,4 +1,5 @@
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,17 +24,24 @@ class Pairing(NamedTuple):
         return f"{self.client_version}-{self.client}-on-{self.daemon_version}"
 
 
-def pairings(scenario):
-    yield from map(Pairing, CLIENTS)
+def clients_with(feature):
+    drivers = {name: import_module(f"tests.conformance.drivers.{name}") for name in CLIENTS}
+    return [name for name in CLIENTS if feature in (None, *getattr(drivers[name], "FEATURES", ()))]
+
+
+def pairings(scenario, feature):
+    clients = clients_with(feature)
+    yield from map(Pairing, clients)
     for release in (each for each in RELEASED if each.has_scenario(scenario)):
         mixed = [Pairing(client, release) for client in (*release.clients, LINKED)]
-        mixed += [Pairing(client, TREE, release) for client in CLIENTS]
+        mixed += [Pairing(client, TREE, release) for client in clients]
         yield from (pytest.param(each, marks=pytest.mark.release) for each in mixed)
 
 
 def pytest_generate_tests(metafunc):
     if "pairing" in metafunc.fixturenames:
-        metafunc.parametrize("pairing", list(pairings(metafunc.function.__name__)), ids=str)
+        found = pairings(metafunc.function.__name__, getattr(metafunc.module, "NEEDS", None))
+        metafunc.parametrize("pairing", list(found), ids=str)
 
 
 @pytest.fixture(scope="session")
@@ -56,21 +64,29 @@ def serve(pairing):
 
 
 @pytest.fixture
-def drive(pairing, driver_commands, request):
-    driver_command = driver_commands(pairing.client, pairing.client_version)
+def drive(pairing, driver_commands, start_driver):
+    driver_commands(pairing.client, pairing.client_version)  # built before any daemon waits for it
+    return partial(start_driver, pairing.client, pairing.client_version)
 
+
+@pytest.fixture
+def start_driver(driver_commands, request):
     def start(
+        client,
+        version,
         address,
         *instructions,
         role="own",
         player=1,
         timeout_s=PATIENCE_S,
         key=None,
+        config=None,
         env=None,
         under=(),
     ):
         arguments = [address, role, str(player), str(int(timeout_s * 1000)), *filter(None, [key])]
-        driver = Driver([*under, *driver_command, *arguments], instructions, env or {})
+        env = (env or {}) | ({"DRIVER_CONFIG": str(config)} if config else {})
+        driver = Driver([*under, *driver_commands(client, version), *arguments], instructions, env)
         request.addfinalizer(driver.stop)
         return driver
 

@@ -161,7 +161,7 @@ def test_request_that_is_malformed_is_refused_and_the_next_applied():
 def test_commands_that_cannot_leave_are_bounded():
     game = Network().join()
     command = Rebind("attack", ("x" * 60_000,))
-    for _ in range(17):
+    for _ in range(18):
         game.end.command(command)
     with pytest.raises(BufferError):
         game.end.command(command)

@@ -11,6 +11,7 @@ from inputd_protocol.daemon import Commanded, DaemonEnd
 from inputd_protocol.ticks import MILLISECOND_NS as MS
 from inputd_protocol.ticks import SECOND_NS
 from inputd_protocol.wire.datagrams import Role
+from inputd_protocol.wire.messages import GameConfig
 from tests.support.lines import TABLE
 
 
@@ -100,11 +101,11 @@ class Daemon(Node):
 
 
 class Game(Node):
-    def __init__(self, network, role, player, key, weather, sync=False):
+    def __init__(self, network, role, player, key, weather, sync, config):
         super().__init__(network)
         self.weather = weather
         self.address = None
-        self._options = role, player, key, network.random.randbytes, sync
+        self._options = role, player, key, network.random.randbytes, sync, config
         self.restart()
 
     def restart(self):
@@ -153,11 +154,12 @@ class Network:
         self._record = record
         self._agenda = []
 
-    def start(self, role=Role.OWN, player=1, weather=CALM, sync=False):
-        return Game(self, role, player, self._key, weather, sync)
+    def start(self, role=Role.OWN, player=1, weather=CALM, sync=False, config=None):
+        brought = None if config is None else GameConfig("game.toml", config.encode())
+        return Game(self, role, player, self._key, weather, sync, brought)
 
-    def join(self, role=Role.OWN, player=1, weather=CALM, sync=False):
-        game = self.start(role, player, weather, sync)
+    def join(self, role=Role.OWN, player=1, weather=CALM, sync=False, config=None):
+        game = self.start(role, player, weather, sync, config)
         self.run_until(lambda: game.end.connections)
         self.run(ms=1)
         return game

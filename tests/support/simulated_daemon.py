@@ -13,6 +13,8 @@ class Pads:
     """A source whose reports are stamped as a kernel would."""
 
     def __init__(self, daemon):
+        self.config = None
+        self.rumbles = []
         self._daemon = daemon
         self._events = []
         self._plugged = set()
@@ -34,7 +36,11 @@ class Pads:
 
     def want(self, controls): ...
 
-    def configure(self, config): ...
+    def configure(self, config):
+        self.config = config
+
+    def rumble(self, *rumble):
+        self.rumbles.append(rumble)
 
 
 class SimulatedDaemon:
@@ -46,6 +52,7 @@ class SimulatedDaemon:
         self.journal = []
         self.pads = Pads(self)
         self.turns = self.datagrams = 0
+        self.parses = True  # whether the worker's thread gets to run
         self._datagram_ns, self._event_ns = datagram_ns, event_ns
         self._inbox = []
         self._busy_until_ns = 0
@@ -97,7 +104,7 @@ class SimulatedDaemon:
         self._busy_until_ns = self._now_ns() + self._event_ns
 
     def _ring(self, at_ns):
-        if at_ns != self._alarm_ns:
+        if at_ns != self._alarm_ns or self.network.daemon is not self:  # another took its place
             return
         self._alarm_ns = None
         if self._busy_until_ns > at_ns:
@@ -105,6 +112,8 @@ class SimulatedDaemon:
             return
         self.turns += 1
         self.server.turn()
+        if self.parses and self.server.worker.run_next():
+            self.wake_soon(self._now_ns() + 2000)
         self._busy_until_ns = self._now_ns() + 1000
         if (deadline_ns := self.server.deadline_ns(self.server.tick_deadline_ns)) is not None:
             self.wake_soon(deadline_ns)

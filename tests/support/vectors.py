@@ -21,10 +21,15 @@ class Record:
         return bytes.fromhex(self.words[word]) if word in self.words else None
 
 
-def each(file, **wanted):
+def records_of(file, **wanted):
     texts = (VECTORS / f"{file}.txt").read_text("ascii").split("\nname ")[1:]
     records = [record for record in map(Record, texts) if wanted.items() <= record.words.items()]
     assert records
+    return records
+
+
+def each(file, **wanted):
+    records = records_of(file, **wanted)
     return pytest.mark.parametrize("record", records, ids=lambda record: record.name)
 
 

@@ -15,6 +15,7 @@ from inputd_client.base import (
     seconds_left,
     seconds_until,
 )
+from inputd_client.game_config import ConfigPath
 from inputd_client.sockets import connect, resolve
 from inputd_protocol.lines import Edge, Goodbye, Line
 
@@ -36,8 +37,11 @@ class AsyncClient(BaseClient):
         key: str | None = None,
         timeout: float = 5.0,
         sync: bool = False,
+        config: ConfigPath | None = None,
     ) -> None:
-        super().__init__(address, player, watch=watch, key=key, timeout=timeout, sync=sync)
+        super().__init__(
+            address, player, watch=watch, key=key, timeout=timeout, sync=sync, config=config
+        )
         self._keeper: asyncio.Task[None] | None = None
         self._flush_wanted = asyncio.Event()
         self._changed = asyncio.Event()
@@ -94,8 +98,9 @@ class AsyncClient(BaseClient):
         """See the last commands through, and free the player."""
         if self._is_forked:
             return
+        self._release_motion()
         try:
-            await self._wait_for(lambda: not (self.connected and self._end.backlog_bytes), LINGER_S)
+            await self._wait_for(self._has_sent_all, LINGER_S)
         finally:
             self._closed = True
             self._changed.set()

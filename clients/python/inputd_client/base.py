@@ -14,10 +14,12 @@ from typing import Literal, NoReturn, SupportsIndex, cast
 from inputd_client.clock import monotonic_ns
 from inputd_client.defaults import find_address, find_key
 from inputd_client.errors import ConnectError, refused
+from inputd_client.game_config import ConfigPath, read_game_config
 from inputd_client.sockets import has_moved, wait_readable
 from inputd_protocol.address import format_address
 from inputd_protocol.client import ClientEnd
-from inputd_protocol.commands import Command
+from inputd_protocol.client.end import TOO_OLD
+from inputd_protocol.commands import Command, Move
 from inputd_protocol.game_input import GameInput, tick_count
 from inputd_protocol.lines import Edge, Gap, Line, TableChange
 from inputd_protocol.table import MAX_PLAYERS, Table
@@ -41,6 +43,16 @@ logger = logging.getLogger(__name__)
 _clients: "weakref.WeakSet[BaseClient]" = weakref.WeakSet()
 
 
+class _Movers(threading.local):
+    """The clients that hold back motion which this thread gave them."""
+
+    def __init__(self) -> None:
+        self.clients: weakref.WeakSet[BaseClient] = weakref.WeakSet()
+
+
+_movers = _Movers()
+
+
 class _ForkedLock:
     """What a child has for the lock, which a thread that it did not inherit may be holding."""
 
@@ -60,6 +72,7 @@ class BaseClient(GameInput):
         key: str | None = None,
         timeout: float = 5.0,
         sync: bool = False,
+        config: ConfigPath | None = None,
     ) -> None:
         super().__init__(Table(tick_hz=1))
         self._host, self._port = find_address(address)
@@ -69,7 +82,10 @@ class BaseClient(GameInput):
         self._role, wanted = self._role_for(player, watch)
         if wanted is not None and wanted not in range(1, MAX_PLAYERS + 1):
             raise refused(self._address, "player", wanted, self._has_key)
-        self._end = ClientEnd(monotonic_ns(), self._role, wanted, secret, sync=sync)
+        if config is not None and watch:
+            raise refused(self._address, "config", wanted, self._has_key)
+        brought = None if config is None else read_game_config(config)
+        self._end = ClientEnd(monotonic_ns(), self._role, wanted, secret, sync=sync, config=brought)
         self._lock = threading.RLock()  # around every use of `_end`
         self._timeout_s = timeout
         self._socket: socket.socket | None = None
@@ -90,7 +106,7 @@ class BaseClient(GameInput):
     @property
     def connected(self) -> bool:
         """False while the daemon is silent or gone. The client keeps trying."""
-        return self._end.is_connected and not self._closed
+        return self._end.is_connected and self._end.has_welcome and not self._closed
 
     @property
     def synced(self) -> bool:
@@ -124,11 +140,21 @@ class BaseClient(GameInput):
             raise ValueError(f'player is a whole number, or "any" to own one, not {player!r}')
         return Role.WATCH if watch else Role.OWN, int(player)
 
+    def _require_game(self, call: str) -> None:
+        if self._end.welcome is None:
+            raise RuntimeError(f"{call} needs a connection. Enter `async with` first")
+        if not self._end.has_game:
+            raise RuntimeError(f"{self._address}: {call} {TOO_OLD}")
+
     def _receive(self) -> tuple[list[Line], int]:
+        # The first poll of a frame runs the tick of every player, so all their motion goes first.
+        while _movers.clients:
+            _movers.clients.pop()._release_motion()
         with self._lock:
             now_ns = monotonic_ns()
             if not self._closed and self._socket is not None:
                 self._catch_up(self._socket, now_ns)
+            self.view.legends = self._end.legends
             return self._end.pop_lines(now_ns), self._end.tick(now_ns)
 
     def _catch_up(self, udp: socket.socket, now_ns: int) -> None:
@@ -153,8 +179,18 @@ class BaseClient(GameInput):
         if self._role is not Role.OWN:
             raise RuntimeError("a client that only watches can give no commands")
         with self._lock:
+            was_summing = isinstance(command, Move) and self._end.holds_motion
             self._end.command(command)
-            self._flush_soon()
+            if not was_summing:
+                self._flush_soon()
+            if self._end.holds_motion:
+                _movers.clients.add(self)
+
+    def _release_motion(self) -> None:
+        if self._end.holds_motion and not self._closed:
+            with self._lock:
+                self._end.release_motion()
+                self._flush_soon()
 
     def _player(self, player: int | None) -> int:
         number = super()._player(player)
@@ -166,6 +202,8 @@ class BaseClient(GameInput):
         """Whether the first snapshot is in. Raises if a refusal means that it never will be."""
         if self._end.connections:
             return True
+        if self._end.rejection is not None:
+            raise self._failure()
         if self._end.refusal is not None:
             self._first_refused_ns = self._first_refused_ns or monotonic_ns()
             may_pass = self._end.refusal in ("owned", "full")
@@ -176,11 +214,14 @@ class BaseClient(GameInput):
     def _apply_welcome(self) -> None:
         assert self._end.welcome
         self.view.apply(TableChange(0, 0, self._end.welcome.table))
+        self.view.legends = self._end.legends
         self.player = self._end.player or 1
 
     def _failure(self) -> ConnectError:
         if self._end.refusal is not None:
             return refused(self._address, self._end.refusal, self._end.player, self._has_key)
+        if self._end.rejection is not None:
+            return ConnectError(f"{self._address}: {self._end.rejection}", "config")
         return ConnectError(
             f"{self._address}: nobody is listening, or no answer came in {self._timeout_s:g} s. "
             "Is `inputd serve` running?"
@@ -270,7 +311,11 @@ class BaseClient(GameInput):
         )
 
     def _has_news(self) -> bool:
-        return self._end.has_lines or bool(self._arrived) or self._closed
+        has_legends = self.view.legends is not self._end.legends
+        return self._end.has_lines or bool(self._arrived) or has_legends or self._closed
+
+    def _has_sent_all(self) -> bool:
+        return not (self.connected and self._end.has_unacknowledged)
 
     def _needs_new_socket(self, udp: socket.socket) -> bool:
         """The daemon's name may have moved, or this machine's own address."""
@@ -288,9 +333,10 @@ class BaseClient(GameInput):
         end = self._end
         while end.warnings:
             logger.warning("inputd refused %s", printable(end.warnings.popleft()))
-        if end.connections and end.refusal not in (None, self._logged_refusal):
+        refusal = end.refusal or end.rejection
+        if end.connections and refusal not in (None, self._logged_refusal):
             logger.warning("cannot reconnect to %s", self._failure())
-        self._logged_refusal = end.refusal
+        self._logged_refusal = refusal
 
 
 def _disown_all() -> None:

@@ -10,6 +10,7 @@ from typing import Self
 
 from inputd_client.base import LINGER_S, MAX_DRAINED, BaseClient, PlayerChoice, seconds_left
 from inputd_client.clock import monotonic_ns
+from inputd_client.game_config import ConfigPath
 from inputd_client.sockets import connect, resolve, wait_readable
 from inputd_protocol.lines import Edge
 from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS
@@ -28,6 +29,7 @@ class Client(BaseClient):
     none, and follows `player` or else all. `address` defaults to the variable `INPUTD_ADDRESS`, or
     else 127.0.0.1:7477, and `key` to `INPUTD_KEY`, or else the file that `INPUTD_KEY_FILE` names.
     With `sync`, the game's frame is the tick: `poll()` has the input up to that moment.
+    `config` is the path of the game's own config, whose actions the daemon then goes by.
     """
 
     _socket: socket.socket
@@ -41,8 +43,11 @@ class Client(BaseClient):
         key: str | None = None,
         timeout: float = 5.0,
         sync: bool = False,
+        config: ConfigPath | None = None,
     ) -> None:
-        super().__init__(address, player, watch=watch, key=key, timeout=timeout, sync=sync)
+        super().__init__(
+            address, player, watch=watch, key=key, timeout=timeout, sync=sync, config=config
+        )
         deadline_s = self._connect_deadline_s()
         self._socket = self._open_first_socket(deadline_s)
         self._alarm, self._alarm_button = socket.socketpair()
@@ -87,7 +92,8 @@ class Client(BaseClient):
         """See the last commands through, and free the player."""
         if self._is_forked:
             return
-        self._wait_for(lambda: not (self.connected and self._end.backlog_bytes), LINGER_S)
+        self._release_motion()
+        self._wait_for(self._has_sent_all, LINGER_S)
         with self._lock:
             if self._closed:
                 return
@@ -167,7 +173,8 @@ class Client(BaseClient):
                 self._asleep_until_ns = self._flush()
                 return [self._alarm, self._socket]
             # A command from another thread, while the game waits, is resent from here.
-            resend_ns = self._flush() if self._end.backlog_bytes else self._attended_until_ns
+            is_sending = self._end.backlog_bytes or self._end.holds_motion
+            resend_ns = self._flush() if is_sending else self._attended_until_ns
             self._asleep_until_ns = min(resend_ns, self._attended_until_ns)
             return [self._alarm]
 

@@ -10,12 +10,13 @@ _CAUSES = {
     "version": "the daemon speaks another version of the protocol. Update the older of the two",
     "full": "the daemon is full, with no room for another client or no player left to own",
     "owned": "player {player} is already owned by another game. Choose another, or only watch",
+    "config": "only a game that owns a player may bring a config. To watch, give none",
     "player": f"no such player: {{player}}. Players count from 1 to {MAX_PLAYERS}",
 }
 
 
 class ConnectError(ConnectionError):
-    """`reason` is `key`, `version`, `full`, `owned`, `player` or `unreachable`."""
+    """`reason` is `key`, `version`, `full`, `owned`, `player`, `config` or `unreachable`."""
 
     def __init__(self, message: str, reason: str = "unreachable") -> None:
         super().__init__(printable(message))

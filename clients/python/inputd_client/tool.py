@@ -8,7 +8,7 @@ from inputd_client.client import Client
 from inputd_client.errors import ConnectError
 from inputd_protocol.wire.datagrams import Role
 from inputd_protocol.wire.limits import WINDOW_BYTES
-from inputd_protocol.wire.messages import Call
+from inputd_protocol.wire.messages import Call, FedRumble
 from inputd_protocol.wording import printable
 
 
@@ -54,6 +54,13 @@ class Tool(Client):
     def notify(self, method: str, params: dict[str, Any]) -> None:
         """Call without a reply. While there is no connection, the call is dropped."""
         self._request(Call(method, params))
+
+    def pop_rumbles(self) -> list[FedRumble]:
+        """What the pads that it feeds have been told to do since the last call."""
+        with self._lock:
+            rumbles = list(self._end.fed_rumbles)
+            self._end.fed_rumbles.clear()
+        return rumbles
 
     def _role_for(self, player: PlayerChoice, watch: bool) -> tuple[Role, int | None]:
         return (Role.TOOL, None) if player is None else super()._role_for(player, watch)

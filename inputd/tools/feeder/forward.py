@@ -15,7 +15,7 @@ from inputd_protocol.ticks import MILLISECOND_NS
 
 log = logging.getLogger(__name__)
 
-_IDLE_S = 0.1
+_IDLE_S = 0.01  # the longest that a rumble waits
 # The estimate of the daemon's clock wobbles. Following every wobble would bend the pad's timing.
 _STEADY_NS = 2 * MILLISECOND_NS
 
@@ -26,6 +26,7 @@ class Forwarder:
         self._delay_ns = delay_ns
         self._player = player
         self._pads = PadStates()
+        self._rumbled: set[str] = set()  # pads
         self._connection = feeder.tool.connections
         self._offset_ns = 0  # from our monotonic time to the daemon's game time
         self._latest_ns = 0
@@ -33,6 +34,16 @@ class Forwarder:
     def run(self, source: Source) -> None:
         while True:
             self.forward(wait_and_read(source, _IDLE_S))
+            self.pass_rumbles(source)
+
+    def pass_rumbles(self, source: Source) -> None:
+        """With the daemon gone, nobody is left to stop one."""
+        tool = self._feeder.tool
+        for told in tool.pop_rumbles():
+            source.rumble(told.pad, told.low, told.high, told.duration_ms * MILLISECOND_NS)
+            self._rumbled.add(told.pad)
+        while self._rumbled and not tool.connected:
+            source.rumble(self._rumbled.pop(), 0, 0, 0)
 
     def forward(self, events: list[PadEvent]) -> None:
         tool, now_ns = self._feeder.tool, time.monotonic_ns()

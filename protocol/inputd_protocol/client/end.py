@@ -18,28 +18,57 @@ from inputd_protocol.client.clock import DaemonClock
 from inputd_protocol.client.lasting import LastingCommands, subject_of
 from inputd_protocol.client.link import Attempt, Link
 from inputd_protocol.client.mailbox import Mailbox
+from inputd_protocol.client.motion import MotionSums
 from inputd_protocol.client.sync import PollSync
-from inputd_protocol.commands import Command, Listen
-from inputd_protocol.lines import AxisChange, Edge, Goodbye, Line, Rebound, TableChange
+from inputd_protocol.commands import (
+    Capture,
+    Clear,
+    Command,
+    Context,
+    Finish,
+    Flag,
+    Interrupt,
+    Listen,
+    LoadBindings,
+    Move,
+    Pause,
+    Rebind,
+    Trigger,
+    WindowInput,
+)
+from inputd_protocol.legend import Legend
+from inputd_protocol.lines import AxisChange, Edge, Goodbye, Line, Moved, Rebound, TableChange
+from inputd_protocol.table import MAX_PLAYERS
 from inputd_protocol.ticks import MILLISECOND_NS, last_tick_due
 from inputd_protocol.wire import datagrams, limits, messages
-from inputd_protocol.wire.datagrams import Down, Envelope, Kind, Refusal, Role
+from inputd_protocol.wire.datagrams import Down, Envelope, Join, Kind, Refusal, Role
 from inputd_protocol.wire.messages import (
+    FedRumble,
+    GameConfig,
+    LegendChange,
     Message,
+    Part,
+    Poll,
     Polled,
     Ready,
     Refused,
+    Rejected,
     Reply,
     Request,
+    Settled,
     Stepped,
     Welcome,
 )
 from inputd_protocol.wire.packing import BadDataError, convert, unpack
+from inputd_protocol.wire.parts import frames
 
 # Silence is judged in two looks, so that the socket is drained between them even if this process
 # was held up just before the first.
 _SECOND_LOOK_NS = 10 * MILLISECOND_NS
 _MAX_KEPT_UNREAD = 256
+_NO_LEGEND = Legend()
+
+TOO_OLD = "needs a later daemon, which has the feature `game`. Update inputd and restart it"
 
 
 class ClientEnd:
@@ -53,19 +82,27 @@ class ClientEnd:
         key: bytes | None = None,
         random_bytes: Callable[[int], bytes] = secrets.token_bytes,
         sync: bool = False,
+        config: GameConfig | None = None,
     ) -> None:
+        """Raises ValueError if the config is too large to send."""
         self.sync: PollSync | None = None  # unless it is wanted, and the daemon has it
         self.player = player
         self.welcome: Welcome | None = None  # of the latest connection
         self.connections = 0  # that got as far as the end of their snapshot
         self.refusal: str | None = None  # of the latest attempt; anyone could have sent it
+        self.rejection: str | None = None  # why the config was not taken, until it is
+        self.legends: dict[int, Legend] = {}  # by player. A change makes a new dict
+        self.fed_rumbles: deque[FedRumble] = deque(maxlen=_MAX_KEPT_UNREAD)
         self.stepped_tick = -1
         self.clock = DaemonClock()
         self.replies: deque[Reply] = deque(maxlen=_MAX_KEPT_UNREAD)
         self.warnings: deque[str] = deque(maxlen=_MAX_KEPT_UNREAD)
         self.dropped: Counter[str] = Counter()
         self._wants_sync = sync
-        self._role = role
+        features = () if role is Role.TOOL else ("game",)
+        self._join = Join(b"", role, features=features, config=config is not None)
+        self._config_frames = b"".join(frames(config)) if config else b""
+        self._motion = MotionSums()
         self._key = key
         self._random_bytes = random_bytes
         self._lasting = LastingCommands()
@@ -95,9 +132,24 @@ class ClientEnd:
         return self._link is not None and self._has_welcome
 
     @property
+    def has_game(self) -> bool:
+        """Whether the latest daemon has the feature `game`."""
+        return self.welcome is not None and "game" in self.welcome.features
+
+    @property
+    def holds_motion(self) -> bool:
+        return bool(self._motion.waiting)
+
+    @property
     def backlog_bytes(self) -> int:
         """How much of the requests the daemon has yet to acknowledge."""
         return len(self._link.sender.backlog) if self._link else 0
+
+    @property
+    def has_unacknowledged(self) -> bool:
+        """Whether the daemon has yet to get a command or a call. A poll is not worth a wait."""
+        link = self._link
+        return link is not None and link.sender.offset < link.wanted_bytes
 
     @property
     def has_lines(self) -> bool:
@@ -135,18 +187,29 @@ class ClientEnd:
         """Until the game is in the stream of a link, only what lasts is kept."""
         if self.welcome and self.welcome.epoch != self._game_epoch:
             command = replace(command, at_tick=None)
-        framed = self._frame(command)
+        if isinstance(command, Move):
+            if self.has_welcome and (full := self._motion.add(command)):
+                self._queue_command(full)
+            return
+        self.release_motion()
         lasts = subject_of(command) is not None and not isinstance(command, Listen)
-        if self._link and self._has_welcome and (lasts or not self._game_is_behind):
-            self._lasting.note_command(command, self._link.queue(framed))
-        elif lasts:
-            self._lasting.note_command(command, None)
+        is_timeless = lasts or isinstance(command, WindowInput)
+        may_go = is_timeless or not self._game_is_behind
+        end = self._queue_command(command) if may_go else None
+        if lasts or (end is not None and not self.has_game):
+            self._lasting.note_command(command, end)
+
+    def release_motion(self) -> None:
+        """Queue the motion that has been summed."""
+        for move in self._motion.pop_all() if self._motion.waiting else ():
+            self._queue_command(move)
 
     def request(self, request: Request) -> None:
         """Queue a request for the next flush. With no link, it is dropped."""
-        framed = self._frame(request)
+        framed = self._checked_for_room(messages.frame(request))
+        self.release_motion()
         if self._link:
-            self._link.queue(framed)
+            self._link.queue(framed, is_wanted=not isinstance(request, Poll))
 
     def receive(self, now_ns: int, datagram: bytes) -> None:
         self._check_for_freeze(now_ns)
@@ -160,11 +223,15 @@ class ClientEnd:
         self._check_for_freeze(now_ns)
         if self._link:
             self._check_for_silence(now_ns, self._link)
+        if self._motion.waiting and self.backlog_bytes < limits.WINDOW_BYTES:
+            for move in self._motion.pop_due(now_ns):
+                self._queue_command(move)
         batch, self._leaving = self._leaving, []
         if self._link:
             batch += self._link.flush(now_ns, is_silent=not self.is_connected)
         if self._attempt:
-            batch += self._attempt.flush(now_ns, self._role, self.player, self.connection)
+            join = replace(self._join, player=self.player, resume=self.connection)
+            batch += self._attempt.flush(now_ns, join)
         return batch
 
     def next_deadline_ns(self) -> int:
@@ -175,6 +242,8 @@ class ClientEnd:
         quiet_ns = self._link.heard_ns + limits.SILENCE_NS - _SECOND_LOOK_NS
         look_ns = self._second_look_ns or quiet_ns
         sender = self._link.sender
+        if self._motion.waiting and self.backlog_bytes < limits.WINDOW_BYTES:
+            look_ns = min(look_ns, self._motion.due_ns)
         return min(look_ns, sender.resend_ns) if sender.in_flight else look_ns
 
     def leave(self) -> list[bytes]:
@@ -182,8 +251,18 @@ class ClientEnd:
         link = self._link or (self._attempt and self._attempt.link)
         return self._leaving + (link.leave() if link else [])
 
-    def _frame(self, request: Request) -> bytes:
-        framed = messages.frame(request)
+    def _queue_command(self, command: Command, *, is_again: bool = False) -> int | None:
+        """Gives the length of the stream with it, or None if it cannot go."""
+        if self._link is None or not self._has_welcome:
+            return None
+        if not self.has_game and _needs_game(command):  # another daemon has taken its place
+            self.warnings.append(f"{command.__struct_config__.tag}: it {TOO_OLD}")
+            return None
+        is_large = isinstance(command, LoadBindings)
+        framed = b"".join(frames(command)) if is_large else messages.frame(command)
+        return self._link.queue(framed if is_again else self._checked_for_room(framed))
+
+    def _checked_for_room(self, framed: bytes) -> bytes:
         if self.backlog_bytes + len(framed) > limits.MAX_REQUEST_BACKLOG_BYTES:
             raise BufferError("commands are given faster than the daemon takes them")
         return framed
@@ -244,14 +323,20 @@ class ClientEnd:
         newest, completed = link.receive(now_ns, counter, datagram)
         if link is not self._link:
             self._link, self._has_welcome, self.sync = link, False, None
+            link.queue(self._config_frames, is_wanted=False)
         elif self._mailbox is not None and self._has_welcome:
             self._mailbox.resume()
         self._attempt = self._second_look_ns = self.refusal = None
         if newest:
             self._receive_newest(now_ns, newest)
         for packed in completed:
+            if link is not self._link:
+                break
             try:
-                self._receive_message(now_ns, messages.read_message(packed))
+                message = messages.read_message(packed)
+                if isinstance(message, Part) and (whole := link.joiner.add(message)) is not None:
+                    message = messages.read_message(whole)
+                self._receive_message(now_ns, message)
             except BadDataError:
                 self.dropped["bad message"] += 1
 
@@ -263,29 +348,58 @@ class ClientEnd:
 
     def _receive_message(self, now_ns: int, message: Message) -> None:
         match message:
-            case Edge() | AxisChange():  # nearly all
+            case Edge() | AxisChange() | Moved():  # nearly all
                 self._receive_line(now_ns, message)
             case Polled():
                 if self.sync is not None:
                     self.sync.answer = message
-            case Welcome():
-                self._receive_welcome(now_ns, message)
+            case Welcome() | Rejected():
+                self._receive_verdict(now_ns, message)
             case Ready():
                 self.connections += 1
             case Stepped():
                 self.stepped_tick = message.tick
+            case Reply() | Refused() | LegendChange() | Settled() | FedRumble() | Part():
+                self._receive_word(message)
+            case _:
+                self._receive_line(now_ns, message)
+
+    def _receive_word(self, message: Message) -> None:
+        """What the library keeps for itself, and the game gets no line of."""
+        match message:
             case Reply():
                 self.replies.append(message)
             case Refused():
                 self.warnings.append(message.text)
-            case _:
-                self._receive_line(now_ns, message)
+            case LegendChange():
+                self._receive_legends(message)
+            case Settled():
+                if legend := self.legends.get(self.player or 0):
+                    self._lasting.note_settled(message, legend.saved)
+            case FedRumble():
+                self.fed_rumbles.append(message)
+
+    def _receive_verdict(self, now_ns: int, verdict: Welcome | Rejected) -> None:
+        if isinstance(verdict, Rejected):
+            self.rejection = verdict.text
+        elif self._join.config and "game" not in verdict.features:
+            self.rejection = f"a game's own config {TOO_OLD}"
+        else:
+            self._receive_welcome(now_ns, verdict)
+            return
+        self._give_up(now_ns + limits.REJECTED_REST_NS)
+
+    def _receive_legends(self, change: LegendChange) -> None:
+        players = [each for each in set(change.players) if 1 <= each <= MAX_PLAYERS]
+        self.legends = self.legends | {
+            each: change.applied_to(self.legends.get(each, _NO_LEGEND)) for each in players
+        }
 
     def _receive_line(self, now_ns: int, line: Line) -> None:
         if self._mailbox is None:
             return
         self._mailbox.put(now_ns, line)
-        if isinstance(line, Rebound):
+        if isinstance(line, Rebound) and not self.has_game:
             self._lasting.note_rebound(line)
         elif isinstance(line, TableChange):
             self._lasting.reload_tick = line.tick
@@ -294,10 +408,6 @@ class ClientEnd:
 
     def _receive_welcome(self, now_ns: int, welcome: Welcome) -> None:
         has_restarted = self.welcome is not None and welcome.epoch != self.welcome.epoch
-        if link := self._link:
-            self._lasting.give_again(
-                lambda command: link.queue(messages.frame(command)), has_restarted=has_restarted
-            )
         if self._mailbox is None:
             self._mailbox = Mailbox(now_ns, welcome.table)
             self._game_epoch = welcome.epoch
@@ -307,8 +417,23 @@ class ClientEnd:
             self._mailbox.start_again(reason, welcome.tick, welcome.table)
         self._mailbox.lines_age = not welcome.stepped
         self._has_welcome = True
-        self.welcome = welcome
+        self.welcome, self.rejection = welcome, None
+        self._lasting.give_again(
+            lambda command: self._queue_command(command, is_again=True), has_restarted=has_restarted
+        )
         self.player = welcome.player
         self.stepped_tick = welcome.tick
         may_sync = "sync" in welcome.features and not welcome.stepped
-        self.sync = PollSync() if self._wants_sync and may_sync else None
+        self.sync = PollSync(max(welcome.tick, 0)) if self._wants_sync and may_sync else None
+
+
+def _needs_game(command: Command) -> bool:
+    """Whether a daemon of the first release would refuse it, or worse, misread it."""
+    match command:
+        case Rebind():
+            return command.axis
+        case Listen():
+            return command.axis or command.keep or command.swap or bool(command.cancel)
+    return not isinstance(
+        command, Flag | Trigger | Finish | Interrupt | Clear | Capture | Context | Pause
+    )

@@ -14,8 +14,20 @@ from operator import attrgetter
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inputd_protocol.commands import Capture, Command, Context, Flag, Listen, Rebind
+from inputd_protocol.commands import (
+    Capture,
+    Command,
+    Context,
+    Flag,
+    KeyLabels,
+    Listen,
+    LoadBindings,
+    Rebind,
+    TimeScale,
+    Tune,
+)
 from inputd_protocol.lines import Rebound
+from inputd_protocol.wire.messages import Settled
 
 MAX_KEPT_COMMANDS = 1024
 _UNKNOWN = 2**64  # later than any tick, and beyond any stream
@@ -32,8 +44,14 @@ def subject_of(command: Command) -> Subject | None:
             return "capture", ""
         case Context():
             return "context", ""
-        case Rebind(action) | Listen(str(action)):
+        case TimeScale():
+            return "time scale", ""
+        case KeyLabels(labels):
+            return "labels", " ".join(labels)
+        case Rebind(action) | Listen(str(action)) | Tune(action):
             return "bindings", action
+        case LoadBindings():
+            return "bindings", ""
     return None
 
 
@@ -42,6 +60,7 @@ class _Kept(Struct, eq=False):
     command: Command
     end: int  # of its frame, in this connection's stream
     tick: int = _UNKNOWN  # the latest on which it can take effect, once it is acknowledged
+    sent_tick: int = 0  # the `at_tick` that it went with
 
 
 class LastingCommands:
@@ -52,10 +71,15 @@ class LastingCommands:
 
     def note_command(self, command: Command, end: int | None) -> None:
         """`end` is the length of the stream with the command in it, or None if it was not sent."""
+        if isinstance(command, KeyLabels) and len(command.labels) != 1:
+            for key, label in command.labels.items():
+                self.note_command(KeyLabels({key: label}), end)
+            return
         subject = subject_of(command)
         if subject is None:
             return
-        self._kept.append(_Kept(subject, command, _UNKNOWN if end is None else end))
+        end = _UNKNOWN if end is None else end
+        self._kept.append(_Kept(subject, command, end, sent_tick=command.at_tick or 0))
         self._is_settled = False
         self._drop_replaced()
         if len(self._kept) > MAX_KEPT_COMMANDS:
@@ -79,8 +103,19 @@ class LastingCommands:
         self._kept.sort(key=attrgetter("tick"))
         self._drop_replaced()
 
+    def note_settled(self, settled: Settled, saved: str) -> None:
+        """The text stands for those commands, whichever were refused and whatever was heard."""
+        self._kept = [
+            each
+            for each in self._kept
+            if each.subject[0] != "bindings"
+            or each.end > settled.ack
+            or each.sent_tick > settled.tick
+        ]
+        self._kept.insert(0, _Kept(("bindings", ""), LoadBindings(saved), 0, -1))
+
     def note_rebound(self, rebound: Rebound) -> None:
-        """It stands for the commands before it, whichever were refused and whatever was heard."""
+        """In place of `note_settled`, for a daemon without the feature `game`."""
         subject = "bindings", rebound.action
         about = [each for each in self._kept if each.subject == subject]
         while about and not self._is_before(about[-1], rebound):
@@ -89,13 +124,14 @@ class LastingCommands:
             self._kept = [each for each in self._kept if each not in about]
             self._kept.insert(0, _Kept(subject, Rebind(rebound.action, rebound.bind), 0, -1))
 
-    def give_again(self, send: Callable[[Command], int], *, has_restarted: bool) -> None:
-        """`send` returns the length of the new stream so far."""
+    def give_again(self, send: Callable[[Command], int | None], *, has_restarted: bool) -> None:
+        """`send` returns the length of the new stream so far, or None if it did not send."""
         self._kept = [each for each in self._kept if not isinstance(each.command, Listen)]
         for each in self._kept:
             if has_restarted:
                 each.command = replace(each.command, at_tick=None)
-            each.end, each.tick = send(each.command), _UNKNOWN
+            each.end, each.tick = send(each.command) or _UNKNOWN, _UNKNOWN
+            each.sent_tick = each.command.at_tick or 0
         self._is_settled = False
         self.reload_tick = -1
 

@@ -1,8 +1,11 @@
 """One connection as its client sees it, from the hello on."""
 
+from msgspec.structs import replace
+
 from inputd_protocol.wire import datagrams, limits
-from inputd_protocol.wire.datagrams import Challenge, Down, Hello, Join, Kind, Leave, Role, Up
+from inputd_protocol.wire.datagrams import Challenge, Down, Hello, Join, Kind, Leave, Up
 from inputd_protocol.wire.packing import BadDataError, convert, unpack
+from inputd_protocol.wire.parts import Joiner
 from inputd_protocol.wire.stream import Piece, Receiver, ReplayWindow, Sender
 
 _LEAVE_COPIES = 3  # nothing acknowledges a leave
@@ -15,8 +18,10 @@ class Link:
     def __init__(self, connection: int, key: bytes | None) -> None:
         self.connection = connection
         self.sender = Sender()
+        self.joiner = Joiner()
         self.heard_ns = 0
         self.owes_ack = False
+        self.wanted_bytes = 0  # of its stream, up to the last request that must arrive
         self._key = key
         self._receiver = Receiver()
         self._replays = ReplayWindow()
@@ -41,10 +46,12 @@ class Link:
         messages = self._receiver.receive(down.offset, down.data)
         return down if counter == self._replays.newest else None, messages
 
-    def queue(self, framed: bytes) -> int:
+    def queue(self, framed: bytes, *, is_wanted: bool = True) -> int:
         """Returns the length of the stream so far."""
         self.sender.backlog += framed
         self._queued_bytes += len(framed)
+        if is_wanted:
+            self.wanted_bytes = self._queued_bytes
         return self._queued_bytes
 
     def flush(self, now_ns: int, is_silent: bool) -> list[bytes]:
@@ -85,13 +92,14 @@ class Attempt:
         self.link = Link(self.connection, self._derived_key())
         self.send_ns = now_ns
 
-    def flush(self, now_ns: int, role: Role, player: int | None, resume: int | None) -> list[bytes]:
+    def flush(self, now_ns: int, join: Join) -> list[bytes]:
+        """The join is sent with this attempt's cookie in place of its own."""
         if now_ns < self.send_ns:
             return []
         self.send_ns = now_ns + limits.HANDSHAKE_RESEND_NS
         if not self._cookie:
             return [datagrams.write(Kind.HELLO, self.connection, 0, _HELLO, self._derived_key())]
-        join = Join(self._cookie, role, player, resume)
+        join = replace(join, cookie=self._cookie)
         return [datagrams.write(Kind.JOIN, self.connection, 0, join, self._derived_key())]
 
     def _derived_key(self) -> bytes | None:

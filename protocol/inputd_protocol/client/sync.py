@@ -5,8 +5,8 @@ from inputd_protocol.wire.messages import Poll, Polled
 
 
 class PollSync:
-    def __init__(self) -> None:
-        self.answer = Polled(0, 0, leads=False, in_step=True)  # the latest
+    def __init__(self, tick: int) -> None:
+        self.answer = Polled(0, tick, leads=False, in_step=True)  # the latest
         self._number = 0
         self._next_ask_ns = 0
         self._unanswered = 0  # polls in a row

@@ -2,6 +2,7 @@
 
 from inputd_protocol.daemon.end import DaemonEnd
 from inputd_protocol.daemon.events import (
+    Brought,
     Called,
     ClientInfo,
     Commanded,
@@ -12,6 +13,7 @@ from inputd_protocol.daemon.events import (
 )
 
 __all__ = [
+    "Brought",
     "Called",
     "ClientInfo",
     "Commanded",

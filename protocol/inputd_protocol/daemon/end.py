@@ -3,36 +3,34 @@
 import itertools
 import secrets
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from inputd_protocol.address import Address, Batch
 from inputd_protocol.daemon.admission import Admission, RefusedError, issued_ns, refusal
-from inputd_protocol.daemon.events import Called, ClientEvent, ClientInfo, Commanded, Polling
+from inputd_protocol.daemon.ahead import Ahead
+from inputd_protocol.daemon.events import Called, ClientEvent, ClientInfo, Commanded
+from inputd_protocol.daemon.incoming import Incoming
+from inputd_protocol.daemon.legends import Legends
 from inputd_protocol.daemon.mirror import Mirror
 from inputd_protocol.daemon.outgoing import Outgoing
-from inputd_protocol.daemon.peer import Moment, Peer
-from inputd_protocol.daemon.roster import NOBODY, Roster
+from inputd_protocol.daemon.peer import LegendOf, Moment, Peer
+from inputd_protocol.daemon.roster import NOBODY, Roster, is_silent
+from inputd_protocol.daemon.steps import Steps
 from inputd_protocol.lines import Goodbye, Line
 from inputd_protocol.table import Table
 from inputd_protocol.ticks import tick_time_ns
 from inputd_protocol.wire import datagrams, limits, messages
 from inputd_protocol.wire.datagrams import Envelope, Kind, Role, Up
 from inputd_protocol.wire.messages import (
-    Call,
+    MAX_TEXT_CHARS,
     Message,
-    Poll,
     Polled,
     Refused,
     Reply,
-    Step,
-    Stepped,
     frame,
 )
 from inputd_protocol.wire.packing import BadDataError, unpack
-
-_MAX_TEXT_CHARS = 1000
-_YEAR_S = 365 * 24 * 3600
 
 
 class DaemonEnd:
@@ -45,6 +43,7 @@ class DaemonEnd:
         stepped: bool = False,
         random_bytes: Callable[[int], bytes] = secrets.token_bytes,
         features: tuple[str, ...] = (),
+        legend_of: LegendOf | None = None,
     ) -> None:
         self.dropped: Counter[str] = Counter()
         self._stepped = stepped
@@ -52,20 +51,24 @@ class DaemonEnd:
         self._admission = Admission(key, random_bytes(32))
         self._roster = Roster()
         self._outgoing = Outgoing(self._roster, may_skip_axes=not stepped)
+        self._steps = Steps(self._roster, self._outgoing, table.tick_hz)
+        self._incoming = Incoming(self._roster, self._outgoing, self._steps)
+        self._legends = Legends(self._roster, self._outgoing, legend_of)
         self._mirror = Mirror(table)
         self._tick_hz = table.tick_hz
         self._features = features
         self._max_patience_ns = limits.MAX_PATIENCE_NS
         self._numbers = itertools.count(1)
         self._handshakes: Batch = []
-        self._tick = -1
         self._tick_0_ns: int | None = None  # None while game time stands still
         self._closed_ns: int | None = None
 
     @property
     def audience(self) -> int:
-        """How many games and watchers are connected."""
-        return len(self._roster.by_number) - len(self._roster.audiences.get(NOBODY, ()))
+        """How many games and watchers have been welcomed."""
+        roster = self._roster
+        others = len(roster.audiences.get(NOBODY, ())) + len(roster.unwelcomed)
+        return len(roster.by_number) - others
 
     @property
     def finished(self) -> bool:
@@ -134,14 +137,22 @@ class DaemonEnd:
         except BadDataError as cause:
             self.dropped[str(cause)] += 1
 
-    def publish(self, now_ns: int, tick: int, lines: Sequence[Line]) -> Batch:
-        """The ticks up to this one have run, and made these lines."""
-        self._tick, batch = tick, []
+    def publish(
+        self, now_ns: int, tick: int, lines: Sequence[Line], relabelled: Collection[int] = ()
+    ) -> Batch:
+        """The ticks up to this one have made these lines, and changed these players' legends."""
+        self._steps.tick, batch = tick, []
+        if relabelled or self._roster.unsettled:
+            self._legends.follow(tick, relabelled)
+        caught_up = self._publish_ahead(tick, lines) if self._roster.ahead else ()
         if lines or self._roster.with_postscript:
             self._mirror.follow(lines)
             batch = self._outgoing.publish(self._moment(now_ns), lines)
+        for peer in caught_up:
+            if self._roster.ahead.pop(peer, None):
+                self._roster.let_follow(peer)
         if self._roster.stepping:
-            self._confirm_steps()
+            self._steps.confirm()
             batch += self.flush(now_ns)
         return batch
 
@@ -156,13 +167,7 @@ class DaemonEnd:
 
     def step_limit(self, now_ns: int) -> int:
         """The last tick that a stepped clock may run."""
-        roster = self._roster
-        for peer in roster.backed_up:
-            is_behind = peer.backlog_bytes > limits.WINDOW_BYTES
-            if is_behind and (peer.role is Role.OWN or now_ns - peer.heard_ns < limits.SILENCE_NS):
-                return self._tick
-        asked = [peer.step_tick for peer in roster.owners.values() or roster.stepping]
-        return max(self._tick, min(asked, default=-1))
+        return self._steps.limit(now_ns)
 
     def tell_after_lines(self, client: int, polled: Polled) -> None:
         """It follows the lines of the next `publish`."""
@@ -170,22 +175,56 @@ class DaemonEnd:
             peer.postscript = frame(polled)
             self._roster.with_postscript.append(peer)
 
+    def welcome(
+        self, now_ns: int, client: int, ahead: Ahead | None, legend_of: LegendOf | None
+    ) -> None:
+        """The config that it brought is taken. The last two stand in until that is in force."""
+        if (peer := self._roster.by_number.get(client)) and self._closed_ns is None:
+            del self._roster.unwelcomed[peer]
+            self._welcome(peer, ahead, legend_of)
+            self._read_requests(now_ns, peer)
+
+    def welcomed_owners(self) -> list[ClientInfo]:
+        roster = self._roster
+        return [peer.info() for peer in roster.owners.values() if peer not in roster.unwelcomed]
+
+    def oust_if_silent(self, now_ns: int, client: int) -> bool:
+        """Says whether it is gone."""
+        if (peer := self._roster.by_number.get(client)) and is_silent(peer, now_ns):
+            self._roster.remove(peer, "another game took over")
+        return client not in self._roster.by_number
+
+    def resume(self, now_ns: int, client: int) -> None:
+        """Its saved bindings have been dealt with, so its later requests may be read."""
+        if peer := self._roster.by_number.get(client):
+            self._read_requests(now_ns, peer)
+
+    def settle_at(self, commanded: Commanded, tick: int) -> None:
+        """That tick takes this command about bindings."""
+        if peer := self._roster.by_number.get(commanded.client.number):
+            self._legends.expect(peer, commanded.read_bytes, tick)
+
+    def tell(self, client: int, message: Message) -> None:
+        peer = self._roster.by_number.get(client)
+        if peer is not None and self._closed_ns is None:
+            self._outgoing.write(peer, frame(message))
+
     def refuse(self, commanded: Commanded, reason: str) -> None:
         name = commanded.command.__struct_config__.tag
-        self._tell(commanded.client, Refused(f"{name}: {reason}"[:_MAX_TEXT_CHARS]))
+        self.tell(commanded.client.number, Refused(f"{name}: {reason}"))
 
     def answer(self, called: Called, result: dict[str, Any]) -> None:
         if called.id is not None:
             try:
-                self._tell(called.client, Reply(called.id, result))
+                self.tell(called.client.number, Reply(called.id, result))
             except ValueError as too_long:
                 self.fail(called, str(too_long))
 
     def fail(self, called: Called, text: str) -> None:
         if called.id is None:
-            self._tell(called.client, Refused(f"{called.method}: {text}"[:_MAX_TEXT_CHARS]))
+            self.tell(called.client.number, Refused(f"{called.method}: {text}"))
         else:
-            self._tell(called.client, Reply(called.id, error=text[:_MAX_TEXT_CHARS]))
+            self.tell(called.client.number, Reply(called.id, error=text[:MAX_TEXT_CHARS]))
 
     def close(self, now_ns: int) -> None:
         """Say goodbye. It stands last in each stream, so no client gets it ahead of an edge."""
@@ -196,7 +235,7 @@ class DaemonEnd:
     def _moment(self, now_ns: int) -> Moment:
         if self._tick_0_ns is not None:
             return Moment(now_ns, max(0, now_ns - self._tick_0_ns), running=True)
-        time_ns = tick_time_ns(max(0, self._tick), self._tick_hz)
+        time_ns = tick_time_ns(max(0, self._steps.tick), self._tick_hz)
         return Moment(now_ns, time_ns, running=False)
 
     def _dispatch(self, now_ns: int, envelope: Envelope, datagram: bytes, address: Address) -> None:
@@ -236,17 +275,47 @@ class DaemonEnd:
         self._roster.add(peer)
         clients = len(self._roster.by_number)
         self._max_patience_ns = limits.MAX_PATIENCE_NS + clients * limits.MAX_PATIENCE_A_CLIENT_NS
-        peer.open_with(self._opening(peer))
-        self._outgoing.owe(peer)
+        if "game" in join.features and join.role is not Role.TOOL:
+            self._legends.add(peer)
+        if join.config and "game" in self._features:
+            self._roster.unwelcomed[peer] = None
+            self._outgoing.owe(peer)
+        else:
+            self._welcome(peer, None, None)
 
-    def _opening(self, peer: Peer) -> Iterator[bytes]:
+    def _welcome(self, peer: Peer, ahead: Ahead | None, legend_of: LegendOf | None) -> None:
         # Tick 0 runs unasked, so every game counts its steps from there, however early it joined.
-        tick, table = max(self._tick, 0) if self._stepped else self._tick, self._mirror.table
+        tick = max(self._steps.tick, 0) if self._stepped else self._steps.tick
+        table = ahead.table if ahead else self._mirror.table
         welcome = messages.Welcome(
             self._epoch, self._stepped, tick, table, peer.player, self._features
         )
-        snapshot = () if peer.role is Role.TOOL else self._mirror.snapshot(self._tick, peer.player)
-        return itertools.chain(map(frame, [welcome]), snapshot, [frame(messages.Ready())])
+        opening: list[Iterator[bytes]] = [map(frame, [welcome]), map(frame, [messages.Ready()])]
+        if peer.role is not Role.TOOL:
+            opening[1:1] = self._legends.open(peer, legend_of), self._snapshot(peer, ahead)
+        peer.write_later(itertools.chain(*opening))
+        self._outgoing.owe(peer)
+        if ahead:
+            self._roster.ahead[peer] = ahead
+        else:
+            self._roster.let_follow(peer)
+
+    def _snapshot(self, peer: Peer, ahead: Ahead | None) -> Iterator[bytes]:
+        return (
+            b"".join(map(frame, ahead.fitting(lines, peer.player) if ahead else lines))
+            for lines in self._mirror.snapshot(self._steps.tick, peer.player)
+        )
+
+    def _publish_ahead(self, tick: int, lines: Sequence[Line]) -> list[Peer]:
+        """Gives the clients whose configs are now in force."""
+        caught_up = []
+        for peer, ahead in list(self._roster.ahead.items()):
+            if tick >= ahead.tick:
+                self._legends.catch_up(peer)
+                caught_up.append(peer)
+            if data := b"".join(map(frame, ahead.fitting(lines, peer.player))):
+                self._outgoing.write(peer, data)
+        return caught_up
 
     def _receive_up(self, now_ns: int, peer: Peer, up: Up, unread_ns: int) -> None:
         # A stepped clock has no deadline to protect, and is meant to run as fast as it can.
@@ -260,49 +329,14 @@ class DaemonEnd:
         if sender.acknowledge(now_ns, up.ack):
             peer.progress_ns = now_ns
         self._outgoing.heard(peer, up.data != b"")
-        for packed in peer.receiver.receive(up.offset, up.data) if up.data else ():
-            if peer.number in self._roster.by_number:
-                self._receive_request(now_ns, peer, packed)
+        # What comes while it is held is not acknowledged, and so comes again.
+        if up.data and not peer.is_held:
+            peer.unread += peer.receiver.receive(up.offset, up.data)
+            self._read_requests(now_ns, peer)
 
-    def _receive_request(self, now_ns: int, peer: Peer, packed: bytes) -> None:
-        peer.spend(now_ns, 1)
-        try:
-            request = messages.read_request(packed)
-        except BadDataError as cause:
-            self.dropped["bad request"] += 1
-            self._outgoing.write(peer, frame(Refused(f"a request: {cause}")))
-            return
-        if isinstance(request, Call):
-            peer.spend(now_ns, 0 if request.id is None else limits.CALL_COST)
-            called = Called(peer.info(), request.method, request.params, request.id)
-            self._roster.events.append(called)
-        elif isinstance(request, Poll):
-            self._roster.events.append(Polling(peer.info(), request, peer.timing.least_ns))
-        elif isinstance(request, Step):
-            self._receive_step(peer, request.tick)
-        elif peer.role is Role.OWN:
-            self._roster.events.append(Commanded(peer.info(), request))
-        else:
-            self.refuse(Commanded(peer.info(), request), "only a player's owner may command it")
-
-    def _receive_step(self, peer: Peer, tick: int) -> None:
-        if tick > limits.MAX_STEPPED_YEARS * _YEAR_S * self._tick_hz:
-            text = f"step: tick {tick} is over {limits.MAX_STEPPED_YEARS} years away"
-            self._outgoing.write(peer, frame(Refused(text)))
-            return
-        peer.step_tick = max(peer.step_tick, tick)
-        self._roster.stepping[peer] = None
-        self._confirm_steps()
-
-    def _confirm_steps(self) -> None:
-        for peer in [peer for peer in self._roster.stepping if peer.step_tick <= self._tick]:
-            del self._roster.stepping[peer]
-            self._outgoing.write(peer, frame(Stepped(self._tick)))
-
-    def _tell(self, client: ClientInfo, message: Message) -> None:
-        peer = self._roster.by_number.get(client.number)
-        if peer is not None and self._closed_ns is None:
-            self._outgoing.write(peer, frame(message))
+    def _read_requests(self, now_ns: int, peer: Peer) -> None:
+        if bad := self._incoming.read(now_ns, peer):
+            self.dropped["bad request"] += bad
 
     def _give_up_on_goodbyes(self, now_ns: int, closed_ns: int) -> None:
         is_late = now_ns - closed_ns >= limits.MAX_GOODBYE_NS

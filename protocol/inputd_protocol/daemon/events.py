@@ -7,7 +7,7 @@ from msgspec import Struct
 from inputd_protocol.address import Address
 from inputd_protocol.commands import Command
 from inputd_protocol.wire.datagrams import Role
-from inputd_protocol.wire.messages import Poll
+from inputd_protocol.wire.messages import GameConfig, Poll
 
 
 class ClientInfo(Struct, frozen=True):
@@ -41,6 +41,14 @@ class Commanded(Struct, frozen=True):
 
     client: ClientInfo
     command: Command
+    read_bytes: int = 0  # of the client's stream, to the end of this
+
+
+class Brought(Struct, frozen=True):
+    """A game's config has come. Its client waits for `welcome` or `reject`."""
+
+    client: ClientInfo
+    config: GameConfig
 
 
 class Polling(Struct, frozen=True):
@@ -58,4 +66,4 @@ class Called(Struct, frozen=True):
     id: int | None  # None if no reply is wanted
 
 
-ClientEvent = Joined | Left | PlayerLost | Commanded | Polling | Called
+ClientEvent = Joined | Left | PlayerLost | Commanded | Brought | Polling | Called

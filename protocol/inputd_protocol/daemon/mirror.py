@@ -6,7 +6,6 @@ from copy import copy
 from inputd_protocol.lines import Line, TableChange
 from inputd_protocol.table import Table
 from inputd_protocol.view import PlayerView, View
-from inputd_protocol.wire.messages import frame
 
 
 class Mirror:
@@ -34,8 +33,8 @@ class Mirror:
                 if type(line) is TableChange:
                     view.forget_removed()
 
-    def snapshot(self, tick: int, player: int | None) -> Iterator[bytes]:
-        """The state as it is now, of that player or of all, a player's frames at a time.
+    def snapshot(self, tick: int, player: int | None) -> Iterator[list[Line]]:
+        """The state as it is now, of that player or of all, a player's lines at a time.
 
         With every action of every player open, framing it takes as long as ten ticks. So it is
         only copied now, and framed as the client makes room.
@@ -47,7 +46,7 @@ class Mirror:
                 if number not in self._still:
                     self._still[number] = _copy_of(state)
                 view.players[number] = self._still[number]
-        return (b"".join(map(frame, view.snapshot([each]))) for each in sorted(view.players))
+        return (view.snapshot([each]) for each in sorted(view.players))
 
 
 def _copy_of(state: PlayerView) -> PlayerView:

@@ -6,7 +6,7 @@ from functools import cached_property
 from inputd_protocol.address import Batch
 from inputd_protocol.daemon.peer import Moment, Peer
 from inputd_protocol.daemon.roster import EVERYONE, Peers, Roster
-from inputd_protocol.lines import AxisChange, Line, PlayerLine, TableChange
+from inputd_protocol.lines import AxisChange, Line, Moved, PlayerLine, TableChange
 from inputd_protocol.wire import limits
 from inputd_protocol.wire.datagrams import Role
 from inputd_protocol.wire.messages import frame
@@ -30,12 +30,12 @@ class _Share:
 
     @cached_property
     def axes_apart(self) -> tuple[list[bytes], dict[tuple[int, str], bytes]] | None:
-        """For a client that is behind, only the latest value of each axis is worth sending."""
+        """For a client that is behind, only each axis's latest value or total is worth sending."""
         others, axes = [], {}
         for line, data in zip(self.lines, self.frames, strict=True):
             if isinstance(line, TableChange):
                 return None  # no value may cross it
-            if isinstance(line, AxisChange):
+            if isinstance(line, AxisChange | Moved):
                 axes[line.player, line.axis] = data
             else:
                 others.append(data)
@@ -100,6 +100,8 @@ class Outgoing:
             if postscript := peer.postscript:
                 peer.postscript = b""
                 self.write(peer, postscript)
+            elif not peer.is_backed_up:  # it went at once, and took the acknowledgement along
+                roster.owed.pop(peer, None)
         roster.with_postscript = []
         return batch + self._serve_owed(moment) if roster.owed else batch
 

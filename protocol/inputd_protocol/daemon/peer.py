@@ -1,17 +1,21 @@
 """What the daemon keeps for one client, and the datagrams that it sends there."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct
 
 from inputd_protocol.address import Address, Batch
 from inputd_protocol.daemon.events import ClientInfo
 from inputd_protocol.daemon.timing import Timing
+from inputd_protocol.legend import Legend
 from inputd_protocol.wire import datagrams, limits
 from inputd_protocol.wire.datagrams import NO_MAC, Down, Kind, Role
 from inputd_protocol.wire.packing import BadDataError, pack_fast
+from inputd_protocol.wire.parts import Joiner
 from inputd_protocol.wire.stream import Piece, Receiver, ReplayWindow, Sender
+
+LegendOf = Callable[[int], Legend]  # a player's, and the same object for as long as it holds
 
 
 class Moment(Struct, frozen=True):
@@ -22,18 +26,31 @@ class Moment(Struct, frozen=True):
     running: bool
 
 
+class LegendReader:
+    """What one client has been told of legends, and is yet to be."""
+
+    def __init__(self, players: Iterable[int], legend_of: LegendOf) -> None:
+        self.legend_of = legend_of
+        self.told: dict[int, Legend] = {}
+        self.stale = set(players)  # while there are any, their news has its place in the stream
+        self.unsettled: deque[tuple[int, int]] = deque()  # a tick, and the bytes that it settles
+        self.settled_bytes = 0
+        self.has_settled_more = False
+
+
 class Peer:
-    """Its stream is, in order: the sender's backlog, the snapshot, `waiting`, and the held axes.
+    """Its stream is, in order: the sender's backlog, what waits, and the held axes.
 
     The sender has a copy of about a window. What waits beyond that is shared by all who follow the
     same players, so that a backlog costs its memory once.
     """
 
     __slots__ = (
-        *("_budget", "_budget_until_ns", "_counter", "_replays", "_snapshot", "_start", "_waiting"),
+        *("_budget", "_budget_until_ns", "_counter", "_replays", "_start", "_waiting"),
         *("address", "connection", "echo", "heard_ns", "held_axes", "is_backed_up", "key"),
         *("missed_keepalives", "number", "player", "postscript", "progress_ns", "receiver", "role"),
-        *("sender", "step_tick", "timing", "waiting_bytes"),
+        *("is_held", "joiner", "read_bytes", "sender", "step_tick", "timing", "unread"),
+        *("waiting_bytes", "reader"),
     )
 
     def __init__(
@@ -57,17 +74,21 @@ class Peer:
         self.sender.first_wait_ns = self.timing.first_wait_ns
         # Or the piece that fills a hole would let a whole window of requests past the rate.
         self.receiver = Receiver(max_at_once_bytes=2 * limits.CHUNK_BYTES)
+        self.unread: deque[bytes] = deque()  # requests
+        self.read_bytes = 0  # of its stream, up to those
+        self.is_held = False  # whether they wait for the daemon to parse the one before
+        self.joiner = Joiner()
+        self.reader: LegendReader | None = None  # if it has asked for legends
         self.heard_ns = 0
         self.progress_ns = 0  # when it last acknowledged anything new
         self.echo = 0  # the newest stamp that the client has seen
         self.missed_keepalives = 0
         self.is_backed_up = False  # whether anything waits beyond the sender
-        self.waiting_bytes = 0  # a snapshot, however large, does not count
+        self.waiting_bytes = 0  # without what is written later, however large
         self.held_axes: dict[tuple[int, str], bytes] = {}
         self.postscript = b""  # follows the lines of the next tick, in the same datagram
         self.step_tick = -1
-        self._snapshot: Iterator[bytes] = iter(())
-        self._waiting: deque[bytes] = deque()
+        self._waiting: deque[bytes | Iterator[bytes]] = deque()
         self._start = datagrams.start_of(Kind.DOWN, connection)
         self._counter = 0
         self._replays = ReplayWindow()
@@ -110,8 +131,10 @@ class Peer:
         self._budget -= cost
         return self._budget >= 0
 
-    def open_with(self, snapshot: Iterator[bytes]) -> None:
-        self._snapshot, self.is_backed_up = snapshot, True
+    def write_later(self, blocks: Iterator[bytes]) -> None:
+        """As `write`, but each block is asked for only when the client has room for it."""
+        self._waiting.append(blocks)
+        self.is_backed_up = True
 
     def write(self, blocks: Iterable[bytes]) -> None:
         """Add to the stream, ahead of any axis value that is held back."""
@@ -127,15 +150,17 @@ class Peer:
 
     def refill(self) -> None:
         """Give the sender about one block more, if its window has room: then others have a turn."""
-        sender = self.sender
+        sender, waiting = self.sender, self._waiting
         enough = min(sender.in_flight + limits.BLOCK_BYTES, limits.WINDOW_BYTES)
-        while self.is_backed_up and len(sender.backlog) < enough:
-            block = next(self._snapshot, None)
-            if block is None and self._waiting:
-                block = self._waiting.popleft()
-                self.waiting_bytes -= len(block)
-            sender.backlog += block or b""
-            self.is_backed_up = block is not None
+        while waiting and len(sender.backlog) < enough:
+            if isinstance(first := waiting[0], bytes):
+                self.waiting_bytes -= len(first)
+                sender.backlog += first
+            elif (block := next(first, None)) is not None:
+                sender.backlog += block
+                continue
+            waiting.popleft()
+        self.is_backed_up = bool(waiting)
 
     def send(self, moment: Moment, pieces: Iterable[Piece]) -> Batch:
         return [self._datagram(moment, offset, data) for offset, data in pieces]

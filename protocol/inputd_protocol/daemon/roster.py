@@ -3,6 +3,7 @@
 from operator import attrgetter
 
 from inputd_protocol.daemon.admission import RefusedError
+from inputd_protocol.daemon.ahead import Ahead
 from inputd_protocol.daemon.events import ClientEvent, Joined, Left, PlayerLost
 from inputd_protocol.daemon.peer import Peer
 from inputd_protocol.table import MAX_PLAYERS
@@ -23,6 +24,9 @@ class Roster:
         self.by_number: dict[int, Peer] = {}
         self.owners: dict[int, Peer] = {}
         self.audiences: dict[int, Peers] = {}  # by the player followed, or EVERYONE, or NOBODY
+        # Owners that bring a config are in no audience until it is in force.
+        self.unwelcomed: Peers = {}
+        self.ahead: dict[Peer, Ahead] = {}
         # These spare the daemon a look at clients that need nothing.
         self.owed: Peers = {}  # a datagram at the next flush
         self.unacknowledged: Peers = {}  # resends
@@ -30,6 +34,7 @@ class Roster:
         self.backed_up: Peers = {}  # more than their sender holds
         self.with_postscript: list[Peer] = []
         self.stepping: Peers = {}  # word that their tick has run
+        self.unsettled: Peers = {}  # word that their commands about bindings have been applied
         self._extra_tools: list[Peer] = []
 
     def seat(self, now_ns: int, join: Join) -> int | None:
@@ -37,6 +42,8 @@ class Roster:
         player = None if join.role is Role.TOOL else join.player
         if player is not None and not 1 <= player <= MAX_PLAYERS:
             raise RefusedError("player")
+        if join.config and join.role is not Role.OWN:
+            raise RefusedError("config")
         if join.role is Role.OWN:
             player = self._free_player(now_ns, player)
         self._make_room(join.role)
@@ -47,21 +54,24 @@ class Roster:
             self._extra_tools.append(peer)
         self.by_connection[peer.connection] = self.by_number[peer.number] = peer
         self.by_start[start_of(Kind.UP, peer.connection)] = peer
-        self.audiences.setdefault(followed_by(peer), {})[peer] = None
         if peer.role is Role.OWN:
             self.owners[followed_by(peer)] = peer
         self.events.append(Joined(peer.info()))
+
+    def let_follow(self, peer: Peer) -> None:
+        self.audiences.setdefault(followed_by(peer), {})[peer] = None
 
     def remove(self, peer: Peer, reason: str) -> None:
         del self.by_connection[peer.connection], self.by_number[peer.number]
         del self.by_start[start_of(Kind.UP, peer.connection)]
         followed = followed_by(peer)
-        audience = self.audiences[followed]
+        audience = self.audiences.get(followed, {})
         owed = self.owed, self.unacknowledged, self.unanswered, self.backed_up, self.stepping
-        for peers in audience, *owed:
+        for peers in audience, self.unwelcomed, self.unsettled, *owed:
             peers.pop(peer, None)
+        self.ahead.pop(peer, None)
         if not audience:
-            del self.audiences[followed]
+            self.audiences.pop(followed, None)
         self.events.append(Left(peer.info(), reason))
         if peer.role is Role.OWN:
             del self.owners[followed]
@@ -85,11 +95,15 @@ class Roster:
             if player not in self.owners:
                 return player
         owner = min((self.owners[player] for player in players), key=attrgetter("heard_ns"))
-        # An owner speaks when spoken to, so after a stall of the daemon it is not to blame.
-        if now_ns - owner.heard_ns < limits.SILENCE_NS or owner.missed_keepalives <= 1:
+        if not is_silent(owner, now_ns):
             raise RefusedError("full" if wanted is None else "owned")
         self.remove(owner, "another game took over")
         return followed_by(owner)
+
+
+def is_silent(peer: Peer, now_ns: int) -> bool:
+    # A client speaks when spoken to, so after a stall of the daemon it is not to blame.
+    return now_ns - peer.heard_ns >= limits.SILENCE_NS and peer.missed_keepalives > 1
 
 
 def followed_by(peer: Peer) -> int:

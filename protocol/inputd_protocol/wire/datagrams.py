@@ -54,6 +54,8 @@ class Join(Struct, frozen=True, omit_defaults=True):
     role: Role
     player: int | None = None  # None is any to own, and all to watch
     resume: Count | None = None  # a connection to go on with, if the daemon still has it
+    features: tuple[str, ...] = ()  # those whose messages the client wants
+    config: bool = False  # its first request brings one, and the welcome waits for that
 
 
 class Refusal(Struct, frozen=True):

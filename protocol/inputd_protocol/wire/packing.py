@@ -1,6 +1,7 @@
 """msgpack, held to its plain types and checked against the record that it should be."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
+from contextlib import suppress
 from typing import Any, NoReturn, TypeVar
 
 import msgpack
@@ -38,10 +39,14 @@ def fields_of(record: object) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def unpack(data: bytes) -> dict[str, Any]:
+def unpack(data: bytes, *, has_few_items: bool = False) -> dict[str, Any]:
+    """With `has_few_items`, the limit of one array or map holds for all of them together."""
+    count = _ItemCount().add if has_few_items else None
     try:
         fields = msgpack.unpackb(
             data,
+            list_hook=count,
+            object_hook=count,
             max_ext_len=0,
             ext_hook=_no_extension,
             max_array_len=min(len(data), MAX_ITEMS),
@@ -55,8 +60,10 @@ def unpack(data: bytes) -> dict[str, Any]:
 
 
 def convert(fields: dict[str, Any], record: type[T]) -> T:
-    try:
+    with suppress(msgspec.ValidationError):
         return msgspec.convert(fields, record, builtin_types=(bytes,))
+    try:
+        return msgspec.convert(_without_nils(fields), record, builtin_types=(bytes,))
     except msgspec.ValidationError:
         raise BadDataError("malformed") from None
 
@@ -76,6 +83,26 @@ def quick_reader(record: type[S]) -> Callable[[bytes], S]:
             return convert(unpack(data), record)
 
     return read
+
+
+def _without_nils(value: Any, depth: int = 4) -> Any:
+    """Nil means absent, also for a field whose default is something else. No record lies deeper."""
+    if depth and type(value) is dict:
+        return {k: _without_nils(v, depth - 1) for k, v in value.items() if v is not None}
+    if depth and type(value) is list:
+        return [_without_nils(each, depth - 1) for each in value]
+    return value
+
+
+class _ItemCount:
+    def __init__(self) -> None:
+        self._items = 0
+
+    def add(self, items: Sized) -> Sized:
+        self._items += 1 + len(items)
+        if self._items > MAX_ITEMS:
+            raise BadDataError("malformed")
+        return items
 
 
 def _no_extension(code: int, data: bytes) -> NoReturn:
