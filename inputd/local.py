@@ -150,8 +150,9 @@ class Local(GameInput):
     def _play(self, line: str) -> None:
         lines = list(read_lines(StepReader("the virtual pad", self.table), [line]))
         now_ns = max(0, self._clock.game_time_ns(self._polled_ns))
+        next_ns = self._clock.stamp_ns(self._polled_ns)
         for event in self._script.events(lines, now_ns, now_ns):
-            self._runner.add(replace(event, time_ns=now_ns + event.time_ns))
+            self._runner.add(replace(event, time_ns=max(now_ns + event.time_ns, next_ns)))
 
     def _give_from_window(self, player: int | None, command: WindowInput) -> None:
         """Nothing leaves this process, so it is for the engine to strip what is unbound."""
