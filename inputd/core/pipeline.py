@@ -86,7 +86,10 @@ class Pipeline:
     def run(self, number: int, events: Iterable[Event]) -> list[Line]:
         tick = _Tick(number, self.config.tick_hz)
         for event in events:
-            self._apply(event, tick)
+            if type(event) is Report:  # nearly all are, and a `match` is slow
+                tick.reports[event.pad].append(event)
+            else:
+                self._apply(event, tick)
         self._filter_pads(tick)
         self._step_players(tick)
         self.timer_tick = self._first_timer_tick()
@@ -120,8 +123,6 @@ class Pipeline:
 
     def _apply(self, event: Event, tick: _Tick) -> None:
         match event:
-            case Report():
-                tick.reports[event.pad].append(event)
             case Plug():
                 self._plug(event, tick)
             case Unplug():
@@ -230,16 +231,16 @@ class Pipeline:
 
     def _filter_pads(self, tick: _Tick) -> None:
         for name, pad in self._pads.items():
-            reports, next_ns = tick.reports.get(name), pad.filter.next_ns
-            due = reports is not None or (next_ns is not None and next_ns <= tick.time_ns)
-            if due and (readings := pad.filter.step(tick.time_ns, reports or ())):
+            next_ns = pad.filter.next_ns
+            due = name in tick.reports or (next_ns is not None and next_ns <= tick.time_ns)
+            if due and (readings := pad.filter.step(tick.time_ns, tick.reports.get(name, ()))):
                 tick.inputs[pad.player] += readings
 
     def _step_players(self, tick: _Tick) -> None:
         for number, player in self._players.items():
-            commands, inputs = tick.commands.get(number), tick.inputs.get(number)
             timer_due = player.next_tick is not None and player.next_tick <= tick.number
-            if commands is not None or inputs or timer_due:
+            if timer_due or number in tick.inputs or number in tick.commands:
+                commands, inputs = tick.commands.get(number), tick.inputs.get(number)
                 if inputs and len(inputs) > 1:
                     inputs.sort(key=attrgetter("time_ns"))
                 tick.lines += player.step(tick.number, commands or (), inputs or ())
@@ -251,7 +252,7 @@ class Pipeline:
         for pad in self._pads.values():
             if pad.filter.next_ns is not None:
                 ticks.append(tick_taking(pad.filter.next_ns, self.config.tick_hz))
-        return min(ticks, default=None)
+        return min(ticks) if ticks else None
 
 
 def _before_listen(event: EngineInput) -> EngineInput:

@@ -18,6 +18,7 @@ from inputd.core.events import (
     Order,
     PadEvent,
     Reconfigure,
+    Report,
     Shutdown,
 )
 from inputd.core.pads.seating import Seating
@@ -29,6 +30,9 @@ from inputd_protocol.lines import Line
 from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
 
 MAX_WAITING_EVENTS = 100_000  # for callers to keep to: input piles up while no tick runs
+
+_FILE = Origin.FILE  # looking a member up costs as much as a call
+_SEATED = (Origin.FILE, Origin.RUNNER)
 
 
 class Runner:
@@ -140,7 +144,10 @@ class Runner:
             self.add(Shutdown(time_ns), Origin.RUNNER)
         lines: list[Line] = []
         while self._upcoming is not None and self._upcoming.time_ns <= time_ns:
-            lines += self.play(self._upcoming)
+            if type(self._upcoming) is Barrier:
+                lines += self._run_to(self._upcoming)
+            else:
+                self._queue.add(self._upcoming, _FILE)
             self._upcoming = next(self._playback, None)
         return lines + self._run_to(Barrier(time_ns, dropped_ns))
 
@@ -170,8 +177,9 @@ class Runner:
             first_ns = input_ns
         if first_ns is not None:
             input_tick = tick_taking(first_ns, self.tick_hz)
-            tick = input_tick if tick is None else min(tick, input_tick)
-        return None if tick is None else max(tick, self._tick + 1)
+            if tick is None or input_tick < tick:
+                tick = input_tick
+        return tick if tick is None or tick > self._tick else self._tick + 1
 
     def _run_to(self, barrier: Barrier) -> list[Line]:
         last = last_tick_due(barrier.time_ns, self.tick_hz)
@@ -188,11 +196,11 @@ class Runner:
         events: list[Event] = []
         while popped := self._queue.pop(until_ns):
             event, origin = popped
-            if not isinstance(event, PadEvent):
+            if type(event) is not Report and not isinstance(event, PadEvent):
                 if admitted := self._admitted(event, origin):
                     events.append(admitted)
                 continue
-            if origin is Origin.FILE or origin is Origin.RUNNER:
+            if origin in _SEATED:
                 events.append(event)
                 continue
             for seated in self._seating.route(event):

@@ -48,12 +48,16 @@ class _PrintedEdge(Edge, frozen=True, omit_defaults=True):
 
 def to_json(line: Line) -> str:
     """One JSON object, in printable ASCII, with no newline."""
-    if not isinstance(line, Edge | AxisChange):
+    record: Edge | AxisChange
+    if isinstance(line, Edge):
+        record = _PrintedEdge(*structs.astuple(line))
+    elif isinstance(line, AxisChange):
+        record = line
+    else:
         return json.dumps(_notice(line))
-    record = _PrintedEdge(*structs.astuple(line)) if isinstance(line, Edge) else line
     # msgspec is three times as fast as `json`, but cannot escape what is not ASCII.
     text = msgspec.json.format(msgspec.json.encode(record), indent=0).decode()
-    return text if text.isascii() and text.isprintable() else json.dumps(to_builtins(record))
+    return text if text.isascii() and "\x7f" not in text else json.dumps(to_builtins(record))
 
 
 def _notice(notice: Notice | Moved) -> dict[str, Any]:

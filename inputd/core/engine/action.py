@@ -47,7 +47,6 @@ class Action:
 
     def respecify(self, spec: ActionSpec) -> None:
         """A reload has changed it. Its cooldown runs on, unless that was on the other timer."""
-        self.close("reloaded")
         if spec.unscaled != self.spec.unscaled:
             self.timer = self._clock.plain if spec.unscaled else self._clock.scaled
             self.stopped_at, self.may_be_followed = None, False
@@ -68,7 +67,8 @@ class Action:
             return False
         if self.held.rule.again == "repeats":
             self.repeat_at = now + (self.spec.repeat_delay_ticks or 1)
-        self.miss("replaced")
+        if self.waiting is not None:
+            self.miss("replaced")
         self.waiting = self.held
         return True
 
@@ -163,7 +163,8 @@ class Action:
         """The moments, past or to come, at which its own timers run out."""
         moments, waiting, activation = [], self.waiting, self.activation
         if waiting is not None:
-            moments.append(self.cooled_at())
+            if self.spec.cooldown_ticks or self.spec.cooldown_group is not None:
+                moments.append(self.cooled_at())
             if waiting.dies_at is not None:
                 moments.append(waiting.dies_at)
         if activation is not None:

@@ -39,7 +39,7 @@ class Actions:
         output: Output,
     ) -> None:
         self.by_name: dict[str, Action] = _MadeOnDemand(self._make)
-        # Those that wait, are busy or repeat, in visiting order. A tick looks at no others.
+        # Those that time or another action can move on, in visiting order. A tick sees no others.
         self.engaged: list[Action] = []
         self._shared = Shared()
         self._last_id = 0
@@ -55,10 +55,10 @@ class Actions:
     def configure(self, config: Config) -> None:
         rules = shared_rulebook(config)
         changed = rules.changed_since(self._rules) if rules is not self._rules else frozenset()
-        for action in self.engaged:
-            if action.name in changed:
-                action.close("reloaded")
-        for name in changed.intersection(self.by_name):
+        for name in sorted(
+            changed.intersection(self.by_name), key=self._rules.config.ranks.__getitem__
+        ):
+            self.by_name[name].close("reloaded")
             if name in rules.specs:
                 self.by_name[name].respecify(rules.specs[name])
             else:
@@ -68,7 +68,7 @@ class Actions:
         for gone in self._shared.cooled_parts.keys() - rules.cooldown_groups:
             del self._shared.cooled_parts[gone]
         self._obstacles = Obstacles(
-            *(self.by_name, self._shared.busy, config.rivals, rules.any_after),
+            *(self.by_name, self._shared.busy, rules),
             *(self._flags, self._guards, self._clock),
         )
 
@@ -111,13 +111,18 @@ class Actions:
                 groups.add(group)
                 self._replace_older(group)
             if action not in self.engaged:
-                action.rank = self._rules.config.ranks[name]
-                insort(self.engaged, action, key=by_rank)
+                self._engage(action)
 
     def release(self, gesture: Gesture) -> None:
         for name in gesture.actions:
             if (action := self.by_name.get(name)) is not None:  # a reload may have removed it
                 action.release(gesture)
+                if action.activation is not None and action not in self.engaged:
+                    self._engage(action)
+
+    def _engage(self, action: Action) -> None:
+        action.rank = self._rules.config.ranks[action.name]
+        insort(self.engaged, action, key=by_rank)
 
     def repeat_held(self) -> None:
         for action in self.engaged:
@@ -257,7 +262,7 @@ class Actions:
         if not self.engaged:
             return None
         now = self._clock.now
-        moments = list(self._flags.lingers_until.values())
+        moments = [*self._flags.lingers_until.values()]
         for action in self.engaged:
             if self._needs_next_tick(action):
                 return now + 1
@@ -289,9 +294,18 @@ class Actions:
         if action.spec.resume:
             is_guarded = action.name in self._guards.by_action
             return is_guarded or not self._flags.hold(action.spec.requires)
-        is_overdue = activation.triggered_at is None and activation.is_ready(now)
-        return is_overdue and action.timer.rate > 0 and self._flags.hold(action.spec.requires)
+        if activation.triggered_at is not None:
+            return False
+        return (
+            activation.is_ready(now)
+            and action.timer.rate > 0
+            and self._flags.hold(action.spec.requires)
+        )
 
 
 def _engaged(actions: Iterable[Action]) -> list[Action]:
-    return [each for each in actions if each.waiting or each.activation or each.repeat_at]
+    return [
+        each
+        for each in actions
+        if each.waiting or each.repeat_at or (each.activation and not each.activation.only_waits())
+    ]

@@ -63,7 +63,9 @@ class AxisReader:
             for binding, controls in self._bindings:
                 if controls.isdisjoint(strengths):
                     continue
-                vector = [_between(*ends, strengths, rules[at]) for at, ends in enumerate(binding)]
+                vector = [_between(binding[0], strengths, rules[0])]
+                if len(binding) > 1:
+                    vector.append(_between(binding[1], strengths, rules[1]))
                 for dimension, sign in settled or ():
                     buttons = self._buttons[dimension]
                     if any(end in buttons and end in strengths for end in binding[dimension]):
@@ -101,9 +103,8 @@ def _length(vector: Sequence[float]) -> float:
     return math.sqrt(vector[0] * vector[0] + (vector[1] * vector[1] if len(vector) > 1 else 0.0))
 
 
-def _between(
-    negative: str | None, positive: str | None, strengths: Strengths, rule: Opposites
-) -> float:
+def _between(ends: tuple[str | None, str | None], strengths: Strengths, rule: Opposites) -> float:
+    negative, positive = ends
     pushed = 0.0 if positive is None else strengths.get(positive, 0.0)
     if negative is None or negative not in strengths:
         return pushed
@@ -173,7 +174,9 @@ class Axes:
     def values(self) -> Mapping[str, AxisValue]:
         """Every axis. Edges keep the mapping, so it is replaced and never changed."""
         if self._moved:
-            self._values = self._values | {name: self._read(name) for name in self._moved}
+            values = self._values = self._values.copy()
+            for name in self._moved:
+                values[name] = self._read(name)
         return self._values
 
     def report(self, movements: Sequence[Movement]) -> None:
@@ -181,7 +184,7 @@ class Axes:
         self.is_moving = False
         if self._index.motion:
             for reader in self._index.motion.values():
-                if self._is_live(reader):
+                if not self._muted and reader.spec.is_in(self._context):
                     self._move(reader, movements)
         if not self._moved:
             return
@@ -194,11 +197,11 @@ class Axes:
         # Controls of no axis are kept too: a reload may bind them while they are held.
         strengths = self._pads.setdefault(reading.pad, {})
         for control, strength in reading.values.items():
-            if strength > 0:
+            if strength > 0.0:
                 strengths[control] = strength
-            else:
-                strengths.pop(control, None)
-            if strength == 1 and _is_button(control):
+            elif control in strengths:
+                del strengths[control]
+            if strength == 1.0 and _is_button(control):
                 self._buttons[reading.pad, control] = None
             elif self._buttons:
                 self._buttons.pop((reading.pad, control), None)
@@ -226,14 +229,11 @@ class Axes:
     def _read_all_again(self) -> None:
         self._moved = {name: self._moved.get(name) for name in self._index.readers}
 
-    def _is_live(self, reader: AxisReader) -> bool:
-        return not self._muted and reader.spec.is_in(self._context)
-
     def _down(self) -> list[str]:
-        return [control for _, control in self._buttons] if len(self._buttons) > 1 else []
+        return [control for _, control in self._buttons]
 
     def _read(self, name: str) -> AxisValue:
         reader = self._index.readers[name]
-        if name in self._index.motion or not self._is_live(reader):
+        if name in self._index.motion or self._muted or not reader.spec.is_in(self._context):
             return reader.at_rest
-        return reader.value(self._pads.values(), self._down())
+        return reader.value(self._pads.values(), self._down() if self._buttons else ())

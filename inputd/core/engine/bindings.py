@@ -54,7 +54,10 @@ class Bindings:
         """It waits for `catch_up`, since the inputs of one tick count together."""
         if self._index.has_any_button or self._buttons or ANY_BUTTON in reading.values:
             reading = self._with_any_button(reading)
-        self._unread.append(Arrival(reading, self._clock.now))
+        if reading.pressed or reading.released or self._unread:
+            self._unread.append(Arrival(reading, self._clock.now))
+        elif self._down:
+            self._note_peaks(reading)
 
     def catch_up(self) -> None:
         if not self._unread:
@@ -65,7 +68,8 @@ class Bindings:
             moves = [each for each in arrivals if each.pressed or each.reading.released]
             found = self._sequences.follow(moves, self._clock.now) if moves else {}
         for arrival in arrivals:
-            self._note_peaks(arrival.reading)
+            if self._down:
+                self._note_peaks(arrival.reading)
             if arrival.pressed or arrival.reading.released:
                 self._apply(arrival, found)
 
@@ -73,7 +77,9 @@ class Bindings:
         """End the waits for a chord or a sequence that can no longer come."""
         while self._chords.held_back and self._chord_closes_at() <= self._clock.now:
             self._pass_on(self._chords.decide(self._chords.held_back[0]))
-        self._decides_at = self._actions.decide_unless(self._could_use)
+        self._decides_at = (
+            self._actions.decide_unless(self._could_use) if self._actions.engaged else None
+        )
 
     def timer_at(self) -> int | None:
         if not self._chords.held_back:
@@ -138,7 +144,8 @@ class Bindings:
 
     def _apply(self, arrival: Arrival, found: Found) -> None:
         lifted = arrival.move(self._down)
-        self._stop_waiting(lifted)
+        if lifted:
+            self._stop_waiting(lifted)
         if found and (turned := self._kept(found, Cue("turn", arrival))):
             self._hold_down(self._winning(turned, arrival.reading))
         for press in arrival.pressed:
@@ -146,7 +153,8 @@ class Bindings:
                 press.completions = self._kept(found, Cue("press", arrival, press))
             self._pass_on(self._chords.press(press))
         # After the presses, so that going from one binding of an action to another is one stroke.
-        self._release(lifted)
+        if lifted:
+            self._release(lifted)
         for press in lifted if found else ():
             if let_go := self._kept(found, Cue("release", arrival, press)):
                 tap = self._winning(let_go, arrival.reading)
@@ -158,7 +166,8 @@ class Bindings:
 
     def _stop_waiting(self, lifted: Iterable[Press]) -> None:
         for press in lifted:
-            self._pass_on(self._chords.release(press))
+            if group := self._chords.release(press):
+                self._pass_on(group)
 
     def _pass_on(self, group: Group) -> None:
         if not group:

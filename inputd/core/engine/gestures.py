@@ -35,12 +35,16 @@ class Arrival:
 
     def __init__(self, reading: Reading, at: int) -> None:
         self.reading = reading
-        self.pressed = [Press(reading, control, at) for control in reading.pressed]
+        self.pressed: list[Press] = []
+        for control in reading.pressed:
+            self.pressed.append(Press(reading, control, at))
 
     def move(self, down: dict[tuple[str, str], Press]) -> list[Press]:
         """Bring the presses that are down, by pad and control, up to date. Gives those lifted."""
-        pad = self.reading.pad
-        lifted = [press for each in self.reading.released if (press := down.pop((pad, each), None))]
+        pad, lifted = self.reading.pad, []
+        for control in self.reading.released:
+            if press := down.pop((pad, control), None):
+                lifted.append(press)
         for press in self.pressed:
             down[pad, press.control] = press
         return lifted

@@ -7,6 +7,7 @@ from inputd.core.engine.action import Action
 from inputd.core.engine.clock import PlayerClock
 from inputd.core.engine.flags import Flags
 from inputd.core.engine.guards import Guards, Verdict
+from inputd.core.engine.rulebook import Rulebook
 from inputd.core.engine.strokes import Obstacle, Stroke
 
 BUSY = Obstacle("busy")
@@ -27,16 +28,16 @@ class Obstacles:
         self,
         actions: Mapping[str, Action],
         busy: Mapping[str, Action],
-        rivals: Mapping[str, frozenset[str]],
-        has_combos: bool,
+        rules: Rulebook,
         flags: Flags,
         guards: Guards,
         clock: PlayerClock,
     ) -> None:
         self._actions = actions
         self._busy = busy
-        self._rivals = rivals
-        self._has_combos = has_combos
+        self._rivals = rules.config.rivals
+        self._ranks = rules.config.ranks
+        self._has_combos = rules.any_after
         self._flags = flags
         self._guards = guards
         self._clock = clock
@@ -94,9 +95,11 @@ class Obstacles:
 
     def _busy_rivals(self, action: Action) -> list[Action]:
         rivals = self._rivals[action.name]
-        if not rivals or rivals.isdisjoint(self._busy):
+        if not rivals or not self._busy:
             return []
-        return sorted([self._busy[name] for name in rivals.intersection(self._busy)], key=by_rank)
+        names = rivals.intersection(self._busy)
+        in_order = sorted(names, key=self._ranks.__getitem__) if len(names) > 1 else names
+        return [*map(self._busy.__getitem__, in_order)]
 
     def _claims_press(self, follower: Action, action: Action, stroke: Stroke) -> bool:
         """Whether this press is about to continue a combo, whatever the order of the file."""
@@ -115,7 +118,7 @@ class Obstacles:
         activation, now = rival.activation, self._clock.now
         assert activation is not None
         windows = rival.spec.interrupted_by.get(stroke.spec.name, ())
-        may_interrupt = any(window.covers(activation.age()) for window in windows)
+        may_interrupt = windows and any(window.covers(activation.age()) for window in windows)
         return (
             rival.name in stroke.spec.blocked_by
             or not may_interrupt

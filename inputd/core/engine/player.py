@@ -108,7 +108,7 @@ class Player:
     def shutdown(self, tick: int) -> list[Line]:
         self._clock.advance(tick)
         self._bindings.flush()
-        for action in self._actions.engaged:
+        for action in self._actions.with_strokes():
             action.close("shutdown")
         self._output.stop_rumble()
         self.next_tick = None
@@ -162,10 +162,12 @@ class Player:
                 )
         if movements:
             self._devices.note_motion(movements, self._scheme.keymap)
-        self._bindings.catch_up()
+        if inputs:
+            self._bindings.catch_up()
         if not self._clock.paused:
             self._bindings.close_windows()
-            self._actions.repeat_held()
+            if self._actions.engaged:
+                self._actions.repeat_held()
         self._axes.report(movements)
 
     def _apply_reading(self, event: Reading) -> None:
@@ -183,7 +185,9 @@ class Player:
     def _find_next_tick(self, timer_at: int | None) -> int | None:
         if self._dropping_input and not self._captured:
             return self._clock.tick + 1
-        tick = self._clock.next_tick(earlier(timer_at, self._bindings.timer_at()))
+        if (waits_until := self._bindings.timer_at()) is not None:
+            timer_at = earlier(timer_at, waits_until)
+        tick = self._clock.next_tick(timer_at)
         return earlier(tick, self._deferred.waiting[0][0]) if self._deferred.waiting else tick
 
     # Commands
@@ -277,7 +281,7 @@ class Player:
         self._actions.retime()
 
     def _forget_game(self) -> None:
-        for action in self._actions.engaged:
+        for action in self._actions.with_strokes():
             is_active = action.activation and action.activation.triggered_at is not None
             if is_active and action.spec.duration == "open":
                 action.abort("abandoned")

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from inputd.core.config.model import ActionSpec, Condition
+from inputd.core.config.triggers import TRIGGER_RULES
 from inputd.core.engine.clock import Timer
 from inputd.core.engine.gestures import Gesture
 from inputd_protocol.table import TICK_PARTS
@@ -32,7 +33,7 @@ class Stroke:
         renewed: bool = False,
     ) -> None:
         self.spec = spec
-        self.rule = spec.rule
+        self.rule = TRIGGER_RULES[spec.trigger]
         self.timer = timer
         self.origin = origin
         self.gestures = [origin]  # those that hold it down; once released, the one that did last
@@ -71,6 +72,8 @@ class Stroke:
         return successor
 
     def strength(self) -> float:
+        if len(self.gestures) == 1 and not self._peak:
+            return self.gestures[0].peak()
         return max(self._peak, *map(Gesture.peak, self.gestures))
 
     def may_begin(self) -> bool:
@@ -147,6 +150,13 @@ class Activation:
             return 0
         charge, limit = (end_parts - self._began_parts) // TICK_PARTS, stroke.spec.max_charge_ticks
         return charge if limit is None else min(charge, limit)
+
+    def only_waits(self) -> bool:
+        """Whether it is active, and stays so until a press, a release or the game stops it."""
+        spec = self.stroke.spec
+        if isinstance(spec.duration, int) or self.triggered_at is None or spec.resume:
+            return False
+        return self.stops_at() is None
 
     def is_ready(self, now: int) -> bool:
         ready_at = self.ready_at(now)

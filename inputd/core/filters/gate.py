@@ -18,7 +18,8 @@ later a thumb comes back, the less it has to prove. A digital stick is always ab
 """
 
 from collections import deque
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from inputd.core.filters.bounce import Unfiltered
 from inputd.core.filters.shape import Point, length
@@ -44,7 +45,7 @@ STILL_WITHIN = 0.08
 _MAX_TRAIL_LENGTH = 64  # bounds the work when a device floods
 
 
-class _Sample(NamedTuple):
+class _Sample(Struct, frozen=True, gc=False):
     time_ns: int
     position: Point
     distance: float

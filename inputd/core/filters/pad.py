@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from inputd.core.config.devices import Sticks, Travels
-from inputd.core.controls import BUTTONS, KEYS
+from inputd.core.controls import BUTTONS, KEYS, STICK_AXES
 from inputd.core.events import Plug, Reading, Report
 from inputd.core.filters.stick import StickFilter
 from inputd.core.filters.thresholds import Thresholds
 from inputd.core.filters.travel import TravelFilter, thresholds_of
 
 _DIGITAL = frozenset((*BUTTONS, *KEYS))
+_STICKS = frozenset(STICK_AXES)
 
 
 class PadFilter:
@@ -60,7 +61,8 @@ class PadFilter:
         for report in reports:
             if sticks_are_busy:
                 self._expire(report.time_ns)
-            self._now_ns = max(self._now_ns, report.time_ns)
+            if report.time_ns > self._now_ns:
+                self._now_ns = report.time_ns
             if _DIGITAL.issuperset(report.values):
                 self._read(report.values, report.stale)
             else:
@@ -85,7 +87,8 @@ class PadFilter:
             self._read(strengths, stale=False, found=True)
 
     def _filter(self, report: Report) -> dict[str, float]:
-        strengths = self._travels.apply(report.values)
+        is_sticks = _STICKS.issuperset(report.values)
+        strengths = {} if is_sticks else self._travels.apply(report.values)
         for stick in self._sticks:
             if stick.apply(self._now_ns, report.values, report.stale):
                 strengths.update(stick.strengths())
@@ -101,8 +104,10 @@ class PadFilter:
                     self._read(stick.strengths(), stick.stale)
 
     def _end_tick(self, tick_ns: int) -> None:
-        self._expire(tick_ns)
         self.next_ns = self._deadline_ns()
+        if self.next_ns is not None:
+            self._expire(tick_ns)
+            self.next_ns = self._deadline_ns()
         for stick in self._sticks:
             shown = stick.bounce.shown
             if stick.bounce.end_tick():

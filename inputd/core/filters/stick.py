@@ -25,12 +25,14 @@ class StickFilter:
 
     def apply(self, time_ns: int, values: Mapping[str, float], stale: bool) -> bool:
         """Follow a report. Says whether it was about this stick."""
-        mine = {axis: values[axis] for axis in (self._x, self._y) if axis in values}
-        if mine:
-            self._raw.update(mine)
-            self.stale = stale
-            self.bounce.move(time_ns, self._position())
-        return bool(mine)
+        if self._x not in values and self._y not in values:
+            return False
+        for axis in (self._x, self._y):
+            if axis in values:
+                self._raw[axis] = values[axis]
+        self.stale = stale
+        self.bounce.move(time_ns, self._position())
+        return True
 
     def strengths(self) -> dict[str, float]:
         """Its two axes and four directions."""
@@ -39,10 +41,10 @@ class StickFilter:
         return {
             self._x: x,
             self._y: y,
-            left: max(0.0, -x),
-            right: max(0.0, x),
-            up: max(0.0, -y),
-            down: max(0.0, y),
+            left: -x if x < 0.0 else 0.0,
+            right: x if x > 0.0 else 0.0,
+            up: -y if y < 0.0 else 0.0,
+            down: y if y > 0.0 else 0.0,
         }
 
     def _position(self) -> Point:
