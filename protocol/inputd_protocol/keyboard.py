@@ -96,7 +96,7 @@ class KeyScreen:
                 self._hidden -= set() if strength else {key}
             elif key != ANY_BUTTON and (key in bound or is_listening):
                 passed[key] = strength
-                is_listening = is_listening and key in bound
+                is_listening = False  # it hears just the first
                 self.named |= set() if key in WHEEL else {key}
             elif key not in WHEEL:
                 self._hidden.add(key)

@@ -12,7 +12,7 @@ from inputd.core.engine.keymap import controls_in, passable_of
 from inputd.core.engine.player import Player
 from inputd.core.events import GameLost, Order
 from inputd_protocol.commands import FocusLost, Keys, Listen, LoadBindings, Move, Rebind
-from inputd_protocol.keyboard import KeyScreen
+from inputd_protocol.keyboard import ANY_BUTTON, KeyScreen
 
 
 class Privacy:
@@ -58,9 +58,9 @@ class Privacy:
         if listen and slot:
             bound |= passable_of(frozenset(listen.cancel))
         hears_keys = slot is not None and not slot.is_whole_axis
-        was_down = set(screen.named)
+        was_down = {ANY_BUTTON, *screen.named}
         values = screen.passed(keys.values, bound, hears_keys)
-        if hears_keys and screen.named - was_down:
+        if hears_keys and any(values[key] for key in values.keys() - was_down):
             self._listens[number] = None  # it hears just the first
         return replace(order, command=Keys(values)) if values else None
 

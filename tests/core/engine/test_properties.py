@@ -37,13 +37,13 @@ class Run:
     @classmethod
     def of_everything(cls, seed):
         rng = Random(seed)
-        config = random_config(rng)
+        config = random_config(rng, game=True)
         edited = config.text.rpartition("\n")[0]
         edited += '\nactions.e = { bind = "west", sequence = ["east", "west"], group = "body" }'
-        choices = [config, parse_config(edited, "edited.toml"), random_config(rng)]
+        choices = [config, parse_config(edited, "edited.toml"), random_config(rng, game=True)]
         reloads = {rng.randrange(TICKS): rng.choice(choices) for _ in range(rng.randrange(3))}
         guarded = "ab"[: rng.randrange(3)]
-        return cls(config, random_commands(rng), random_input(rng), reloads, guarded)
+        return cls(config, random_commands(rng, game=True), random_input(rng), reloads, guarded)
 
     def _moody_guard(self, _player):
         moods = [Verdict.ACCEPT] * 4 + [Verdict.RETRY] * 2 + [Verdict.REJECT]
@@ -82,7 +82,7 @@ def test_random_runs_reach_every_reason(runs):
         *(None, "busy", "cooldown", "blocked", "after", "requires", "guard", "rejected"),
         *("replaced", "released", "held", "consumed", "interrupted", "toggled", "stale", "game"),
         *("cleared", "unplugged", "captured", "context", "rebound", "abandoned", "reloaded"),
-        "shutdown",
+        *("shutdown", "paused"),
     }
 
 
@@ -179,8 +179,10 @@ class StrokeCounter:
 def test_strokes_equal_begins_and_misses():
     for seed in SEEDS:
         rng = Random(seed)
-        config = random_config(rng, gestures=False)
-        run = Run(config, random_commands(rng, plain=True), random_input(rng), guarded="a")
+        config = random_config(rng, gestures=False, game=True)
+        run = Run(
+            config, random_commands(rng, plain=True, game=True), random_input(rng), guarded="a"
+        )
         counter = StrokeCounter(config)
         for tick in range(TICKS):
             counter.tick(run.commands.get(tick, ()), run.inputs.get(tick, ()))
