@@ -28,7 +28,7 @@ from inputd.core.events import (
 from inputd.core.filters import PadFilter
 from inputd.core.filters.window import WindowFilter
 from inputd.errors import InputError
-from inputd_protocol.commands import Command, FocusLost, Keys, Listen, Move, Seat
+from inputd_protocol.commands import Command, Flag, FocusLost, Keys, Listen, Move, Seat
 from inputd_protocol.lines import Line, PadChange, Rebound, TableChange
 from inputd_protocol.ticks import tick_taking, tick_time_ns
 
@@ -143,6 +143,8 @@ class Pipeline:
         number, time_ns = order.player, order.time_ns
         self._admit(number)
         match order.command:
+            case Flag():  # first, since one may come on every tick
+                tick.commands[number].append(order.command)
             case Keys(values):
                 window = self._windows.get(number) or WindowFilter()
                 self._windows[number] = window

@@ -86,6 +86,16 @@ class Keymap:
             controls |= self.axes[axis.name].sources.controls - axis.sources.controls
         return passable_of(frozenset(controls)) & self.passed
 
+    @cached_property
+    def users(self) -> Mapping[Chord, list[tuple[int, Slot]]]:
+        """The actions and sides that have each binding as written, each with its place in all."""
+        users: dict[Chord, list[tuple[int, Slot]]] = {}
+        slots = chain(map(Slot, self.bound), *map(self.sides, self.axes))
+        for place, slot in enumerate(slots):
+            for chord in self.chords(slot):
+                users.setdefault(chord, []).append((place, slot))
+        return users
+
     def slot(self, name: str, is_axis: bool) -> Slot | None:
         if name in (self.axes if is_axis else self.bound):
             return Slot(name, is_axis)

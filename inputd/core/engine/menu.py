@@ -25,12 +25,8 @@ _T = TypeVar("_T")
 def conflicts(keymap: Keymap, slot: Slot) -> tuple[str, ...]:
     """The other actions and sides of its context that share a binding with it."""
     mine = list(keymap.sides(slot.name)) if slot.is_axis else [slot]
-    held = {each: set(keymap.chords(each)) for each in mine}
-    return tuple(
-        str(other)
-        for other in _neighbours(keymap, slot)
-        if any(each != other and not held[each].isdisjoint(keymap.chords(other)) for each in mine)
-    )
+    sharing = {each for one in mine for each in _sharing(keymap, one, keymap.chords(one))}
+    return tuple(str(other) for _, other in sorted(sharing))
 
 
 def rebound_axis(keymap: Keymap, slot: Slot, given: AxisSources | None) -> AxisSources | None:
@@ -68,10 +64,9 @@ def heard(keymap: Keymap, slot: Slot, listen: Listen, control: str) -> Choices:
     before = keymap.chords(slot)
     _put(keymap, changes, slot, _replaced(before, new, is_alike) if listen.keep else [new])
     old = [] if new in before else [*filter(is_alike, before), *(() if listen.keep else before)][:1]
-    for other in _neighbours(keymap, slot) if listen.swap and new not in before else ():
-        if other != slot and new in (theirs := keymap.chords(other)):
-            fitting = [each for each in old if not other.is_axis or _suits_a_side(each)]
-            _put(keymap, changes, other, _swapped(theirs, new, fitting))
+    for _, other in _sharing(keymap, slot, [new]) if listen.swap and new not in before else ():
+        fitting = [each for each in old if not other.is_axis or _suits_a_side(each)]
+        _put(keymap, changes, other, _swapped(keymap.chords(other), new, fitting))
     return changes
 
 
@@ -180,15 +175,12 @@ def _is_on_desk(binding: AxisBinding) -> bool:
     return any(map(is_on_desk, AxisSources((binding,)).controls))
 
 
-def _neighbours(keymap: Keymap, slot: Slot) -> Iterator[Slot]:
-    """Every action and side that is bound in a context of this one."""
+def _sharing(keymap: Keymap, slot: Slot, chords: Sequence[Chord]) -> Iterator[tuple[int, Slot]]:
+    """The other actions and sides that have one of these, in a context of this one."""
     contexts = keymap.spec(slot).contexts
-    for action in keymap.bound.values():
-        if _share_a_context(contexts, action.contexts):
-            yield Slot(action.name)
-    for axis in keymap.axes.values():
-        if _share_a_context(contexts, axis.contexts):
-            yield from keymap.sides(axis.name)
+    for place, other in (user for chord in chords for user in keymap.users.get(chord, ())):
+        if other != slot and _share_a_context(contexts, keymap.spec(other).contexts):
+            yield place, other
 
 
 def _share_a_context(one: frozenset[str], other: frozenset[str]) -> bool:

@@ -14,6 +14,8 @@ from inputd.core.events import GameLost, Order
 from inputd_protocol.commands import FocusLost, Keys, Listen, LoadBindings, Move, Rebind
 from inputd_protocol.keyboard import ANY_BUTTON, KeyScreen
 
+_OF_CONCERN = (Keys, Move, FocusLost, Listen, Rebind, LoadBindings)
+
 
 class Privacy:
     """Is shown a tick's orders before it runs, so it allows for what they are about to bind."""
@@ -37,6 +39,10 @@ class Privacy:
 
     def screened(self, order: Order) -> Order | None:
         number, command = order.player, order.command
+        if not isinstance(
+            command, _OF_CONCERN
+        ):  # a flag may come on every tick, and `match` is slow
+            return order
         match command:
             case Keys():
                 return self._keys(order, command)
