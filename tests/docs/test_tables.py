@@ -61,6 +61,17 @@ def test_each_command_of_the_table_runs_in_a_script(tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
 
 
+def test_the_commands_that_the_page_on_scripts_shows_run(tmp_path):
+    config = tmp_path / "inputd.toml"
+    config.write_text(
+        'actions.jump = "south"\naxes = { move = "dpad", aim = "dpad", look = "mouse" }'
+    )
+    section = (ROOT / "docs" / "scripts.md").read_text("utf-8").partition("## Commands")[2]
+    done = inputd("replay", "-", "-c", config, input=section.split("```")[1])
+    assert (done.returncode, done.stderr, "warning" in done.stdout) == (0, "", False)
+    assert "jump is now bound to east" in done.stdout
+
+
 def test_the_table_of_triggers_has_them_all():
     action = json.loads(inputd("check", "--schema").stdout)["definitions"]["action"]
     assert column("rules.md", "`trigger`") == action["properties"]["trigger"]["enum"]

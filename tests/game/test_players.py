@@ -135,3 +135,26 @@ def test_a_lost_game_stops_a_rumble_that_is_running(tick, stops):
     pad = Driven(JUMP)
     pad.at(1, commands=[Rumble(1, 1, 100)])
     assert rumbles(pad.at(tick, commands=[GameLost(0, 1)])) == stops
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("move mouse nan 0", '"nan" is not a number'),
+        ("move mouse 1e999 0", "dx is a number from -1,000,000 to 1,000,000, not inf"),
+        ("move wheel 1 0", 'no motion "wheel"'),
+        ("press mouse", "Write it as: move mouse"),
+        ("time_scale 4.1", "from 0 to 4"),
+        ("rumble 1 2 1s", "high is a number from 0 to 1"),
+        ("rumble 1 1 31s", "from 0 to 30,000"),
+        ("input south 1", 'no key or mouse button "south"'),
+        ("input key_a 1 at 2s", "input cannot wait for a later tick"),
+        ("listen jump cancel", "write it as: listen"),
+        ("tune move speed 2", 'no setting "speed"'),
+        ("plug sega", 'no family "sega". Use one of: xbox'),
+        ("seat 1 65", "no seat 65"),
+    ],
+)
+def test_a_mistake_in_a_script_is_named(manual, line, message):
+    with pytest.raises(InputError, match=f"test.script:1: .*{message}"):
+        play(manual, f"1t {line}")
