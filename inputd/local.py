@@ -86,7 +86,7 @@ class Local(GameInput):
         self._keyboard = SharedKeyboard(self._runner.passed_as_own)
         self._players = {1, self.player, *loaded.players}  # those that the game has spoken for
         self._labels: dict[str, str] = {}  # of the keyboard that they share
-        self._script = LiveScript()  # of the virtual pads
+        self._bots = _Bots(self._runner, lambda: self._clock.stamp_ns(self._polled_ns))
         self._process_id = os.getpid()
         self._source = _GameEvents(loaded) if source == "events" else open_source(source, loaded)
         if isinstance(self._clock, SteppedClock):  # tick 0 runs unasked, as in the daemon
@@ -123,7 +123,7 @@ class Local(GameInput):
 
     def pad(self, player: int = 1) -> VirtualPad:
         """A pad in that seat for a bot or a test to play."""
-        return VirtualPad(self._play, self._player(player))
+        return VirtualPad(self._bots, self._player(player))
 
     def step(self, ticks: int = 1) -> list[Edge]:
         """Run so many ticks of a stepped clock, and poll."""
@@ -146,13 +146,6 @@ class Local(GameInput):
 
     def _legend(self, player: int) -> Legend:
         return self._runner.legend(player)
-
-    def _play(self, line: str) -> None:
-        lines = list(read_lines(StepReader("the virtual pad", self.table), [line]))
-        now_ns = max(0, self._clock.game_time_ns(self._polled_ns))
-        next_ns = self._clock.stamp_ns(self._polled_ns)
-        for event in self._script.events(lines, now_ns, now_ns):
-            self._runner.add(replace(event, time_ns=max(now_ns + event.time_ns, next_ns)))
 
     def _give_from_window(self, player: int | None, command: WindowInput) -> None:
         """Nothing leaves this process, so it is for the engine to strip what is unbound."""
@@ -269,6 +262,22 @@ class Local(GameInput):
     def _is_inherited(self) -> bool:
         """A child of `fork` shares the devices' descriptors, and would steal its parent's input."""
         return self._source is not None and os.getpid() != self._process_id
+
+
+class _Bots:
+    """Plays the virtual pads."""
+
+    def __init__(self, runner: Runner, stamp_ns: Callable[[], int]) -> None:
+        self._runner = runner
+        self._stamp_ns = stamp_ns
+        self._script = LiveScript()
+
+    def play(self, script: str) -> None:
+        reader = StepReader("the virtual pad", self._runner.config.table)
+        lines, next_ns = list(read_lines(reader, script.splitlines())), self._stamp_ns()
+        now_ns = max(0, next_ns - 1)
+        for event in self._script.events(lines, now_ns, now_ns):
+            self._runner.add(replace(event, time_ns=max(now_ns + event.time_ns, next_ns)))
 
 
 class _GameEvents:

@@ -73,7 +73,7 @@ class Daemon:
         return list(self._edges)
 
     def pad(self, player: int = 1) -> VirtualPad:
-        return VirtualPad(self.play, player)
+        return VirtualPad(self, player)
 
     def client(self, player: int | Literal["any"] = 1) -> Client:
         """A client for a game in this process. `step` steps for it, so the game only polls."""

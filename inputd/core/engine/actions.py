@@ -259,8 +259,8 @@ class Actions:
 
     def timer_at(self) -> int | None:
         """The first moment at which a tick with no input could change anything."""
-        if not self.engaged:
-            return None
+        if not self.engaged and not (self._shared.busy and self._flags.lingers_until):
+            return None  # a replay that leaves an action open has always ended after the lingers
         now = self._clock.now
         moments = [*self._flags.lingers_until.values()]
         for action in self.engaged:

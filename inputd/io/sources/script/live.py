@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from typing import Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -70,11 +71,16 @@ def read_lines(
             log.error("%s", error)
 
 
+class PlaysScripts(Protocol):
+    def play(self, script: str) -> None:
+        """Queue the lines of a script. Their times count from now."""
+
+
 class VirtualPad:
     """Each call takes effect on the next tick. Controls and times are written as in a script."""
 
-    def __init__(self, play: Callable[[str], None], player: int) -> None:
-        self._play_line = play
+    def __init__(self, daemon: PlaysScripts, player: int) -> None:
+        self._daemon = daemon
         self._player = player
 
     def press(self, *controls: str) -> None:
@@ -96,4 +102,4 @@ class VirtualPad:
         self._play("unplug")
 
     def _play(self, *words: str) -> None:
-        self._play_line(f"p{self._player} {' '.join(words)}")
+        self._daemon.play(f"p{self._player} {' '.join(words)}")
