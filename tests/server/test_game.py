@@ -4,6 +4,7 @@ from random import Random
 
 import pytest
 
+from inputd import Local
 from inputd.core.events import Identity, Order, Plug
 from inputd.io.journal.records import write_line
 from inputd_protocol.commands import Keys, LoadBindings, Move, Rumble, TimeScale
@@ -372,3 +373,40 @@ def test_commands_and_a_step_wait_behind_saved_bindings_that_are_being_read(star
     pad.rebind("dash", "key_l")
     pad.step()
     assert (pad.tick, pad.bindings("jump"), pad.bindings("dash")) == (3, ("key_j",), ("key_l",))
+
+
+def some_change(rng, tick):
+    name, key = rng.choice(["jump", "dash", "move.left"]), f"key_{rng.choice('abcdef')}"
+    return rng.choice(
+        [
+            lambda pad: pad.rebind(name, key),
+            lambda pad: pad.rebind(name.partition(".")[0], None),
+            lambda pad: pad.rebind("jump", "@dash"),
+            lambda pad: pad.rebind("dash", "@jump"),
+            lambda pad: pad.tune("look", scale=tick),
+            lambda pad: pad.tune("move", invert_x=tick % 2),
+            lambda pad: pad.load_bindings(
+                f'version = 1\nactions.dash = ["{key}"]\ncomplete = true'
+            ),
+        ]
+    )
+
+
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(each, marks=pytest.mark.system) for each in range(1, 12))]
+)
+def test_random_changes_through_random_mishaps_end_as_with_none(network, seed):
+    rng, pad = Random(seed), SimulatedClient(network)
+    with Local(toml=CONFIG, source="none", clock="stepped") as calm:
+        for number in range(1, 150):
+            change = some_change(rng, number)
+            change(pad), change(calm), calm.step()
+            if rng.random() < 0.2:
+                pad.game.weather = rng.choice([CALM, LOSSY, LOSSY, OUTAGE, Weather(loss=0.6)])
+            if rng.random() < 0.1:
+                network.daemon = SimulatedDaemon(network, CONFIG)
+            pad.after(ms=rng.choice([0, 1, 10, 30, 700]))
+            if number % 15 == 0:
+                pad.game.weather = CALM
+                pad.after(ms=1500)
+                assert pad.save_bindings() == calm.save_bindings()

@@ -7,10 +7,12 @@ from statistics import mean
 import pytest
 
 from inputd.core.runner import replay
+from inputd_protocol.commands import Keys
 from inputd_protocol.lines import Edge, TableChange
 from inputd_protocol.ticks import MILLISECOND_NS as MS
 from inputd_protocol.wire.datagrams import Role
 from inputd_protocol.wire.limits import MAX_POLL_WAIT_NS
+from inputd_protocol.wire.messages import Poll
 from tests.support.network import Weather
 from tests.support.simulated_daemon import simulated
 
@@ -234,3 +236,27 @@ def test_through_loss_stalls_and_changes_of_rate_the_journal_replays_what_the_ga
     replayed = [line for line in replay(network.daemon.config, journal) if isinstance(line, Edge)]
     assert [line for line in pad.lines if isinstance(line, Edge)] == replayed
     assert len(replayed) > 60
+
+
+def test_a_jump_of_the_games_clock_does_not_spoil_its_later_frames(network):
+    pad = Pad(network)
+    play(network, [(60, pad)], 1)
+    pad.game.request(Poll(len(pad.ticks), network.now_ns + 3600 * 1000 * MS))
+    play(network, [(60, pad)], 0.25)
+    play(network, [(60, pad)], 0.7)
+    assert set(pad.ticks_a_frame) == {1}
+    assert added_ms(pad, 60) < 3
+    assert max(pad.waits_ms[10:]) == 0
+
+
+def test_the_answer_to_a_poll_acknowledges_it():
+    network = simulated('actions.jump = "key_space"')
+    pad = Pad(network)
+    play(network, [(60, pad)], 1)
+    before = network.daemon.datagrams
+    for frame in range(1, 61):
+        network.run(ms=16.4)
+        pad.made_ns.append(network.now_ns)
+        pad.game.end.command(Keys({"key_space": frame % 2}))
+        pad.poll()
+    assert network.daemon.datagrams - before <= 60 + 6  # and the keepalives
