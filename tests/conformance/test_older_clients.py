@@ -23,7 +23,7 @@ def test_a_released_client_plays_under_a_config_that_uses_all_of_it(
     expected = replay(pads)
     assert engine_edges(lines) == engine_edges(expected)
     assert [line["value"] for line in lines if "state" in line] == [[0, 0]] * 3
-    of_actions = [line for line in expected if "bind" in line and not line.get("axis")]
+    of_actions = [line for line in expected if "bind" in line and not line.get("of_axis")]
     assert len(of_actions) < sum("bind" in line for line in expected)
     assert [line["action"] for line in lines if "bind" in line] == [
         line["action"] for line in of_actions
