@@ -83,7 +83,10 @@ class Frames:
 
     def cut(self, now_ns: int, pace: Pace) -> None:
         """A frame begins now. If it is to have no new tick, the next one is held."""
-        self._frame_tick = tick = max(self._tick_for(now_ns, pace), self._clock.last_tick)
+        tick = max(self._tick_for(now_ns, pace), self._clock.last_tick)
+        # Its tick has run unasked, without what came since: the keys that the game just passed on.
+        is_spent = self._frame_tick < tick == self._clock.last_tick
+        self._frame_tick = tick = tick + (is_spent and self._may_gain(tick + 1, now_ns))
         if tick > self._clock.last_tick:
             gained_ns = self._clock.make_due(tick, now_ns)
             self._gained_ns = 0 if pace.is_locked else self._gained_ns + gained_ns
@@ -106,13 +109,15 @@ class Frames:
         earned_ns = round((now_ns - self._cut_ns) * UNLOCKS_BEYOND)
         return min(self._spare_ns + earned_ns, SECOND_NS // self._tick_hz)
 
+    def _may_gain(self, tick: int, poll_ns: int) -> bool:
+        return self._clock.on_time_ns(tick) - poll_ns <= max(self._spare_at_ns(poll_ns), 0)
+
     def _tick_for(self, poll_ns: int, pace: Pace) -> int:
         since_ns = poll_ns - self._clock.on_time_ns(self._frame_tick)
         ticks = (since_ns - (0 if pace.is_locked else self._gained_ns)) * self._tick_hz / SECOND_NS
         usual = round(pace.period_ns * self._tick_hz / SECOND_NS)
         if pace.is_locked and ticks < 1 + HOLD_TICKS:
-            gain_ns = self._clock.on_time_ns(self._frame_tick + 1) - poll_ns
-            return self._frame_tick + (gain_ns <= max(self._spare_at_ns(poll_ns), 0))
+            return self._frame_tick + self._may_gain(self._frame_tick + 1, poll_ns)
         if usual and abs(ticks - usual) < _MAX_DRIFT_TICKS:
             return self._frame_tick + usual
         return self._frame_tick + round(ticks)

@@ -252,6 +252,15 @@ def test_with_sync_what_is_given_before_a_poll_is_in_its_tick_for_both_players(n
     assert max(late, default=0) <= 4  # until the daemon has learnt the game's pace
 
 
+def test_with_sync_a_key_is_in_the_poll_that_ends_a_hitch(network):
+    pad, rng = SimulatedClient(network, sync=True), Random(3)
+    for frame in range(1, 200):
+        network.run(ms=16.4 + (rng.uniform(10, 60) if frame % 20 == 0 else 0))
+        pad.input(key_space=frame % 2)
+        pad.poll()
+        assert frame < 5 or pad.is_active("jump") == frame % 2
+
+
 # Seats and rumble
 
 
