@@ -104,6 +104,44 @@ def test_a_window_wider_by_the_late_ticks_completes_it_and_one_less_does_not(ste
     assert last_press(13)["triggered"] == ["move"]
 
 
+def test_a_step_done_again_too_late_does_not_hide_the_motion_that_nearly_completed():
+    wobble = "10t release dpad_down; 11t press dpad_down; 13t release dpad_down"
+    (press,) = told(MOVES, f"0 press dpad_down; 9t press dpad_right; {wobble}; 26t tap west 1t")
+    assert press["why_not"] == [late("fireball", "west", 3)]
+
+
+def test_a_sequence_is_told_as_late_just_when_some_choice_of_presses_has_one_late_step():
+    steps, window, seen = ("south", "east", "north", "west"), 10, Counter()
+    config = f'actions.move = {{ sequence = {list(steps)}, sequence_window = "{window}t" }}'
+    for seed in range(150):
+        rng, tick, ticks = random.Random(seed), 0, defaultdict(list)
+        for control in steps:
+            for _ in range(1 if control == "west" else rng.randint(1, 3)):
+                ticks[control].append(tick := tick + rng.randint(2, 14))
+        ways = [
+            [late("move", step, b - a - window) for step, (a, b) in gaps if b - a > window]
+            for gaps in (
+                zip(steps[1:], pairwise(each), strict=True) for each in product(*ticks.values())
+            )
+        ]
+        near = [way for way in ways if len(way) == 1 and way[0]["late_ticks"] <= window]
+        script = "; ".join(f"{t}t tap {control} 1t" for control in steps for t in ticks[control])
+        last = told(config, script)[-1]
+        assert last["triggered"] == (["move"] if [] in ways else [])
+        assert last["why_not"] in (near if near and [] not in ways else [[]])
+        seen[bool(last["triggered"]), bool(last["why_not"])] += 1
+    assert len(seen) == 3
+
+
+def test_the_first_tap_of_a_dash_that_replaces_a_step_is_told_as_part_of_the_dash():
+    config = """
+    actions.step = { bind = "dpad_right", unless = "dash" }
+    actions.dash.sequence = ["right", "right"]
+    """
+    presses = told(config, "10t tap dpad_right 2t; 15t tap dpad_right 2t")
+    assert [each["triggered"] for each in presses] == [["dash"], ["dash"]]
+
+
 def test_a_motion_starts_over_when_the_engine_completes_it_and_not_when_it_nearly_does():
     config = 'actions.dodge = { sequence = ["south", "south"], sequence_window = "10t" }'
     script = "; ".join(f"{tick}t tap south 1t" for tick in (0, 12, 25, 30, 43))

@@ -168,13 +168,24 @@ class Chronicler:
     def _presses_of(
         self, last: Iterable[Press], completions: Iterable[Completion]
     ) -> list[PhysicalPress]:
-        """These, and the buttons of earlier steps. The directions of those are no presses."""
+        """These, and the buttons of earlier steps.
+
+        The directions of those are no presses, but for one that the sequence took from an action.
+        """
         presses = list(last)
         for completion in completions:
             for step, mark in zip(completion.steps[::-1], completion.mark.trail(), strict=True):
                 buttons = {control for choice in step for control in choice.controls}
-                presses += [press for press in mark.presses if press.control in buttons]
+                presses += [
+                    press
+                    for press in mark.presses
+                    if press.control in buttons or self._was_consumed(press, completion.action.name)
+                ]
         return list(dict.fromkeys(self._physical[press] for press in presses))
+
+    def _was_consumed(self, press: Press, by: str) -> bool:
+        reasons = self._physical[press].why_not
+        return any((why.reason, why.by) == ("consumed", by) for why in reasons)
 
     def _add_attempt(self, first: Edge, stroke: Stroke) -> StrokeFacts:
         since_tick, obstacle = self._waits.pop(stroke, (None, None))

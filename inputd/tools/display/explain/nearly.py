@@ -26,13 +26,22 @@ class LateStep(NamedTuple):
 
 
 class _BeforeLate(Mark, frozen=True, kw_only=True):
-    """The mark before a late step. Each kind of step keeps that one as it is."""
+    """The mark before a step that was late, or that follows a late one.
+
+    The facts go here, since each kind of step keeps the mark before it as it is.
+    """
 
     lateness: LateStep
+    displaced: Mark | None  # the newest match of that step with nothing late in it
 
 
 def _lateness(mark: Mark) -> LateStep | None:
-    return next((each.lateness for each in mark.trail() if isinstance(each, _BeforeLate)), None)
+    return mark.before.lateness if isinstance(mark.before, _BeforeLate) else None
+
+
+def _in_time(mark: Mark | None) -> Mark | None:
+    """A later match is not always better here: only one with nothing late may go on late."""
+    return mark.before.displaced if mark and isinstance(mark.before, _BeforeLate) else mark
 
 
 class _LenientPlace(Place):
@@ -40,16 +49,22 @@ class _LenientPlace(Place):
 
     def mark(self, progress: MotionProgress, presses: Sequence[Press], hands: Hands) -> Mark | None:
         mark = super().mark(progress, presses, hands)
-        if mark is None or (before := mark.before) is None:
+        if mark is None or (newest := mark.before) is None:
             return mark
-        late_ticks = mark.at - before.at - self.window_ticks // _STRETCH
-        if late_ticks <= 0:
-            return mark
-        if _lateness(before):
+        window_ticks, in_time = self.window_ticks // _STRETCH, _in_time(newest)
+        if in_time and mark.at - in_time.at <= window_ticks:
+            return Mark(mark.at, mark.presses, in_time)
+        if mark.at - newest.at <= window_ticks and (lateness := _lateness(newest)):
+            before = newest
+        elif in_time and mark.at - in_time.at <= self.window_ticks:
+            before = in_time
+            lateness = LateStep(self.step, mark.at - in_time.at - window_ticks, self.clock.tick)
+        else:
             return None
-        lateness = LateStep(self.step, late_ticks, self.clock.tick)
         noted = _BeforeLate(
-            before.at, before.presses, before.before, before.released, lateness=lateness
+            *(before.at, before.presses, before.before, before.released),
+            lateness=lateness,
+            displaced=_in_time(progress.reached.get(self.step)),
         )
         return Mark(mark.at, mark.presses, noted)
 
