@@ -7,6 +7,7 @@ from array import array
 from functools import lru_cache
 from itertools import accumulate
 
+from inputd.server.sockaddr import pack_sockaddr
 from inputd_protocol.address import Address, Batch
 from inputd_protocol.wire.limits import MAX_CLIENTS
 
@@ -59,7 +60,7 @@ class BatchSender:
         return _MMSGHDR.pack(name, _NAME_BYTES, iovec, 1, name + _NAME_BYTES, control_bytes, 0, 0)
 
     def _write_route(self, address: Address) -> bytes:
-        route = _sockaddr(self._udp.family, *address.remote).ljust(_NAME_BYTES, b"\0")
+        route = pack_sockaddr(self._udp.family, *address.remote).ljust(_NAME_BYTES, b"\0")
         if self._packet_info:
             route += _CMSGHDR.pack(socket.CMSG_LEN(self._local_bytes), *self._packet_info)
             route += address.local
@@ -68,13 +69,6 @@ class BatchSender:
     @property
     def _local_bytes(self) -> int:
         return 12 if self._udp.family == socket.AF_INET else 20  # in_pktinfo, in6_pktinfo
-
-
-def _sockaddr(family: int, host: str, port: int, flow: int = 0, scope: int = 0) -> bytes:
-    start, packed_host = struct.pack("H", family) + port.to_bytes(2), socket.inet_pton(family, host)
-    if family == socket.AF_INET:
-        return start + packed_host
-    return start + flow.to_bytes(4) + packed_host + struct.pack("I", scope)
 
 
 def _at(memory: "array[int]") -> int:

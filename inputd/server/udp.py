@@ -3,8 +3,10 @@
 import contextlib
 import errno
 import ipaddress
+import logging
 import socket
 import sys
+from collections.abc import Callable
 from functools import cached_property
 
 from inputd.errors import RunError, printable
@@ -13,10 +15,14 @@ from inputd_client.sockets import resolve
 from inputd_protocol.address import Address, Batch, format_address
 from inputd_protocol.wire.limits import MAX_DATAGRAM_BYTES
 
+log = logging.getLogger(__name__)
+
 MAX_DRAINED = 64
 SENDMMSG_FROM = 48  # datagrams; for fewer, setting up the one call costs more than it saves
 
 _BUFFER_BYTES = 2 * 1024 * 1024  # the system may grant less
+# Enough to tell a datagram that is too long. Windows fails a read that would cut one short.
+_READ_BYTES = 65_536 if sys.platform == "win32" else MAX_DATAGRAM_BYTES + 1
 _ANCILLARY_BYTES = 64
 _IP_PKTINFO = {"linux": 8, "darwin": 26}.get(sys.platform)  # `socket` has it from Python 3.12
 _ADVICE = {
@@ -39,7 +45,11 @@ class UdpSocket:
         bound = ipaddress.ip_address(bound_host)
         self.name = format_address(bound_host, bound_port)
         self.is_loopback = bound.is_loopback
-        self._packet_info = self._ask_for_packet_info() if bound.is_unspecified else None
+        self._packet_info: tuple[int, int] | None = None
+        self._receive: Callable[[int], tuple[bytes, Address]] = self._receive_from
+        self._send: Callable[[bytes, Address], None] = self._send_to
+        if bound.is_unspecified:
+            self._answer_from_the_address_asked()
 
     def fileno(self) -> int:
         return self._socket.fileno()
@@ -52,7 +62,7 @@ class UdpSocket:
         batch = []
         for _ in range(MAX_DRAINED):
             try:
-                batch.append(self._receive())
+                batch.append(self._receive(_READ_BYTES))
             except BlockingIOError:
                 break
             except OSError:
@@ -71,25 +81,44 @@ class UdpSocket:
         return BatchSender(self._socket, self._packet_info)
 
     def _send_each(self, batch: Batch) -> None:
-        for datagram, (remote, local) in batch:
+        for datagram, address in batch:
             try:
-                if self._packet_info:
-                    self._socket.sendmsg([datagram], [(*self._packet_info, local)], 0, remote)
-                else:
-                    self._socket.sendto(datagram, remote)
+                self._send(datagram, address)
             except OSError:
                 continue
 
-    def _receive(self) -> tuple[bytes, Address]:
-        size = MAX_DATAGRAM_BYTES + 1  # one more, to tell a datagram that is too long
+    def _send_to(self, datagram: bytes, address: Address) -> None:
+        if self._packet_info:
+            ancillary = [(*self._packet_info, address.local)]
+            self._socket.sendmsg([datagram], ancillary, 0, address.remote)
+        else:
+            self._socket.sendto(datagram, address.remote)
+
+    def _receive_from(self, size: int) -> tuple[bytes, Address]:
         if not self._packet_info:
             datagram, remote = self._socket.recvfrom(size)
             return datagram, Address(remote)
         datagram, ancillary, _, remote = self._socket.recvmsg(size, _ANCILLARY_BYTES)
         return datagram, Address(remote, self._source_for(ancillary[0][2]) if ancillary else b"")
 
-    def _ask_for_packet_info(self) -> tuple[int, int] | None:
+    def _answer_from_the_address_asked(self) -> None:
         """A client hears only the address that it wrote to, which routing alone may not pick."""
+        if sys.platform == "win32":
+            from inputd.server.winsock import Winsock
+
+            with contextlib.suppress(OSError):
+                winsock = Winsock(self._socket)
+                self._receive, self._send = winsock.receive, winsock.send
+                return
+        else:
+            self._packet_info = self._ask_for_packet_info()
+        if not self._packet_info:
+            log.warning(
+                "on this system, an answer may leave from another address than a client wrote to. "
+                "If one cannot connect, give --listen the address that it uses"
+            )
+
+    def _ask_for_packet_info(self) -> tuple[int, int] | None:
         if _IP_PKTINFO is None:
             return None
         if self._socket.family == socket.AF_INET:

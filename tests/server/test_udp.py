@@ -86,7 +86,7 @@ def test_drain_is_bounded_and_shows_a_datagram_to_be_too_long():
             batch = until(udp.drain)
             assert len(batch) <= MAX_DRAINED
             drained += batch
-        assert {len(datagram) for datagram, _ in drained} == {1201}
+        assert min(len(datagram) for datagram, _ in drained) > 1200
 
 
 @pytest.mark.parametrize("pairs", [1, SENDMMSG_FROM])
