@@ -8,6 +8,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
+from inputd.errors import RunError
 from inputd_client.clock import monotonic_ns
 from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS
 
@@ -60,11 +61,15 @@ class TimerfdAlarm(Alarm):
     def __init__(self, ring: Callable[[], None]) -> None:
         super().__init__(ring)
         libc = ctypes.CDLL(None, use_errno=True)
-        self._settime = libc.timerfd_settime
-        self._itimerspec = (ctypes.c_long * 4)()  # the interval, then the deadline: s and ns each
+        # With 32 bits, the plain name finds a call with 32-bit times in glibc, and one with 64-bit
+        # times in musl. The long name means the same in both, and only they have it.
+        wide = getattr(libc, "__timerfd_settime64", None)
+        self._settime = wide or libc.timerfd_settime
+        field = ctypes.c_int64 if wide else ctypes.c_long
+        self._itimerspec = (field * 4)()  # the interval, then the deadline: s and ns each
         self._fd: int = libc.timerfd_create(time.CLOCK_MONOTONIC, os.O_NONBLOCK | os.O_CLOEXEC)
         if self._fd < 0:
-            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+            raise _failure("made")
         self._loop.add_reader(self._fd, self._wake)
 
     def close(self) -> None:
@@ -75,7 +80,12 @@ class TimerfdAlarm(Alarm):
         # Setting the timer also clears its expiry, so it is never read. All zeros disarm it.
         deadline_ns = 0 if self._deadline_ns is None else max(self._deadline_ns, 1)
         self._itimerspec[2], self._itimerspec[3] = divmod(deadline_ns, SECOND_NS)
-        self._settime(self._fd, _TFD_TIMER_ABSTIME, self._itimerspec, None)
+        if self._settime(self._fd, _TFD_TIMER_ABSTIME, self._itimerspec, None) < 0:
+            raise _failure("set")
+
+
+def _failure(verb: str) -> RunError:
+    return RunError(f"the tick's timer cannot be {verb}: {os.strerror(ctypes.get_errno())}")
 
 
 def best_alarm(ring: Callable[[], None]) -> Alarm:
