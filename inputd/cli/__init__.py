@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import os
 import sys
 from typing import Any, NoReturn
@@ -19,6 +20,7 @@ class _Commands(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         _fill_closed_descriptors()
+        _let_any_name_be_printed()
         return super().main(*args, **kwargs)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -53,6 +55,14 @@ def _fill_closed_descriptors() -> None:
             os.fstat(descriptor)
         except OSError:
             os.open(os.devnull, os.O_WRONLY)  # so that reading standard input is still an error
+
+
+def _let_any_name_be_printed() -> None:
+    """A pipe or file on Windows would get a code page of some 250 characters, and gets UTF-8."""
+    widens = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if widens else None, errors="backslashreplace")
 
 
 def _import_command(name: str) -> click.Command:

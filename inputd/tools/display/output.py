@@ -1,7 +1,5 @@
 """Prints lines on standard output, as text or as JSON."""
 
-import io
-import sys
 from collections.abc import Iterable
 from itertools import islice
 
@@ -28,9 +26,7 @@ class Printer:
 
 
 def print_rows(rows: Iterable[str]) -> None:
-    """Write rows and flush them. What the output's encoding lacks is escaped."""
-    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors != "backslashreplace":
-        sys.stdout.reconfigure(errors="backslashreplace")
+    """Write rows and flush them."""
     remaining = iter(rows)
     while batch := list(islice(remaining, _ROWS_A_WRITE)):
         print("\n".join(batch) + "\n", end="", flush=True)
