@@ -5,13 +5,13 @@ ARG BASE=python:3.13-slim
 
 
 FROM ${BASE} AS build
-# Where a dependency has no wheel, as on 32-bit Arm, it is compiled.
-RUN if [ "$(uname -m)" != x86_64 ]; then \
-        apt-get update && apt-get install -y --no-install-recommends gcc libc6-dev python3-dev; \
-    fi
 COPY . /source
+# Where a dependency has no wheel, as on 32-bit Arm, it is compiled. uvloop's build needs make.
 RUN python3 -m venv /opt/inputd \
-    && /opt/inputd/bin/pip install --no-cache-dir /source \
+    && { /opt/inputd/bin/pip install --no-cache-dir --only-binary :all: /source \
+        || { apt-get update \
+            && apt-get install -y --no-install-recommends gcc libc6-dev make python3-dev \
+            && /opt/inputd/bin/pip install --no-cache-dir /source; }; } \
     && /opt/inputd/bin/pip uninstall --yes pip setuptools
 
 

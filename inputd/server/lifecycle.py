@@ -40,13 +40,20 @@ def run(settings: Settings, on_ready: Callable[[str], None]) -> None:
 def new_loop() -> asyncio.AbstractEventLoop:
     if sys.platform == "win32":
         return asyncio.SelectorEventLoop()  # the default loop there cannot watch a socket
-    import uvloop
-
+    try:
+        import uvloop
+    except ModuleNotFoundError:  # it is installed only where it has a wheel
+        return asyncio.new_event_loop()
     return uvloop.new_event_loop()
 
 
 async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
     with ExitStack() as stack:
+        if sys.platform == "win32":
+            from inputd.server import windows
+
+            stack.enter_context(windows.fine_timers())
+            stack.enter_context(windows.waking_for_signals())
         socket = stack.enter_context(closing(UdpSocket(*settings.listen)))
         _check_exposure(socket, settings)
         source = open_source(settings.source, settings.config)
@@ -57,7 +64,7 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
         daemon = Server(settings, _runner(settings, stack), network, source, monotonic_ns)
         waker = Waker(daemon, socket.fileno(), None if source is None else source.fileno())
         stack.callback(waker.close)
-        _on_signal(("SIGTERM", "SIGINT"), partial(_stop, waker))
+        _on_signal(("SIGTERM", "SIGINT", "SIGBREAK"), partial(_stop, waker))
         _follow_config(settings, waker.reconfigure, stack)
         stack.callback(asyncio.create_task(systemd.feed_watchdog()).cancel)
         gc.freeze()  # or a full collection, which takes milliseconds, could hold up a tick
