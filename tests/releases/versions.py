@@ -1,6 +1,5 @@
 """The working tree and each release, behind one interface. A release is installed on first use."""
 
-import fcntl
 import io
 import json
 import subprocess
@@ -117,6 +116,8 @@ def _scenarios(commit):
 @contextmanager
 def _locked(folder):
     """Parallel test runs share one build."""
+    import fcntl  # not on Windows, which uses only the working tree
+
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

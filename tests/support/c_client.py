@@ -1,9 +1,9 @@
 """Builds the C client's test programs, and runs them."""
 
-import fcntl
 import json
 import shutil
 import subprocess
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -40,6 +40,10 @@ def need_toolchain():
 @cache
 def programs():
     """The folder that they are in. Parallel test runs share one build."""
+    if sys.platform == "win32":
+        return ROOT / "build" / "windows" / "c"  # only the driver, which `make test-windows` built
+    import fcntl
+
     need_toolchain()
     BUILD.mkdir(parents=True, exist_ok=True)
     with (BUILD / "lock").open("w") as lock:

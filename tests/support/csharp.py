@@ -1,6 +1,5 @@
 """Builds the C# client and its test programs, and runs them on .NET or Mono."""
 
-import fcntl
 import hashlib
 import json
 import shutil
@@ -45,6 +44,8 @@ def _build():
     compiler = _compiler()
     folder.mkdir(parents=True, exist_ok=True)
     finished = folder / "Programs.runtimeconfig.json"
+    import fcntl  # not on Windows, which only lists the drivers
+
     with (folder / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not finished.exists():
