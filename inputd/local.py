@@ -1,7 +1,6 @@
 """The engine inside the game's own process, with no daemon and no socket."""
 
 import os
-import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -23,6 +22,7 @@ from inputd.io.sources.live import SourceName, open_source
 from inputd.io.sources.script.live import LiveScript, VirtualPad, read_lines
 from inputd.io.sources.script.steps import StepReader
 from inputd.io.sources.shared_keyboard import SharedKeyboard
+from inputd_client.clock import monotonic_ns
 from inputd_protocol.commands import Capture, Command, Listen, WindowInput
 from inputd_protocol.game_input import GameInput, tick_count
 from inputd_protocol.legend import Legend
@@ -56,7 +56,7 @@ class Local(GameInput):
         player: int = 1,
         source: SourceName | Literal["events"] = "auto",
         play: FilePath | None = None,
-        now_ns: Callable[[], int] = time.monotonic_ns,
+        now_ns: Callable[[], int] = monotonic_ns,
         sync: bool = False,
         clock: Literal["real", "stepped"] = "real",
     ) -> None:

@@ -1,6 +1,5 @@
 """`inputd measure`"""
 
-import time
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from inputd.io.sources.input_file import open_input
 from inputd.io.sources.live import SourceName, open_source, wait_and_read
 from inputd.io.sources.source import Source
 from inputd.tools.measure import Meter, advise
+from inputd_client.clock import monotonic_ns, monotonic_s
 
 _PAD_WAIT_S = 3.0
 
@@ -82,14 +82,14 @@ def _measure_live(meter: Meter, name: SourceName, config: Config, seconds: int) 
         with suppress(KeyboardInterrupt):
             for number, (instruction, share) in enumerate(_STEPS, 1):
                 click.echo(f"{number}. {instruction} ({share * seconds:g} s)", err=True)
-                end_s = time.monotonic() + share * seconds
+                end_s = monotonic_s() + share * seconds
                 while _listen(meter, source, end_s):
                     pass
-        meter.finish(time.monotonic_ns())
+        meter.finish(monotonic_ns())
 
 
 def _wait_for_pad(meter: Meter, source: Source) -> None:
-    end_s = time.monotonic() + _PAD_WAIT_S
+    end_s = monotonic_s() + _PAD_WAIT_S
     while not meter.pads:
         if not _listen(meter, source, end_s) and not meter.pads:
             raise RunError(
@@ -100,6 +100,6 @@ def _wait_for_pad(meter: Meter, source: Source) -> None:
 
 def _listen(meter: Meter, source: Source, end_s: float) -> bool:
     """Take the next events. Says whether there is time left."""
-    for event in wait_and_read(source, max(0, end_s - time.monotonic())):
+    for event in wait_and_read(source, max(0, end_s - monotonic_s())):
         meter.note(event)
-    return time.monotonic() < end_s
+    return monotonic_s() < end_s

@@ -15,6 +15,7 @@ from inputd.errors import InputError, RunError, printable
 from inputd.io.files import load_config
 from inputd.io.sources.input_file import InputFile, open_input
 from inputd.tools.display.output import Printer, print_rows
+from inputd_client.clock import monotonic_s
 from inputd_protocol.ticks import SECOND_NS
 
 _MIN_SPEED, _MAX_SPEED = 0.001, 1_000_000
@@ -73,10 +74,10 @@ def _print_run(played: InputFile, as_json: bool, speed: float | None) -> None:
         printer.print(replay(played.config, played.events))
         return
     runner = Runner(played.config, played.events, close_when_done=True)
-    start_s = time.monotonic()
+    start_s = monotonic_s()
     while (tick := runner.next_tick()) is not None:
         if lines := runner.run(tick):
-            time.sleep(max(0, start_s + tick / runner.tick_hz / speed - time.monotonic()))
+            time.sleep(max(0, start_s + tick / runner.tick_hz / speed - monotonic_s()))
             printer.print(lines)
 
 

@@ -1,7 +1,7 @@
 """Everything that enters the pipeline. A journal is this stream written down.
 
 `time_ns` is game time, which counts from tick 0. Only between a live source and the runner, which
-converts it, is it a reading of `time.monotonic_ns`.
+converts it, is it a reading of `inputd_client.clock.monotonic_ns`.
 """
 
 from collections.abc import Mapping

@@ -15,6 +15,7 @@ from inputd.testing.process import DaemonProcess
 from inputd.tools.display.words import to_text
 from inputd.tools.feeder.feeder import Feeder
 from inputd_client import Client, Edge, EdgeKind
+from inputd_client.clock import monotonic_s
 from inputd_client.defaults import find_key
 from inputd_client.tool import Tool
 from inputd_protocol.ticks import SECOND_NS, tick_time_ns
@@ -220,8 +221,8 @@ def _key_of_the_caller() -> dict[str, str]:
 
 def _wait_until(condition: Callable[[], bool], failure: str) -> None:
     __tracebackhide__ = True
-    deadline_s = time.monotonic() + _PATIENCE_S
+    deadline_s = monotonic_s() + _PATIENCE_S
     while not condition():
-        if time.monotonic() > deadline_s:
+        if monotonic_s() > deadline_s:
             raise AssertionError(f"{failure} within {_PATIENCE_S:g} s")
         time.sleep(0.01)

@@ -1,11 +1,11 @@
 import asyncio
 import sys
-import time
 
 import pytest
 
 from inputd.server.alarm import LoopAlarm, TimerfdAlarm
 from inputd.server.lifecycle import new_loop
+from inputd_client.clock import monotonic_ns
 
 KINDS = [LoopAlarm, TimerfdAlarm] if sys.platform == "linux" else [LoopAlarm]
 
@@ -19,10 +19,10 @@ def on_the_daemons_loop(main):
 def test_an_alarm_never_rings_early(kind):
     async def main():
         rung = asyncio.Queue()
-        alarm = kind(lambda: rung.put_nowait(time.monotonic_ns()))
+        alarm = kind(lambda: rung.put_nowait(monotonic_ns()))
         margins_ns = []
         for step in range(100):
-            deadline_ns = time.monotonic_ns() + step * 23_000
+            deadline_ns = monotonic_ns() + step * 23_000
             alarm.set(deadline_ns)
             margins_ns.append(await rung.get() - deadline_ns)
         alarm.close()

@@ -1,18 +1,17 @@
-import time
-
 from inputd.server.head_start import LEAD_NS, REST_NS, HeadStart
+from inputd_client.clock import monotonic_ns
 
 
 def test_a_spin_never_ends_before_the_deadline():
     for _ in range(100):
-        tick_ns = time.monotonic_ns() + LEAD_NS
+        tick_ns = monotonic_ns() + LEAD_NS
         assert HeadStart().has_begun(tick_ns)
         HeadStart().spin_until(tick_ns)
-        assert time.monotonic_ns() >= tick_ns
+        assert monotonic_ns() >= tick_ns
 
 
 def test_a_far_tick_is_slept_for():
-    tick_ns = time.monotonic_ns() + 3600 * 10**9
+    tick_ns = monotonic_ns() + 3600 * 10**9
     assert not HeadStart().has_begun(tick_ns)
     assert HeadStart().wake_ns(tick_ns) == tick_ns - LEAD_NS
 

@@ -2,9 +2,10 @@
 
 import select
 import threading
-from time import monotonic, monotonic_ns, sleep
+from time import monotonic, sleep
 
 from inputd.server.udp import UdpSocket
+from inputd_client.clock import monotonic_ns
 from inputd_protocol.daemon import Called, Commanded, DaemonEnd
 from tests.support.lines import TABLE
 

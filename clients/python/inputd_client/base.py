@@ -8,10 +8,9 @@ import socket
 import threading
 import weakref
 from abc import abstractmethod
-from time import monotonic
 from typing import Literal, NoReturn, SupportsIndex, cast
 
-from inputd_client.clock import monotonic_ns
+from inputd_client.clock import HAS_FINE_TIMERS, monotonic_ns, monotonic_s
 from inputd_client.defaults import find_address, find_key
 from inputd_client.errors import ConnectError, refused
 from inputd_client.game_config import ConfigPath, read_game_config
@@ -163,7 +162,8 @@ class BaseClient(GameInput):
             self._drain()
             self._flush_soon()
             while sync.is_awaited and (left_ns := now_ns + _MAX_WAIT_NS - monotonic_ns()) > 0:
-                wait_readable([udp], min(left_ns, self._flush() - monotonic_ns()))
+                wait_ns = min(left_ns, self._flush() - monotonic_ns())
+                wait_readable([udp], wait_ns if HAS_FINE_TIMERS else 0)
                 if self._drain():
                     self._flush_soon()
             sync.finish(now_ns)
@@ -228,11 +228,11 @@ class BaseClient(GameInput):
         )
 
     def _connect_deadline_s(self) -> float:
-        return math.inf if self._timeout_s is None else monotonic() + self._timeout_s
+        return math.inf if self._timeout_s is None else monotonic_s() + self._timeout_s
 
     def _seconds_until_next_look_up(self, error: OSError, deadline_s: float) -> float:
         """A name or a route may come later, as when containers start together."""
-        left_s = deadline_s - monotonic()
+        left_s = deadline_s - monotonic_s()
         if left_s <= 0:
             cause = f"cannot be reached in {self._timeout_s:g} s: {error.strerror}"
             raise ConnectError(f"{self._address}: {cause}") from None
@@ -349,7 +349,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def seconds_left(deadline_s: float) -> float | None:
-    return None if deadline_s == math.inf else max(0, deadline_s - monotonic())
+    return None if deadline_s == math.inf else max(0, deadline_s - monotonic_s())
 
 
 def seconds_until(deadline_ns: int) -> float:

@@ -9,6 +9,7 @@ from inputd.core.config import Config
 from inputd.core.events import PadEvent
 from inputd.errors import RunError, no_such
 from inputd.io.sources.source import Source
+from inputd_client.clock import monotonic_ns
 from inputd_protocol.ticks import SECOND_NS
 
 SourceName = Literal["auto", "evdev", "pygame", "none"]
@@ -34,8 +35,8 @@ def open_source(name: SourceName, config: Config) -> Source | None:
 
 def wait_and_read(source: Source, timeout_s: float) -> list[PadEvent]:
     """Block until the source has events, or give none after the timeout."""
-    deadline_ns = time.monotonic_ns() + round(timeout_s * SECOND_NS)
-    while not (events := source.read()) and (now_ns := time.monotonic_ns()) < deadline_ns:
+    deadline_ns = monotonic_ns() + round(timeout_s * SECOND_NS)
+    while not (events := source.read()) and (now_ns := monotonic_ns()) < deadline_ns:
         wanted_ns = source.next_read_ns()
         wake_ns = deadline_ns if wanted_ns is None else min(wanted_ns, deadline_ns)
         wait_s = max(0, wake_ns - now_ns) / SECOND_NS

@@ -1,11 +1,11 @@
 """Says how far a long replay has got."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
 from inputd.core.events import Event
 from inputd.errors import printable
+from inputd_client.clock import monotonic_s
 from inputd_protocol.ticks import SECOND_NS
 
 _EVENTS_A_LOOK = 256
@@ -16,7 +16,7 @@ _LOG_S = 5.0, 5.0
 class ReplayProgress:
     """Rewrites one row of a terminal, and adds rows to anything else. A short run says nothing."""
 
-    def __init__(self, stream: TextIO, now_s: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, stream: TextIO, now_s: Callable[[], float] = monotonic_s) -> None:
         self._stream = stream
         self._now_s = now_s
         self._rewrites = stream.isatty()

@@ -1,7 +1,6 @@
 """Forwards this machine's real pads to a daemon that cannot see them."""
 
 import logging
-import time
 
 from msgspec.structs import replace
 
@@ -11,6 +10,7 @@ from inputd.errors import quote
 from inputd.io.sources.live import wait_and_read
 from inputd.io.sources.source import Source
 from inputd.tools.feeder.feeder import Feeder
+from inputd_client.clock import monotonic_ns
 from inputd_protocol.ticks import MILLISECOND_NS
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class Forwarder:
             source.rumble(self._rumbled.pop(), 0, 0, 0)
 
     def forward(self, events: list[PadEvent]) -> None:
-        tool, now_ns = self._feeder.tool, time.monotonic_ns()
+        tool, now_ns = self._feeder.tool, monotonic_ns()
         offset_ns = tool.time_ns + self._delay_ns - now_ns
         if abs(offset_ns - self._offset_ns) > _STEADY_NS:
             self._offset_ns = offset_ns

@@ -1,10 +1,10 @@
 import itertools
 import socket
-from time import monotonic_ns
 
 import pytest
 
 from inputd_client import Client, ConnectError, Goodbye
+from inputd_client.clock import monotonic_ns
 from inputd_client.tool import CallError, Tool
 from inputd_protocol.commands import Capture, Context, Finish, Flag, Rebind
 from inputd_protocol.daemon import Called, Commanded, PlayerLost

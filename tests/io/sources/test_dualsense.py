@@ -3,6 +3,7 @@
 import math
 import time
 from contextlib import closing, contextmanager
+from types import SimpleNamespace
 
 import pygame
 import pytest
@@ -61,8 +62,8 @@ def test_in_a_games_own_loop_the_latest_rate_stands_for_the_frame(monkeypatch):
     monkeypatch.setenv("SDL_JOYSTICK_HIDAPI", "0")
     monkeypatch.setenv("SDL_JOYSTICK_DISABLE_UDEV", "1")
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    clock = type("Clock", (), {"now_s": 0.0, "monotonic": lambda self: self.now_s})()
-    monkeypatch.setattr(sdl_gyro, "time", clock)
+    clock = SimpleNamespace(now_s=0.0)
+    monkeypatch.setattr(sdl_gyro, "monotonic_s", lambda: clock.now_s)
 
     def frame(left_dps=-120):
         pad.report(left_dps=left_dps)

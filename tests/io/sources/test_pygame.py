@@ -20,6 +20,7 @@ from inputd.io.sources.pygame.events import PygameEvents
 from inputd.io.sources.pygame.headless import HeadlessSdl
 from inputd.io.sources.pygame.sdl import Joystick, library
 from inputd.io.sources.pygame.source import IDLE_POLL_NS, POLL_NS, PygameSource
+from inputd_client.clock import monotonic_ns
 from tests.support import sdl
 from tests.support.sdl import VirtualPad
 from tests.support.sources import (
@@ -93,8 +94,8 @@ def test_two_taps_between_two_reads_are_both_kept(source, pad):
 
 def test_events_are_stamped_on_arrival(source, pad):
     pad.press(sdl.SOUTH)
-    before_ns = time.monotonic_ns()
-    assert before_ns <= next_event(source, Report).time_ns <= time.monotonic_ns()
+    before_ns = monotonic_ns()
+    assert before_ns <= next_event(source, Report).time_ns <= monotonic_ns()
 
 
 def test_a_button_down_at_open_is_found_and_not_pressed(source):
@@ -224,9 +225,9 @@ def test_a_main_run_loop_is_run_by_the_reader_and_often_only_while_there_is_a_pa
     )
 
     def period_is(period_ns):
-        before_ns = time.monotonic_ns()
+        before_ns = monotonic_ns()
         source.read()
-        return before_ns <= source.next_read_ns() - period_ns <= time.monotonic_ns()
+        return before_ns <= source.next_read_ns() - period_ns <= monotonic_ns()
 
     with closing(PygameSource(config())) as source:
         assert period_is(IDLE_POLL_NS)

@@ -2,7 +2,6 @@
 
 import ctypes
 import struct
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -11,6 +10,7 @@ from typing import NamedTuple
 
 from inputd.core.pads.gyro import Gyro
 from inputd.io.sources.pygame.sdl import GYRO, Joystick, library
+from inputd_client.clock import monotonic_s
 
 _SENSOR_UPDATE, _GET = 0x659, 2
 # An SDL_Event as an SDL_ControllerSensorEvent: pad, sensor, rates about X and Y, microseconds.
@@ -50,7 +50,7 @@ class SdlGyro:
         self._was_on = joystick.switch_gyro(on=True)
         self._gyro = Gyro()
         self._stamp_us = 0
-        self._read_s = time.monotonic()
+        self._read_s = monotonic_s()
 
     def turned(self, samples: Sequence[Sample] | None) -> tuple[float, float] | None:
         """With None, the latest rate stands for all the time since the last call."""
@@ -58,7 +58,7 @@ class SdlGyro:
             samples = [Sample(*self._joystick.gyro_rates())]
         if not samples:
             return None
-        before_s, self._read_s = self._read_s, time.monotonic()
+        before_s, self._read_s = self._read_s, monotonic_s()
         share_s = (self._read_s - before_s) / len(samples)
         for pitch, yaw, stamp_us in samples:
             seconds = (stamp_us - (self._stamp_us or stamp_us)) / 1e6 if stamp_us else share_s

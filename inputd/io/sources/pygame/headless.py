@@ -2,7 +2,6 @@
 
 import logging
 import os
-import time
 from collections.abc import Mapping
 
 from inputd.core.config import Config
@@ -19,6 +18,7 @@ from inputd.io.sources.pygame.sdl import (
     platform,
     require_pygame,
 )
+from inputd_client.clock import monotonic_ns
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ class HeadlessSdl:
         library().SDL_PumpEvents()  # pygame's own call would hold up every Python thread
         samples = queued_samples() if self._translator.reads_a_gyro else {}
         events = pygame.event.get(pump=False)
-        return self._translator.translate(events, time.monotonic_ns(), samples)
+        return self._translator.translate(events, monotonic_ns(), samples)
 
     def configure(self, config: Config) -> None:
         if config is not self._config:

@@ -14,6 +14,7 @@ from inputd.core.events import PadEvent
 from inputd.io.sources.pygame.headless import HeadlessSdl
 from inputd.io.sources.pygame.platforms import main_run_loop
 from inputd.io.sources.threads import Inbox, Worker
+from inputd_client.clock import monotonic_ns
 from inputd_protocol.ticks import SECOND_NS
 
 log = logging.getLogger(__name__)
@@ -55,7 +56,7 @@ class PygameSource:
     def read(self) -> list[PadEvent]:
         if self._run_main_loop:
             self._run_main_loop()
-            self._main_loop_ran_ns = time.monotonic_ns()
+            self._main_loop_ran_ns = monotonic_ns()
         return [event for events in self._inbox.collect() for event in events]
 
     def configure(self, config: Config) -> None:
