@@ -1,9 +1,11 @@
 """Joining with a press, changing seats, and rumble."""
 
+import math
+
 import pytest
 
 from inputd.core.config import parse_config
-from inputd.core.events import GameLost, Identity, Order, Plug, Report
+from inputd.core.events import GameLost, Identity, Movement, Order, Plug, Report
 from inputd.core.runner import Runner
 from inputd.errors import InputError
 from inputd_client import Edge, PadChange, RumbleChange
@@ -76,6 +78,12 @@ def test_a_seat_that_a_game_has_emptied_goes_to_the_next_pad():
     ran(runner, Plug(1, "a", Identity("a")), Order(2, 1, Seat(1, 3)))
     assert seats(ran(runner, Plug(3, "b", Identity("b")))) == [(1, "b", True)]
     assert runner.pads_of(3) == ["a"]
+
+
+def test_a_devices_impossible_motion_is_dropped():
+    runner = Runner(parse_config('axes.look = "gyro"', "test.toml"))
+    moves = [Movement(2, "a", "gyro", each, 1.0) for each in (math.nan, -math.inf, 1e9, 2.0)]
+    assert ran(runner, Plug(1, "a", Identity("a")), *moves)[-1].total == (2, 1)
 
 
 def test_a_players_own_bindings_are_followed_by_references_and_restored_by_none():

@@ -12,13 +12,14 @@ class BindingIndex:
     def __init__(
         self, bound: Mapping[str, ActionSpec], context: str | None, axis: AxisSpec, chord_ticks: int
     ) -> None:
-        specs = [spec for spec in bound.values() if spec.is_in(context)]
+        specs = [spec for spec in bound.values() if not spec.contexts or context in spec.contexts]
         self.actions: dict[Chord, list[str]] = {}
         for spec in specs:
             for chord in spec.bind:
                 self.actions.setdefault(chord, []).append(spec.name)
         self.motions = Motions(specs, axis, chord_ticks)
-        self.has_any_button = ANY_BUTTON in bound_controls(bound.values(), (), axis)
+        steps = bound_controls((entry.action for entry in self.motions.entries), (), axis)
+        self.has_any_button = ANY_BUTTON in frozenset(steps).union(*self.actions)
         self.chords_with: dict[str, list[Chord]] = {}  # for each control, the longest first
         last_steps = (each for each in self.motions.last_chords if each not in self.actions)
         chords = (each for each in dict.fromkeys([*last_steps, *self.actions]) if len(each) > 1)

@@ -18,6 +18,7 @@ from inputd.core.config.devices import PadRule, rule_for
 from inputd.core.controls import is_pressable_button
 from inputd.core.events import Identity, Movement, PadEvent, Plug, Report, Unplug
 from inputd.errors import quote
+from inputd_protocol.commands import MAX_MOTION
 from inputd_protocol.table import MAX_PLAYERS
 
 log = logging.getLogger(__name__)
@@ -106,7 +107,12 @@ class Seating:
         pad = self._pads.get(report.pad)
         if pad is None:
             return []
-        if isinstance(report, Report):
+        if isinstance(report, Movement):
+            # A sensor's NaN would stay in its axis's total for good.
+            if not (abs(report.dx) <= MAX_MOTION and abs(report.dy) <= MAX_MOTION):
+                log.debug("dropped impossible motion of %s", quote(pad.identity.name))
+                return []
+        else:
             joins = self._awaits_press(pad) and _pressed(report.values) - _pressed(pad.values)
             pad.values.update(report.values)
             if joins:

@@ -1,6 +1,7 @@
 import pytest
 
 from inputd.core.config import parse_config
+from inputd.core.engine.action import Action
 from inputd.core.engine.wishes import MAX_ABSENT_NAMES
 from inputd.core.events import GameLost, Order, Reconfigure
 from inputd.core.pipeline import Pipeline
@@ -174,3 +175,19 @@ def test_reload_that_closes_a_cycle_undoes_the_rebind_in_it_and_no_other():
     pad.at(1, commands=[Rebind("run", ("@duck",)), Rebind("hit", ("north",))])
     assert rebounds(pad.at(5, config=RUN + HIT + 'actions.duck = "@run"')) == [("run", "south")]
     assert pad.edges(9, press("north")) == ["9 hit begin", "9 hit trigger"]
+
+
+def test_a_reload_touches_no_action_that_is_unchanged_and_merely_held(monkeypatch):
+    text = "".join(f'actions.a{n} = "south"\n' for n in range(50))
+    pad, visited = Driven(text), []
+    pad.at(1, press("south"))
+    for method in ("close", "deadlines"):
+        original = getattr(Action, method)
+        monkeypatch.setattr(
+            Action,
+            method,
+            lambda it, *more, call=original: visited.append(it.name) or call(it, *more),
+        )
+    changed = text.replace('a7 = "south"', 'a7 = "east"')
+    assert (pad.edges(2, config=changed), visited) == (["2 a7 interrupt reloaded"], ["a7"])
+    assert len(pad.edges(3, release("south"))) == 49
