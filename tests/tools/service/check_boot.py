@@ -14,7 +14,8 @@ from msgspec.structs import replace
 
 from inputd_client import Client, PadChange, TableChange
 from tests.support.daemon import PATIENCE_S, Seen, wait_until
-from tests.support.uinput import BTN_SOUTH, KEYBOARD, XBOX_PAD, VirtualDevice
+from tests.support.devices import MOUSE, sensor_of
+from tests.support.uinput import BTN_SOUTH, KEYBOARD, RUMBLING_PAD, XBOX_PAD, VirtualDevice
 
 ARCHIVE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "inputd", "boot.tar")
 ROOT = Path("/run/rig/root")
@@ -85,8 +86,10 @@ def machine():
 def play_a_new_pad():
     with Client(timeout=PATIENCE_S) as game:
         seen = Seen(game)
-        with VirtualDevice(XBOX_PAD) as pad:
+        with VirtualDevice(RUMBLING_PAD) as pad:
             seen.until_line(PadChange)
+            game.rumble(1, 0, 2)
+            assert pad.rumbles.get(timeout=PATIENCE_S) == (0xFFFF, 0, 2000)
             pad.press(BTN_SOUTH)
             seen.until_edge("jump trigger")
         seen.until_edge("jump interrupt unplugged")
@@ -115,6 +118,17 @@ def test_account_can_read_pads_but_no_keyboard(machine):
         assert not machine.can_read("inputd", both)
         assert "ID_INPUT_JOYSTICK=1" in machine.run(f"udevadm info {both.path}")
     machine.run("sudo -u inputd inputd doctor -c /etc/inputd/inputd.toml")
+
+
+def test_account_can_read_a_pads_sensor_but_no_other_and_no_mouse(machine):
+    with (
+        VirtualDevice(sensor_of(XBOX_PAD)) as sonys,
+        VirtualDevice(replace(sensor_of(XBOX_PAD), name="Pro Controller (IMU)")) as nintendos,
+        VirtualDevice(replace(sensor_of(XBOX_PAD), name="ST LIS3LV02DL Accelerometer")) as laptops,
+        VirtualDevice(MOUSE) as mouse,
+    ):
+        devices = sonys, nintendos, laptops, mouse
+        assert [machine.can_read("inputd", each) for each in devices] == [True, True, False, False]
 
 
 def test_rule_of_ones_own_grants_the_account_one_keyboard(machine):
