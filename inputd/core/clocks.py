@@ -68,6 +68,8 @@ class RealClock(Clock):
     wall   ----|............ dropped ............|---|---|---|---|
                  presses in here are stale        <-max_catch_up->
     game   ----|---|---|---|---|
+
+    Under overload time is dropped too. But the game is only slow, so those presses count.
     """
 
     def __init__(self, runner: Runner) -> None:
@@ -81,7 +83,9 @@ class RealClock(Clock):
         self._unrun_ns = maxsize  # the time of that tick, or of one that is held
         self._held_tick = maxsize
         self._held_until_ns = 0
-        self._fresh_from_ns = 0  # in game time; what is stamped earlier is stale
+        self._advanced_ns = 0
+        self._fresh_from_ns = 0  # in game time; what is stamped earlier fell into dropped time
+        self._was_frozen = True  # then, and not merely slow
         self._latest_ns: dict[str, int] = {}  # by pad, in wall time
         self._unplugged_ns = 0
 
@@ -118,6 +122,8 @@ class RealClock(Clock):
             if is_in_time:
                 break  # no other can be due, and these lines should not wait for the search
         self._over_ns = self.game_time_ns(now_ns)
+        if max_lines or now_ns - self._advanced_ns < self._max_catch_up_ns():
+            self._advanced_ns = now_ns
         return lines
 
     def deadline_ns(self) -> int | None:
@@ -174,13 +180,16 @@ class RealClock(Clock):
         due_ns = self._origin_ns + self._time_ns(tick)
         return max(due_ns, self._held_until_ns) if tick >= self._held_tick else due_ns
 
+    def _max_catch_up_ns(self) -> int:
+        return max(self._runner.config.max_catch_up_ns, self._period_ns + 1)
+
     def _drop_stall(self, tick: int, now_ns: int) -> int:
         """Move the origin by whole ticks, until `tick` is no later than `max_catch_up`."""
-        allowed_ns = max(self._runner.config.max_catch_up_ns, self._period_ns + 1)
-        excess_ns = now_ns - self._due_ns(tick) - allowed_ns
+        excess_ns = now_ns - self._due_ns(tick) - self._max_catch_up_ns()
         if excess_ns <= 0:
             return 0
         dropped_ns = self._time_ns(tick_taking(excess_ns, self._tick_hz))
+        self._was_frozen = now_ns - self._advanced_ns >= self._max_catch_up_ns()
         self._origin_ns += dropped_ns
         self.dropped_ns += dropped_ns
         self._fresh_from_ns = max(self._time_ns(tick - 1) + 1, 0)
@@ -188,8 +197,8 @@ class RealClock(Clock):
         return dropped_ns
 
     def _placed(self, event: Event, time_ns: int) -> Event:
-        """The event at that game time or, if that was dropped, as stale just after it."""
-        if time_ns < self._fresh_from_ns and isinstance(event, Report):
+        """The event at that game time or, if that was dropped, just after it."""
+        if time_ns < self._fresh_from_ns and self._was_frozen and isinstance(event, Report):
             return replace(event, time_ns=self._fresh_from_ns, stale=True)
         return replace(event, time_ns=max(time_ns, self._fresh_from_ns))
 

@@ -113,6 +113,7 @@ class Frames:
         return self._clock.on_time_ns(tick) - poll_ns <= max(self._spare_at_ns(poll_ns), 0)
 
     def _tick_for(self, poll_ns: int, pace: Pace) -> int:
+        self._frame_tick = min(self._frame_tick, self._clock.last_tick)  # a stall drops ticks
         since_ns = poll_ns - self._clock.on_time_ns(self._frame_tick)
         ticks = (since_ns - (0 if pace.is_locked else self._gained_ns)) * self._tick_hz / SECOND_NS
         usual = round(pace.period_ns * self._tick_hz / SECOND_NS)

@@ -109,6 +109,16 @@ def test_a_press_from_a_stall_is_stale_even_if_it_is_read_after_it():
     assert edges(clock.advance(START + 2010 * MS)) == ["2 attack missed stale"]
 
 
+def test_a_press_counts_though_overload_has_dropped_its_time():
+    clock = started()
+    report(clock, 5, south=1.0)
+    report(clock, 500, west=1.0)
+    for at_ms in range(20, 2000, 20):
+        assert clock.advance(START + at_ms * MS, max_lines=0) == []
+    assert edges(clock.advance(START + 2000 * MS))[2:] == ["1 attack begin", "1 attack trigger"]
+    assert clock.dropped_ns == 1740 * MS
+
+
 def test_a_report_does_not_overtake_the_plug_of_its_pad():
     clock = started()
     clock.submit(Unplug(START + 25 * MS, "pad"))

@@ -95,6 +95,15 @@ def test_a_hitch_gets_the_ticks_that_it_lasted_and_the_lock_holds(hitch_ms, tick
     assert game.run([hitch_ms] + [16] * 100) == [ticks] + [1] * 100
 
 
+@pytest.mark.parametrize("fps", [30, 60, 144])
+def test_the_time_that_a_stall_drops_is_not_played_in_later_frames(fps):
+    game = Game()
+    game.run([1000 / fps] * 100)
+    game.frame(2000, [1])
+    assert game.clock.dropped_ns == pytest.approx(1740 * MS, abs=20 * MS)
+    assert sum(game.run([1000 / fps] * fps)) == pytest.approx(60, abs=1)
+
+
 def test_a_burst_of_quick_frames_gains_no_more_than_a_tick():
     game = Game()
     game.run([16.67] * 100)

@@ -4,7 +4,6 @@ import logging
 import queue
 import threading
 from collections.abc import Iterator
-from itertools import islice
 
 from inputd.core.config import parse_config
 from inputd.core.events import Event, Reconfigure
@@ -41,12 +40,20 @@ def _next_batch(batches: "queue.Queue[list[Event]]", origin: str) -> list[Event]
 
 
 def _read(events: Iterator[Event], batches: "queue.Queue[list[Event]]") -> None:
+    batch: list[Event] = []
     try:
-        while batch := list(map(_parsed, islice(events, _BATCH_EVENTS))):
-            batches.put(batch)
+        for event in events:
+            batch.append(_parsed(event))
+            # A run of configs takes long, which must not pass for a disk that hangs.
+            if len(batch) == _BATCH_EVENTS or isinstance(event, Reconfigure):
+                batches.put(batch)
+                batch = []
     except InputError as error:  # it has been changed since it was checked
         log.error("%s (playing ends here)", error)
-    batches.put([])
+    finally:
+        if batch:
+            batches.put(batch)
+        batches.put([])
 
 
 def _parsed(event: Event) -> Event:
