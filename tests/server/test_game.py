@@ -168,7 +168,7 @@ def test_what_keys_hold_is_void_when_the_game_is_lost(network, pad):
     ids=lambda command: repr(command)[:40],
 )
 def test_an_unsound_command_is_refused_and_the_next_is_obeyed(network, pad, command):
-    pad.game.end._queue_command(command)
+    pad.game.end._outbox.queue(command)
     assert tap(pad, "key_space") == ["jump begin", "jump trigger", "jump end"]
     (warning,) = pad.game.end.warnings
     assert warning.startswith(command.__struct_config__.tag)

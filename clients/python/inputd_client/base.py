@@ -17,7 +17,7 @@ from inputd_client.game_config import ConfigPath, read_game_config
 from inputd_client.sockets import has_moved, wait_readable
 from inputd_protocol.address import format_address
 from inputd_protocol.client import ClientEnd
-from inputd_protocol.client.end import TOO_OLD
+from inputd_protocol.client.outbox import TOO_OLD
 from inputd_protocol.commands import Command, Move
 from inputd_protocol.game_input import GameInput, tick_count
 from inputd_protocol.lines import Edge, Gap, Line, TableChange

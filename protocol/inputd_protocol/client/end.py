@@ -15,26 +15,12 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from inputd_protocol.client.clock import DaemonClock
-from inputd_protocol.client.lasting import LastingCommands, subject_of
 from inputd_protocol.client.link import Attempt, Link
 from inputd_protocol.client.mailbox import Mailbox
-from inputd_protocol.client.motion import MotionSums
+from inputd_protocol.client.outbox import TOO_OLD, Outbox
 from inputd_protocol.client.sync import PollSync
 from inputd_protocol.commands import (
-    Capture,
-    Clear,
     Command,
-    Context,
-    Finish,
-    Flag,
-    Interrupt,
-    Listen,
-    LoadBindings,
-    Move,
-    Pause,
-    Rebind,
-    Trigger,
-    WindowInput,
 )
 from inputd_protocol.legend import Legend
 from inputd_protocol.lines import AxisChange, Edge, Goodbye, Line, Moved, Rebound, TableChange
@@ -48,7 +34,6 @@ from inputd_protocol.wire.messages import (
     LegendChange,
     Message,
     Part,
-    Poll,
     Polled,
     Ready,
     Refused,
@@ -67,8 +52,6 @@ from inputd_protocol.wire.parts import frames
 _SECOND_LOOK_NS = 10 * MILLISECOND_NS
 _MAX_KEPT_UNREAD = 256
 _NO_LEGEND = Legend()
-
-TOO_OLD = "needs a later daemon, which has the feature `game`. Update inputd and restart it"
 
 
 class ClientEnd:
@@ -102,10 +85,9 @@ class ClientEnd:
         features = () if role is Role.TOOL else ("game",)
         self._join = Join(b"", role, features=features, config=config is not None)
         self._config_frames = b"".join(frames(config)) if config else b""
-        self._motion = MotionSums()
         self._key = key
         self._random_bytes = random_bytes
-        self._lasting = LastingCommands()
+        self._outbox = Outbox(self.warnings)
         self._mailbox: Mailbox | None = None
         self._link: Link | None = None
         self._attempt: Attempt | None = self._new_attempt(now_ns)
@@ -134,11 +116,11 @@ class ClientEnd:
     @property
     def has_game(self) -> bool:
         """Whether the latest daemon has the feature `game`."""
-        return self.welcome is not None and "game" in self.welcome.features
+        return self._outbox.has_game
 
     @property
     def holds_motion(self) -> bool:
-        return bool(self._motion.waiting)
+        return bool(self._outbox.motion.waiting)
 
     @property
     def backlog_bytes(self) -> int:
@@ -187,29 +169,15 @@ class ClientEnd:
         """Until the game is in the stream of a link, only what lasts is kept."""
         if self.welcome and self.welcome.epoch != self._game_epoch:
             command = replace(command, at_tick=None)
-        if isinstance(command, Move):
-            if self.has_welcome and (full := self._motion.add(command)):
-                self._queue_command(full)
-            return
-        self.release_motion()
-        lasts = subject_of(command) is not None and not isinstance(command, Listen)
-        is_timeless = lasts or isinstance(command, WindowInput)
-        may_go = is_timeless or not self._game_is_behind
-        end = self._queue_command(command) if may_go else None
-        if lasts or (end is not None and not self.has_game):
-            self._lasting.note_command(command, end)
+        self._outbox.command(command, is_behind=self._game_is_behind)
 
     def release_motion(self) -> None:
         """Queue the motion that has been summed."""
-        for move in self._motion.pop_all() if self._motion.waiting else ():
-            self._queue_command(move)
+        self._outbox.release_motion()
 
     def request(self, request: Request) -> None:
         """Queue a request for the next flush. With no link, it is dropped."""
-        framed = self._checked_for_room(messages.frame(request))
-        self.release_motion()
-        if self._link:
-            self._link.queue(framed, is_wanted=not isinstance(request, Poll))
+        self._outbox.request(self._link, request)
 
     def receive(self, now_ns: int, datagram: bytes) -> None:
         self._check_for_freeze(now_ns)
@@ -223,9 +191,7 @@ class ClientEnd:
         self._check_for_freeze(now_ns)
         if self._link:
             self._check_for_silence(now_ns, self._link)
-        if self._motion.waiting and self.backlog_bytes < limits.WINDOW_BYTES:
-            for move in self._motion.pop_due(now_ns):
-                self._queue_command(move)
+        self._outbox.flush(now_ns)
         batch, self._leaving = self._leaving, []
         if self._link:
             batch += self._link.flush(now_ns, is_silent=not self.is_connected)
@@ -242,30 +208,14 @@ class ClientEnd:
         quiet_ns = self._link.heard_ns + limits.SILENCE_NS - _SECOND_LOOK_NS
         look_ns = self._second_look_ns or quiet_ns
         sender = self._link.sender
-        if self._motion.waiting and self.backlog_bytes < limits.WINDOW_BYTES:
-            look_ns = min(look_ns, self._motion.due_ns)
+        if (motion_ns := self._outbox.motion_due_ns) is not None:
+            look_ns = min(look_ns, motion_ns)
         return min(look_ns, sender.resend_ns) if sender.in_flight else look_ns
 
     def leave(self) -> list[bytes]:
         """The last datagrams, which free the player at once."""
         link = self._link or (self._attempt and self._attempt.link)
         return self._leaving + (link.leave() if link else [])
-
-    def _queue_command(self, command: Command, *, is_again: bool = False) -> int | None:
-        """Gives the length of the stream with it, or None if it cannot go."""
-        if self._link is None or not self._has_welcome:
-            return None
-        if not self.has_game and _needs_game(command):  # another daemon has taken its place
-            self.warnings.append(f"{command.__struct_config__.tag}: it {TOO_OLD}")
-            return None
-        is_large = isinstance(command, LoadBindings)
-        framed = b"".join(frames(command)) if is_large else messages.frame(command)
-        return self._link.queue(framed if is_again else self._checked_for_room(framed))
-
-    def _checked_for_room(self, framed: bytes) -> bytes:
-        if self.backlog_bytes + len(framed) > limits.MAX_REQUEST_BACKLOG_BYTES:
-            raise BufferError("commands are given faster than the daemon takes them")
-        return framed
 
     def _new_attempt(self, send_ns: int) -> Attempt:
         return Attempt(int.from_bytes(self._random_bytes(8)), self._key, send_ns)
@@ -286,7 +236,7 @@ class ClientEnd:
         elif now_ns >= self._second_look_ns and self.is_connected:
             self._fall_silent(now_ns)
         elif quiet_ns >= limits.FORGET_NS:
-            self._link = None
+            self._link = self._outbox.link = None
 
     def _fall_silent(self, send_ns: int) -> None:
         self._attempt = self._new_attempt(send_ns)
@@ -295,7 +245,7 @@ class ClientEnd:
 
     def _give_up(self, send_ns: int) -> None:
         self._leaving = self.leave()
-        self._link = None
+        self._link = self._outbox.link = None
         self._fall_silent(send_ns)
 
     def _dispatch(self, now_ns: int, envelope: Envelope, datagram: bytes) -> None:
@@ -323,6 +273,7 @@ class ClientEnd:
         newest, completed = link.receive(now_ns, counter, datagram)
         if link is not self._link:
             self._link, self._has_welcome, self.sync = link, False, None
+            self._outbox.link = None
             link.queue(self._config_frames, is_wanted=False)
         elif self._mailbox is not None and self._has_welcome:
             self._mailbox.resume()
@@ -344,7 +295,7 @@ class ClientEnd:
         self.clock.receive(now_ns, down)
         if self._has_welcome and self.welcome:
             tick = last_tick_due(down.time_ns, self.welcome.table.tick_hz)
-            self._lasting.note_down(down.ack, tick)
+            self._outbox.lasting.note_down(down.ack, tick)
 
     def _receive_message(self, now_ns: int, message: Message) -> None:
         match message:
@@ -375,7 +326,7 @@ class ClientEnd:
                 self._receive_legends(message)
             case Settled():
                 if legend := self.legends.get(self.player or 0):
-                    self._lasting.note_settled(message, legend.saved)
+                    self._outbox.lasting.note_settled(message, legend.saved)
             case FedRumble():
                 self.fed_rumbles.append(message)
 
@@ -400,9 +351,9 @@ class ClientEnd:
             return
         self._mailbox.put(now_ns, line)
         if isinstance(line, Rebound) and not self.has_game:
-            self._lasting.note_rebound(line)
+            self._outbox.lasting.note_rebound(line)
         elif isinstance(line, TableChange):
-            self._lasting.reload_tick = line.tick
+            self._outbox.lasting.reload_tick = line.tick
         elif isinstance(line, Goodbye):
             self._give_up(now_ns + limits.SILENCE_NS)
 
@@ -418,22 +369,9 @@ class ClientEnd:
         self._mailbox.lines_age = not welcome.stepped
         self._has_welcome = True
         self.welcome, self.rejection = welcome, None
-        self._lasting.give_again(
-            lambda command: self._queue_command(command, is_again=True), has_restarted=has_restarted
-        )
+        has_game = "game" in welcome.features
+        self._outbox.open(self._link, has_game=has_game, has_restarted=has_restarted)
         self.player = welcome.player
         self.stepped_tick = welcome.tick
         may_sync = "sync" in welcome.features and not welcome.stepped
         self.sync = PollSync(max(welcome.tick, 0)) if self._wants_sync and may_sync else None
-
-
-def _needs_game(command: Command) -> bool:
-    """Whether a daemon of the first release would refuse it, or worse, misread it."""
-    match command:
-        case Rebind():
-            return command.axis
-        case Listen():
-            return command.axis or command.keep or command.swap or bool(command.cancel)
-    return not isinstance(
-        command, Flag | Trigger | Finish | Interrupt | Clear | Capture | Context | Pause
-    )
