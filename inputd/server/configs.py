@@ -18,6 +18,7 @@ from inputd.server.worker import ParseWorker
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.daemon.ahead import Ahead
 from inputd_protocol.wire.messages import GameConfig, Rejected
+from inputd_protocol.wire.totals import totals_since
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +38,7 @@ class Configs:
         self.weighed: dict[int, tuple[_Merger, int]] = {}
         self._own = self._latest = own
         self._latest_tick = -1  # from which the latest holds
+        self._totals_since = totals_since({}, own.table, 0)  # under the latest
         self._brought: _Merger | None = None
         self._bringers: set[int] = set()
         self._ticker = ticker
@@ -104,7 +106,7 @@ class Configs:
         if self._ticker.clock.tick(now_ns) >= self._latest_tick:
             self._end.welcome(now_ns, client, None, None)
         else:
-            ahead = Ahead(config.table, self._latest_tick)
+            ahead = Ahead(config.table, self._latest_tick, self._totals_since)
             self._end.welcome(now_ns, client, ahead, partial(labelling.legend_under, config))
 
     def _reject(self, client: int, cause: str) -> None:
@@ -116,6 +118,7 @@ class Configs:
         if config.origin != self._latest.origin:
             log.info("the actions are now those of %s", quote(config.origin))
         self._latest, self._latest_tick = config, self._ticker.reconfigure(config, now_ns)
+        self._totals_since = totals_since(self._totals_since, config.table, self._latest_tick)
 
 
 def cause_of(error: Exception, what: str) -> str:

@@ -231,6 +231,54 @@ def test_a_watcher_that_was_cut_off_gets_all_the_motion(network, pad, seconds):
     assert len(watcher.given(Moved)) < 100
 
 
+@pytest.mark.parametrize("own", ["", CONFIG], ids=["the total starts anew", "it goes on"])
+@pytest.mark.parametrize("stepped", [False, True], ids=["real", "stepped"])
+def test_a_game_that_brings_its_config_again_sees_no_jump_in_its_motion(start, own, stepped):
+    pad, deltas = SimulatedClient(start(own, stepped=stepped), config=CONFIG), []
+    for _ in range(2):
+        pad.rebind("look", ["right_stick", "mouse"])
+        pad.move("mouse", 1000, 0)
+        pad.step() if stepped else pad.after()
+        deltas.append(pad.delta("look"))
+        reconnect(pad)
+        deltas.append(pad.delta("look"))
+    assert deltas == [(500, 0), (0, 0)] * 2
+
+
+def test_a_watcher_that_missed_an_axis_go_and_return_gets_just_what_moved_since(network, pad):
+    watcher = SimulatedClient(network, role=Role.WATCH)
+    for config in (CONFIG, CONFIG.replace("axes.look", "axes.aim"), CONFIG):
+        network.daemon.reload(config)
+        pad.after()
+        pad.move("mouse", 2 if watcher.lines else 1000, 0)
+        pad.input(key_space=not watcher.lines)
+        watcher.lines or watcher.after()
+        pad.after()
+    watcher.after(ms=4000)
+    assert (watcher.given(Gap), watcher.delta("look")) == ([Gap("unpolled")], (1, 0))
+
+
+def test_motion_from_before_a_game_is_not_its_own_even_if_it_is_slow_to_poll(network, pad):
+    pad.move("mouse", 1000, 0)
+    pad.after()
+    watcher = SimulatedClient(network, role=Role.WATCH)
+    pad.move("mouse", 2, 0)
+    tap(pad, "key_space")
+    watcher.after(ms=4000)
+    assert (watcher.given(Gap), watcher.delta("look")) == ([Gap("unpolled")], (1, 0))
+
+
+def test_a_restart_that_a_slow_game_never_hears_of_is_no_jump_back(network, pad):
+    pad.move("mouse", 1000, 0)
+    pad.after()
+    network.daemon = SimulatedDaemon(network, CONFIG)
+    network.run(ms=1500)
+    pad.move("mouse", 2, 0)
+    pad.input(key_space=1)
+    pad.after(ms=4000)
+    assert (pad.given(Gap), pad.delta("look")) == ([Gap("unpolled")], (1, 0))
+
+
 @pytest.mark.parametrize("fps", [30, 59.94, 62.5])
 @pytest.mark.parametrize("order", [1, -1], ids=["the leader first", "the leader last"])
 def test_with_sync_what_is_given_before_a_poll_is_in_its_tick_for_both_players(network, fps, order):

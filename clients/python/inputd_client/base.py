@@ -173,7 +173,16 @@ class BaseClient(GameInput):
     def _note_delivered(self, line: Line) -> None:
         if isinstance(line, Gap):
             with self._lock:
+                epoch = self._end.game_epoch
                 self._end.note_delivered(line)
+                self._forget_ended_totals(has_restarted=epoch != self._end.game_epoch)
+
+    def _forget_ended_totals(self, *, has_restarted: bool) -> None:
+        """A gap may hide a restart, or tables that took a motion axis away and brought it back."""
+        since = self._end.totals_since
+        for state in self.view.players.values():
+            moved = () if has_restarted else state.moved.items()
+            state.moved = {axis: line for axis, line in moved if line.tick >= since.get(axis, 0)}
 
     def _send(self, player: int, command: Command) -> None:
         if self._role is not Role.OWN:
@@ -215,6 +224,8 @@ class BaseClient(GameInput):
         assert self._end.welcome
         self.view.apply(TableChange(0, 0, self._end.welcome.table))
         self.view.legends = self._end.legends
+        for moved in self._end.first_totals:  # since a gap may take the place of their lines
+            self.view.player(moved.player).apply_motion(moved, counts=False)
         self.player = self._end.player or 1
 
     def _failure(self) -> ConnectError:
@@ -222,6 +233,9 @@ class BaseClient(GameInput):
             return refused(self._address, self._end.refusal, self._end.player, self._has_key)
         if self._end.rejection is not None:
             return ConnectError(f"{self._address}: {self._end.rejection}", "config")
+        if self._end.connection is not None and not self._end.has_welcome:
+            cause = f"the daemon answers, but did not let the game in within {self._timeout_s:g} s"
+            return ConnectError(f"{self._address}: {cause}. Give a longer timeout")
         return ConnectError(
             f"{self._address}: nobody is listening, or no answer came in {self._timeout_s:g} s. "
             "Is `inputd serve` running?"

@@ -46,6 +46,7 @@ from inputd_protocol.wire.messages import (
 )
 from inputd_protocol.wire.packing import BadDataError, convert, unpack
 from inputd_protocol.wire.parts import frames
+from inputd_protocol.wire.totals import TotalsSince, totals_since
 
 # Silence is judged in two looks, so that the socket is drained between them even if this process
 # was held up just before the first.
@@ -75,6 +76,8 @@ class ClientEnd:
         self.refusal: str | None = None  # of the latest attempt; anyone could have sent it
         self.rejection: str | None = None  # why the config was not taken, until it is
         self.legends: dict[int, Legend] = {}  # by player. A change makes a new dict
+        self.first_totals: list[Moved] = []  # of the first snapshot: motion from before the game
+        self.totals_since: TotalsSince = {}
         self.fed_rumbles: deque[FedRumble] = deque(maxlen=_MAX_KEPT_UNREAD)
         self.stepped_tick = -1
         self.clock = DaemonClock()
@@ -94,7 +97,7 @@ class ClientEnd:
         self._has_welcome = False
         # A game's ids and ticks are those of the stream that it has polled up to.
         self._game_is_behind = False
-        self._game_epoch: int | None = None
+        self.game_epoch: int | None = None
         self._leaving: list[bytes] = []
         self._ran_ns = now_ns
         self._second_look_ns: int | None = None
@@ -163,11 +166,11 @@ class ClientEnd:
             and line is self._mailbox.new_stream_gap
         ):
             assert self.welcome
-            self._game_is_behind, self._game_epoch = False, self.welcome.epoch
+            self._game_is_behind, self.game_epoch = False, self.welcome.epoch
 
     def command(self, command: Command) -> None:
         """Until the game is in the stream of a link, only what lasts is kept."""
-        if self.welcome and self.welcome.epoch != self._game_epoch:
+        if self.welcome and self.welcome.epoch != self.game_epoch:
             command = replace(command, at_tick=None)
         self._outbox.command(command, is_behind=self._game_is_behind)
 
@@ -307,13 +310,19 @@ class ClientEnd:
             case Welcome() | Rejected():
                 self._receive_verdict(now_ns, message)
             case Ready():
-                self.connections += 1
+                self._receive_ready()
             case Stepped():
                 self.stepped_tick = message.tick
             case Reply() | Refused() | LegendChange() | Settled() | FedRumble() | Part():
                 self._receive_word(message)
             case _:
                 self._receive_line(now_ns, message)
+
+    def _receive_ready(self) -> None:
+        if not self.connections and self._mailbox is not None:
+            states = self._mailbox.mirror.players.values()
+            self.first_totals = [moved for state in states for moved in state.moved.values()]
+        self.connections += 1
 
     def _receive_word(self, message: Message) -> None:
         """What the library keeps for itself, and the game gets no line of."""
@@ -354,6 +363,7 @@ class ClientEnd:
             self._outbox.lasting.note_rebound(line)
         elif isinstance(line, TableChange):
             self._outbox.lasting.reload_tick = line.tick
+            self.totals_since = totals_since(self.totals_since, line.table, line.tick)
         elif isinstance(line, Goodbye):
             self._give_up(now_ns + limits.SILENCE_NS)
 
@@ -361,7 +371,7 @@ class ClientEnd:
         has_restarted = self.welcome is not None and welcome.epoch != self.welcome.epoch
         if self._mailbox is None:
             self._mailbox = Mailbox(now_ns, welcome.table)
-            self._game_epoch = welcome.epoch
+            self.game_epoch = welcome.epoch
         else:
             self._game_is_behind = True
             reason = "restart" if has_restarted else "reconnect"
@@ -372,6 +382,7 @@ class ClientEnd:
         has_game = "game" in welcome.features
         self._outbox.open(self._link, has_game=has_game, has_restarted=has_restarted)
         self.player = welcome.player
+        self.totals_since = totals_since(welcome.totals_since or {}, welcome.table, 0)
         self.stepped_tick = welcome.tick
         may_sync = "sync" in welcome.features and not welcome.stepped
         self.sync = PollSync(max(welcome.tick, 0)) if self._wants_sync and may_sync else None

@@ -9,17 +9,21 @@ from msgspec import Struct
 
 from inputd_protocol.lines import AxisChange, Edge, Line, Moved, PlayerLine, Rebound
 from inputd_protocol.table import AxisInfo, Table
+from inputd_protocol.wire.totals import TotalsSince
 
 
 class Ahead(Struct, frozen=True):
     table: Table
     tick: int  # from which the table holds
+    totals_since: TotalsSince
 
     def fitting(self, lines: Iterable[Line], player: int | None) -> Iterator[Line]:
         """Those of the player's lines that name only what the table has."""
         actions = {each.name for each in self.table.actions}
         axes = {each.name: each for each in self.table.axes}
         for line in lines:
+            if isinstance(line, Moved) and line.tick < self.totals_since.get(line.axis, self.tick):
+                continue  # of a total that will not go on
             if isinstance(line, PlayerLine):
                 if line.player == player and _fits(line, actions, axes):
                     yield line
@@ -36,6 +40,4 @@ def _fits(line: PlayerLine, actions: set[str], axes: dict[str, AxisInfo]) -> boo
         case AxisChange():
             dimensions = 2 if isinstance(line.value, tuple) else 1
             return axes.get(line.axis) == AxisInfo(line.axis, dimensions)
-        case Moved():
-            return line.axis in axes and axes[line.axis].motion
     return True

@@ -287,8 +287,9 @@ class DaemonEnd:
         # Tick 0 runs unasked, so every game counts its steps from there, however early it joined.
         tick = max(self._steps.tick, 0) if self._stepped else self._steps.tick
         table = ahead.table if ahead else self._mirror.table
+        since = (ahead or self._mirror).totals_since or None
         welcome = messages.Welcome(
-            self._epoch, self._stepped, tick, table, peer.player, self._features
+            self._epoch, self._stepped, tick, table, peer.player, self._features, since
         )
         opening: list[Iterator[bytes]] = [map(frame, [welcome]), map(frame, [messages.Ready()])]
         if peer.role is not Role.TOOL:

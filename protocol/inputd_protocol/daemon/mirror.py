@@ -6,6 +6,7 @@ from copy import copy
 from inputd_protocol.lines import Line, TableChange
 from inputd_protocol.table import Table
 from inputd_protocol.view import PlayerView, View
+from inputd_protocol.wire.totals import totals_since
 
 
 class Mirror:
@@ -13,6 +14,7 @@ class Mirror:
 
     def __init__(self, table: Table) -> None:
         self._view = View(table)
+        self.totals_since = totals_since({}, table, 0)  # as of the last `catch_up`
         self._unapplied: Sequence[Line] = ()
         self._still: dict[int, PlayerView] = {}  # copies, which newcomers share until a change
 
@@ -32,6 +34,7 @@ class Mirror:
                 view.apply(line)
                 if type(line) is TableChange:
                     view.forget_removed()
+                    self.totals_since = totals_since(self.totals_since, line.table, line.tick)
 
     def snapshot(self, tick: int, player: int | None) -> Iterator[list[Line]]:
         """The state as it is now, of that player or of all, a player's lines at a time.

@@ -27,6 +27,7 @@ class Welcome(Struct, frozen=True):
     table: Table
     player: int | None = None
     features: tuple[str, ...] = ()  # what the daemon offers beyond the first release
+    totals_since: Mapping[str, int] | None = None  # by motion axis, the tick on which it became one
 
 
 class Ready(Struct, frozen=True):
