@@ -13,7 +13,7 @@ from inputd.core.commands import checked
 from inputd.core.config import Config, parse_config
 from inputd.core.config.devices import PadRule, rule_for
 from inputd.core.engine import Guard, Verdict
-from inputd.core.events import Fed, Identity, Order, PadEvent
+from inputd.core.events import Fed, Order, PadEvent
 from inputd.core.frames import Frames, Pace
 from inputd.core.runner import Runner
 from inputd.io.files import load_config
@@ -21,13 +21,12 @@ from inputd.io.sources.input_file import open_input
 from inputd.io.sources.live import SourceName, open_source
 from inputd.io.sources.script.live import LiveScript, VirtualPad, read_lines
 from inputd.io.sources.script.steps import StepReader
-from inputd.io.sources.shared_keyboard import SharedKeyboard
+from inputd.io.sources.shared_keyboard import KEYBOARD, SharedKeyboard
 from inputd_client.clock import monotonic_ns
 from inputd_protocol.commands import Capture, Command, Listen, WindowInput
 from inputd_protocol.game_input import GameInput, tick_count
 from inputd_protocol.legend import Legend
 from inputd_protocol.lines import Edge, Line, RumbleChange
-from inputd_protocol.pygame_events import is_key_event
 from inputd_protocol.ticks import MILLISECOND_NS, tick_time_ns
 from inputd_protocol.wording import no_such
 
@@ -37,7 +36,6 @@ if TYPE_CHECKING:
 FilePath = str | os.PathLike[str]
 
 _CLOCKS = ("real", "stepped")
-_KEYBOARD = Identity("Keyboard", keyboard=True)  # as rules know the game's own
 
 
 class Local(GameInput):
@@ -159,8 +157,8 @@ class Local(GameInput):
 
     def _home(self) -> int | None:
         """Whose the keys of `[actions]` are: player 1's, unless a rule seats the keyboard."""
-        rule = rule_for(_KEYBOARD, self._runner.config.pads) or PadRule(seat=1)
-        seats = (seat for seat, identity in self._runner.pads() if identity == _KEYBOARD)
+        rule = rule_for(KEYBOARD, self._runner.config.pads) or PadRule(seat=1)
+        seats = (seat for seat, identity in self._runner.pads() if identity == KEYBOARD)
         return None if rule.ignore else rule.seat or next(seats, 1)
 
     def _meet(self, player: int) -> int:
@@ -290,8 +288,7 @@ class _GameEvents:
         self._translator = PygameEvents(config)
 
     def add(self, event: "Event") -> None:
-        if not is_key_event(event):  # keys are commands, as from any other game
-            self._events.append(event)
+        self._events.append(event)
 
     def fileno(self) -> None:
         return None

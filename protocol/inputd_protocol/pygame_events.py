@@ -41,7 +41,7 @@ class WindowEvents:
         kind, pygame = event.type, sys.modules.get("pygame")
         if not self._knows_layout or kind in (_KEYMAP_CHANGED, getattr(pygame, _FOCUS_GAINED, -1)):
             yield from self._learn_layout(pygame)
-        if is_key_event(event):
+        if kind in (_KEY_DOWN, _KEY_UP):
             yield from self._read_key(event, pygame)
         elif kind == _MOUSE_MOTION:
             yield Move("mouse", *getattr(event, "rel", (0, 0)))
@@ -74,10 +74,6 @@ class WindowEvents:
         if changed := {key: label for key, label in labels.items() if label != self._labels[key]}:
             self._labels = labels
             yield KeyLabels(changed)
-
-
-def is_key_event(event: Any) -> bool:
-    return event.type in (_KEY_DOWN, _KEY_UP)
 
 
 def _layout(pygame: Any) -> Iterator[tuple[str, str]]:

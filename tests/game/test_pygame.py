@@ -81,6 +81,12 @@ def test_a_config_with_keys_still_plugs_in_a_keyboard_which_a_rule_may_seat(wind
         assert [sim.is_charging("shot", player=each) for each in (1, 3)] == [False, True]
 
 
+def test_a_rule_can_ignore_the_keyboard(window):
+    with Sim(f"{CONFIG}\npads.keys = {{ keyboard = true, ignore = true }}", source="events") as sim:
+        sim.handle(pygame.event.Event(pygame.KEYDOWN, scancode=pygame.KSCAN_W))
+        assert sim.told(object) == []
+
+
 def test_a_rumble_reaches_the_pad_in_that_seat(sim):
     pad = VirtualPad(motors=True)
     try:

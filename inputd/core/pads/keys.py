@@ -1,4 +1,4 @@
-"""Keyboard keys by their place on a US keyboard, as the kernel and SDL number them."""
+"""Keyboard keys by their place on a US keyboard, as the kernel numbers them."""
 
 from collections.abc import Mapping
 
@@ -19,17 +19,6 @@ _KERNEL_RUNS = {
     102: "home up page_up left right end down page_down insert delete",
     125: "left_meta right_meta",
 }
-_SDL_RUNS = {
-    4: "a b c d e f g h i j k l m n o p q r s t u v w x y z 1 2 3 4 5 6 7 8 9 0",
-    40: "enter escape backspace tab space minus equals left_bracket right_bracket backslash",
-    51: "semicolon apostrophe grave comma period slash caps_lock",
-    58: "f1 f2 f3 f4 f5 f6 f7 f8 f9 f10 f11 f12",
-    73: "insert home page_up delete end page_down right left down up",
-    84: "numpad_divide numpad_multiply numpad_minus numpad_plus numpad_enter",
-    89: "numpad_1 numpad_2 numpad_3 numpad_4 numpad_5 numpad_6 numpad_7 numpad_8 numpad_9",
-    98: "numpad_0 numpad_period",
-    224: "left_ctrl left_shift left_alt left_meta right_ctrl right_shift right_alt right_meta",
-}
 
 
 def _controls_of(key: str) -> tuple[str, ...]:
@@ -46,4 +35,3 @@ def _table(runs: Mapping[int, str]) -> dict[int, tuple[str, ...]]:
 
 
 KEY_CONTROLS: Mapping[int, tuple[str, ...]] = _table(_KERNEL_RUNS)
-SCANCODE_CONTROLS: Mapping[int, tuple[str, ...]] = _table(_SDL_RUNS)

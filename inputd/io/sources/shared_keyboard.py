@@ -2,7 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 
+from inputd.core.events import Identity
 from inputd_protocol.commands import FocusLost, Keys, Move, WindowInput
+from inputd_protocol.keyboard import WHEEL
+
+KEYBOARD = Identity("Keyboard", keyboard=True)  # as rules know the game's own
 
 
 class SharedKeyboard:
@@ -30,7 +34,7 @@ class SharedKeyboard:
             values: dict[int, dict[str, float]] = {}
             for key, strength in command.values.items():
                 holders = self._holders.pop(key, None) or (strength and listeners) or takers(key)
-                if strength and not key.startswith("wheel_"):
+                if strength and key not in WHEEL:
                     self._holders[key] = holders
                 for player in holders:
                     values.setdefault(player, {})[key] = strength

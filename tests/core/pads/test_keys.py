@@ -1,8 +1,8 @@
 import pygame
-import pytest
 
 from inputd.core.controls import KEYS
-from inputd.core.pads.keys import KEY_CONTROLS, SCANCODE_CONTROLS
+from inputd.core.pads.keys import KEY_CONTROLS
+from inputd_protocol.keyboard import EITHER_SIDE, SCANCODE_KEYS
 from tests.support.headers import check_against_header
 
 # Where the headers' names differ from ours by more than case and underscores.
@@ -18,13 +18,12 @@ KERNEL_NAMES = {
 }
 
 
-@pytest.mark.parametrize("table", [KEY_CONTROLS, SCANCODE_CONTROLS], ids=["kernel", "sdl"])
-def test_every_key_of_the_manual_has_a_number(table):
-    assert {name for names in table.values() for name in names} == set(KEYS)
+def test_every_key_of_the_manual_has_a_number():
+    assert {name for names in KEY_CONTROLS.values() for name in names} == set(KEYS)
 
 
 def test_a_modifier_also_drives_the_control_for_either_side():
-    assert KEY_CONTROLS[29] == SCANCODE_CONTROLS[224] == ("key_left_ctrl", "key_ctrl")
+    assert KEY_CONTROLS[29] == ("key_left_ctrl", "key_ctrl")
     assert KEY_CONTROLS[26] == ("key_left_bracket",)
 
 
@@ -38,9 +37,9 @@ def test_kernel_codes_agree_with_the_kernels_header():
 
 
 def test_scancodes_agree_with_pygames():
-    for code, (control, *_) in SCANCODE_CONTROLS.items():
+    for code, control in SCANCODE_KEYS.items():
         key = control.removeprefix("key_")
-        if len(SCANCODE_CONTROLS[code]) == 2:
+        if control in EITHER_SIDE:
             key = key[0] + key.partition("_")[2]
         name = "return" if key == "enter" else key.replace("_", "").replace("numpad", "kp_")
         assert getattr(pygame, f"KSCAN_{name.upper()}") == code, control

@@ -296,14 +296,6 @@ class TestInAGamesOwnLoop:
     def start(self, settings):
         return self.stack.enter_context(closing(PygameEvents(settings)))
 
-    @staticmethod
-    def keys(translator, *steps):
-        events = [
-            pygame.event.Event(pygame.KEYDOWN if code > 0 else pygame.KEYUP, scancode=abs(code))
-            for code in steps
-        ]
-        return translator.translate(events, 7)
-
     def test_the_headless_source_refuses_to_take_the_games_events(self):
         with pytest.raises(RunError, match="already running"):
             open_source("pygame", config())
@@ -346,27 +338,16 @@ class TestInAGamesOwnLoop:
         pad.press(sdl.SOUTH)
         assert changes(translator.translate(pygame.event.get(), 2)) == [{"south": 1}]
 
-    def test_only_bound_keys_pass_and_they_are_player_ones(self):
-        space, a = pygame.KSCAN_SPACE, pygame.KSCAN_A
-        plug, *reports = self.keys(self.start(config("key_space")), a, space, space, -a, -space)
+    def test_a_keyboard_is_in_seat_one_while_keys_are_bound(self):
+        translator = self.start(config("key_space"))
+        (plug,) = translator.translate([], 1)
         assert (plug.player, plug.identity.keyboard) == (1, True)
-        assert changes(reports) == [{"key_space": 1}, {"key_space": 0}]
-
-    def test_ctrl_is_down_while_either_ctrl_is(self):
-        left, right = pygame.KSCAN_LCTRL, pygame.KSCAN_RCTRL
-        translator = self.start(config("key_ctrl"))
-        assert changes(self.keys(translator, left, right, -left)) == [{"key_ctrl": 1}]
-        assert changes(self.keys(translator, -right)) == [{"key_ctrl": 0}]
-
-    def test_a_key_that_a_reload_unbinds_is_released(self):
-        translator = self.start(config("key_a"))
-        self.keys(translator, pygame.KSCAN_A)
-        translator.configure(config("key_b"))
-        assert changes(self.keys(translator, -pygame.KSCAN_A)) == [{"key_a": 0}]
+        translator.configure(config())
+        assert kinds(translator.translate([], 2)) == [Unplug]
 
     def test_a_rule_can_ignore_the_keyboard(self):
         rules = "[pads.keys]\nkeyboard = true\nignore = true"
-        assert self.keys(self.start(config("key_a", rules)), pygame.KSCAN_A) == []
+        assert self.start(config("key_a", rules)).translate([], 1) == []
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,13 @@ from inputd.core.config import Config
 from inputd.core.config.devices import rule_for
 from inputd.core.controls import KEYS
 from inputd.core.events import Identity, Movement, PadEvent, Plug, Report, Unplug
-from inputd.core.pads.keys import SCANCODE_CONTROLS
 from inputd.errors import printable
 from inputd.io.sources.pygame import sdl
 from inputd.io.sources.pygame.gyro import Sample
 from inputd.io.sources.pygame.pad import SdlPad
 from inputd.io.sources.pygame.sdl import Joystick, Listing
 from inputd.io.sources.rumble import vibration
+from inputd.io.sources.shared_keyboard import KEYBOARD
 from inputd.io.sources.steam import is_steam_virtual
 
 if TYPE_CHECKING:
@@ -23,24 +23,22 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 # SDL's numbers, which pygame keeps. Importing it for them would print its banner.
-_KEY_DOWN, _KEY_UP = 0x300, 0x301
 _RAW_AXIS, _RAW_HAT, _RAW_DOWN, _RAW_UP, _ADDED, _REMOVED = 0x600, *range(0x602, 0x607)
 _AXIS, _DOWN, _UP = range(0x650, 0x653)
 _PAD_INPUT = frozenset((_RAW_AXIS, _RAW_HAT, _RAW_DOWN, _RAW_UP, _AXIS, _DOWN, _UP))
 
 _KEYBOARD_PAD = "sdl:keyboard"
-_KEYBOARD = Identity("Keyboard", keyboard=True)
 
 
 class PygameEvents:
-    """With `keyboard`, bound keys count too, for player 1 unless a rule says otherwise."""
+    """With `keyboard`, one is plugged in while keys are bound. Its keys come as commands."""
 
     def __init__(self, config: Config, keyboard: bool = True) -> None:
         sdl.start()
         self._config = config
-        self._reads_keys = keyboard
+        self._offers_keyboard = keyboard
         self._pads: dict[int, SdlPad] = {}  # by instance id
-        self._keys_down: set[int] | None = None  # scancodes; None while no keyboard is plugged
+        self._has_keyboard = False
         self._wanted: frozenset[str] = frozenset()
         self._bound = config.controls  # with the wanted ones, as of the last `translate`
         self._has_changed = self._has_new_rules = True
@@ -77,8 +75,6 @@ class PygameEvents:
             if event.type in _PAD_INPUT:
                 if pad := self._pads.get(getattr(event, "instance_id", -1)):
                     self._report(pad.name, _changes(pad, event))
-            elif event.type in (_KEY_DOWN, _KEY_UP):
-                self._translate_key(getattr(event, "scancode", 0), event.type == _KEY_DOWN)
             elif event.type in (_ADDED, _REMOVED):
                 if event.type == _REMOVED and event.instance_id in self._pads:
                     self._withdraw_releases(self._pads[event.instance_id].name)
@@ -108,9 +104,7 @@ class PygameEvents:
         sdl.stop()
 
     def _apply_changes(self) -> None:
-        keys_before = self._key_controls()
         self._bound = self._config.controls | self._wanted
-        self._report(_KEYBOARD_PAD, dict.fromkeys(sorted(keys_before - self._bound), 0.0))
         self._plug_or_unplug_keyboard()
         for instance_id, pad in list(self._pads.items()):
             if self._is_ignored(pad.joystick.identity):
@@ -173,27 +167,13 @@ class PygameEvents:
 
     def _plug_or_unplug_keyboard(self) -> None:
         binds_keys = not self._bound.isdisjoint(KEYS)
-        wanted = self._reads_keys and binds_keys and not self._is_ignored(_KEYBOARD)
-        if wanted and self._keys_down is None:
-            self._keys_down = set()
-            player = None if rule_for(_KEYBOARD, self._config.pads) else 1
-            self._events.append(Plug(self._now_ns, _KEYBOARD_PAD, _KEYBOARD, player))
-        elif not wanted and self._keys_down is not None:
-            self._keys_down = None
+        wanted = self._offers_keyboard and binds_keys and not self._is_ignored(KEYBOARD)
+        if wanted and not self._has_keyboard:
+            player = None if rule_for(KEYBOARD, self._config.pads) else 1
+            self._events.append(Plug(self._now_ns, _KEYBOARD_PAD, KEYBOARD, player))
+        elif not wanted and self._has_keyboard:
             self._events.append(Unplug(self._now_ns, _KEYBOARD_PAD))
-
-    def _translate_key(self, scancode: int, down: bool) -> None:
-        controls = SCANCODE_CONTROLS.get(scancode, ())
-        if self._keys_down is None or (down and self._bound.isdisjoint(controls)):
-            return
-        before = self._key_controls()
-        (self._keys_down.add if down else self._keys_down.discard)(scancode)
-        changed = before ^ self._key_controls()
-        self._report(_KEYBOARD_PAD, dict.fromkeys(sorted(changed), float(down)))
-
-    def _key_controls(self) -> frozenset[str]:
-        down = (name for code in self._keys_down or () for name in SCANCODE_CONTROLS[code])
-        return self._bound.intersection(down)
+        self._has_keyboard = wanted
 
     def _report(self, pad: str, values: dict[str, float]) -> None:
         """SDL splits a report into an event for each control. Join them up again."""
