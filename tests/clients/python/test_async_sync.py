@@ -48,6 +48,8 @@ async def frames_until(condition, *clients):
 )
 def test_it_gets_the_edges_of_a_replay(pads, version, link, must_lead):
     expected = replayed("-c", CONFIG, pads)
+    if version is not TREE:  # the first release does not say which binding is behind an edge
+        expected = [{key: it for key, it in edge.items() if key != "control"} for edge in expected]
 
     async def play(address):
         async with connect(address) as pad:
