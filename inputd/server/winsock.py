@@ -24,17 +24,17 @@ _CONTROL_BYTES = 128
 _INTERFACE_BYTES = 4  # the last field of either kind of packet info
 
 
-class Buffer(ctypes.Structure):
+class WsaBuf(ctypes.Structure):
     _fields_ = (("len", c_uint32), ("buf", c_char_p))
 
 
-class Message(ctypes.Structure):
+class WsaMsg(ctypes.Structure):
     _fields_ = (
         ("name", c_char_p),
         ("namelen", c_int32),
-        ("lpBuffers", ctypes.POINTER(Buffer)),
+        ("lpBuffers", ctypes.POINTER(WsaBuf)),
         ("dwBufferCount", c_uint32),
-        ("Control", Buffer),
+        ("Control", WsaBuf),
         ("dwFlags", c_uint32),
     )
 
@@ -77,10 +77,10 @@ class Winsock:
         return found.value
 
 
-def _message(*parts: "bytes | ctypes.Array[ctypes.c_char]") -> Message:
+def _message(*parts: "bytes | ctypes.Array[ctypes.c_char]") -> WsaMsg:
     """It points into its name, content and control, which the caller must keep."""
-    name, content, control = (Buffer(len(each), ctypes.cast(each, c_char_p)) for each in parts)
-    return Message(ctypes.cast(parts[0], c_char_p), name.len, ctypes.pointer(content), 1, control)
+    name, content, control = (WsaBuf(len(each), ctypes.cast(each, c_char_p)) for each in parts)
+    return WsaMsg(ctypes.cast(parts[0], c_char_p), name.len, ctypes.pointer(content), 1, control)
 
 
 def _source_for(control: bytes) -> bytes:
