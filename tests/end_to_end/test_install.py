@@ -2,10 +2,12 @@
 
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 pytestmark = pytest.mark.system
 
@@ -28,6 +30,16 @@ def run(*command):
     return done.stdout
 
 
+def dependencies(system, machine):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    there = {"sys_platform": system, "platform_machine": machine}
+    return [
+        f"{each.name}{each.specifier}"
+        for each in map(Requirement, project["dependencies"])
+        if each.marker is None or each.marker.evaluate(there)
+    ]
+
+
 def test_an_install_from_git_works_with_no_pygame_and_no_checkout(write):
     run(sys.executable, "-m", "venv", "env")
     run("env/bin/pip", "install", "--quiet", f"git+{ROOT.as_uri()}")
@@ -36,6 +48,32 @@ def test_an_install_from_git_works_with_no_pygame_and_no_checkout(write):
     assert "attack" in run("env/bin/inputd", "check")
     run("env/bin/inputd", "replay", write("pad.script", "1t tap west"), "--timeline", "out.html")
     assert run("env/bin/python", "-c", GAME) == "begin trigger\n"
+
+
+def test_the_pip_that_python_ships_installs_the_pygame_extra_from_git():
+    """That of Python 3.11 refuses an address with no host, so a clone's needs `localhost`."""
+    run(sys.executable, "-m", "venv", "env")
+    run("env/bin/pip", "install", "--quiet", f"inputd[pygame] @ git+file://localhost{ROOT}")
+    run("env/bin/python", "-c", "import inputd; inputd.Local(source='pygame').close()")
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "wheels"),
+    [
+        ("linux", "aarch64", "manylinux2014_aarch64 manylinux_2_28_aarch64"),
+        ("win32", "ARM64", "win_arm64"),
+    ],
+)
+def test_no_compiler_is_needed_on(system, machine, wheels):
+    platforms = [f"--platform={each}" for each in wheels.split()]
+    download = "-m", "pip", "download", "--quiet", "--only-binary=:all:", "--python-version=3.11"
+    run(sys.executable, *download, *platforms, *dependencies(system, machine))
+    assert any(Path().glob(f"msgspec-*{machine.lower()}.whl"))
+
+
+def test_uvloop_is_not_compiled_on_32_bit_arm():
+    assert "uvloop" in str(dependencies("linux", "x86_64"))
+    assert "uvloop" not in str(dependencies("linux", "armv7l"))
 
 
 def test_the_wheel_holds_just_the_three_packages_and_the_licence():
