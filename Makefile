@@ -3,7 +3,7 @@ NEWEST_PYTHON := 3.15
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest $(PYTEST_FLAGS)
 
-.PHONY: bench chaos fuzz storm soak bench-bounce run test test-boot test-image test-kernel test-lowest test-newest test-releases test-system lint
+.PHONY: bench chaos fuzz storm soak bench-bounce run test test-boot test-image test-kernel test-lowest test-newest test-releases test-system test-windows lint
 
 run: .venv/has-pygame
 	$(BIN)/inputd demo
@@ -44,6 +44,15 @@ build/newest/installed: pyproject.toml Makefile
 	rm -rf $(@D)
 	micromamba create --yes --quiet --prefix $(CURDIR)/$(@D) -c conda-forge python=$(NEWEST_PYTHON) pip
 	$(@D)/bin/python $(INSTALL_WHEELS)
+	touch $@
+
+# The tests are named one by one, since those that send a signal would wait in vain there.
+test-windows: build/windows/installed
+	tests/rig/build-windows-driver build/windows
+	build/windows/python -m pytest $(PYTEST_FLAGS) -n 2 @tests/rig/windows-tests
+
+build/windows/installed: pyproject.toml tests/rig/make-windows tests/rig/wine_startup.py | $(BIN)/python
+	PYTHON=$(BIN)/python tests/rig/make-windows $(@D)
 	touch $@
 
 test-image: .venv/has-test

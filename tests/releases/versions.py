@@ -92,6 +92,8 @@ class Released(Version):
 
     def has_scenario(self, name):
         """Whether its own conformance run had this scenario, so that it can be held to it."""
+        if sys.platform == "win32":
+            return False  # releases are built only on Linux
         scenarios = _scenarios(self.name)
         return f"def {name}(" in scenarios or not scenarios  # with no history, each says so
 

@@ -1,8 +1,12 @@
 import asyncio
+import os
 import sys
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
+from inputd.errors import RunError
 from inputd.server.alarm import LoopAlarm, TimerfdAlarm
 from inputd.server.lifecycle import new_loop
 from inputd_client.clock import monotonic_ns
@@ -48,3 +52,16 @@ def test_only_the_last_deadline_counts_and_it_rings_once(kind):
         return after_cancel, len(rung)
 
     assert on_the_daemons_loop(main) == (0, 1)
+
+
+if sys.platform == "linux":
+
+    def test_a_timer_that_cannot_be_set_is_an_error():
+        async def main():
+            with closing(TimerfdAlarm(lambda: None)) as alarm, Path(os.devnull).open() as no_timer:
+                timer, alarm._fd = alarm._fd, no_timer.fileno()
+                with pytest.raises(RunError, match="timer cannot be set: Invalid argument"):
+                    alarm.set(1)
+                alarm._fd = timer
+
+        on_the_daemons_loop(main)

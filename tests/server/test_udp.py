@@ -108,3 +108,14 @@ def test_port_in_use_is_named():
 def test_name_that_cannot_be_a_host_is_a_message():
     with pytest.raises(RunError, match=r"cannot listen on a\.\.b:0: That is no host name"):
         UdpSocket("a..b", 0)
+
+
+def test_a_system_that_cannot_choose_the_replys_address_says_so(monkeypatch, caplog):
+    monkeypatch.setattr("inputd.server.udp._IP_PKTINFO", None)
+    if sys.platform == "win32":
+        monkeypatch.setattr("inputd.server.winsock.PKTINFO", 9999)
+    with talking("0.0.0.0", "127.0.0.1") as (udp, client):
+        client.send(b"ping")
+        udp.send_batch(until(udp.drain))
+        assert client.recv(9) == b"ping"
+    assert "give --listen the address that it uses" in caplog.text

@@ -4,7 +4,7 @@ import selectors
 import socket
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from heapq import heappop, heappush
 from random import Random
 
@@ -27,7 +27,8 @@ class Relay:
     def run(self):
         while not self.stopping:
             for key, _ in self._selector.select(0.002):
-                self._take(key.fileobj, key.data)
+                with suppress(ConnectionResetError):  # Windows: an earlier datagram found nobody
+                    self._take(key.fileobj, key.data)
             while self._in_flight and self._in_flight[0][0] <= time.monotonic():
                 _, number, through, data, to = heappop(self._in_flight)
                 self.reordered += number < self._last_sent
