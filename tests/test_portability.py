@@ -12,7 +12,7 @@ import pytest
 from inputd.cli import main
 from inputd_client import AsyncClient, Client
 from inputd_client.clock import monotonic_ns
-from tests.support.daemon import PATIENCE_S, Seen, inputd, serve
+from tests.support.daemon import PATIENCE_S, Seen, inputd, serve, wait_until
 from tests.support.devices import XBOX, describe
 
 NAME = "Геймпад"
@@ -110,6 +110,15 @@ async def test_an_async_game_may_start_before_the_daemon(recording, sync):
         daemon = serve("--play", recording, "--listen", address)
         await asyncio.to_thread(stack.enter_context, daemon)
         assert await asyncio.wait_for(game, PATIENCE_S) == 1
+
+
+def test_with_coarse_timers_a_synced_poll_does_not_sleep(monkeypatch):
+    waits_ns = []
+    monkeypatch.setattr("inputd_client.base.HAS_FINE_TIMERS", False)
+    monkeypatch.setattr("inputd_client.base.wait_readable", lambda _, ns: waits_ns.append(ns))
+    with serve() as daemon, Client(daemon.address, sync=True, timeout=PATIENCE_S) as game:
+        wait_until(lambda: (game.poll(), waits_ns)[1])
+    assert set(waits_ns) == {0}
 
 
 def test_the_clock_moves_in_steps_far_below_a_tick():

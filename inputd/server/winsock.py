@@ -79,8 +79,10 @@ class Winsock:
 
 def _message(*parts: "bytes | ctypes.Array[ctypes.c_char]") -> WsaMsg:
     """It points into its name, content and control, which the caller must keep."""
-    name, content, control = (WsaBuf(len(each), ctypes.cast(each, c_char_p)) for each in parts)
-    return WsaMsg(ctypes.cast(parts[0], c_char_p), name.len, ctypes.pointer(content), 1, control)
+    # Not `ctypes.cast`, which would leave each buffer to the garbage collector.
+    starts = [each if isinstance(each, bytes) else ctypes.addressof(each) for each in parts]
+    name, content, control = map(WsaBuf, map(len, parts), starts)
+    return WsaMsg(starts[0], name.len, ctypes.pointer(content), 1, control)
 
 
 def _source_for(control: bytes) -> bytes:

@@ -4,7 +4,7 @@ import ctypes
 import socket
 import sys
 from contextlib import closing
-from unittest.mock import Mock, call
+from unittest.mock import Mock, call, patch
 
 import pytest
 
@@ -27,7 +27,8 @@ def exchange(listen, to):
         [(datagram, address)] = until(udp.drain)
         assert (datagram, address.remote[1]) == (b"ping", client.getsockname()[1])
         assert udp.drain() == []
-        udp.send_batch([(b"pong", address)])
+        with patch.object(socket.socket, "sendto", side_effect=AssertionError("it fell back")):
+            udp.send_batch([(b"pong", address)])
         assert client.recv(9) == b"pong"
         return address.local
 
