@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from sys import maxsize
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,7 +14,16 @@ from inputd_protocol.lines import Line
 from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
 
 _LATENESS_SAMPLES = 1000
-_MAX_TICKS_AT_ONCE = 64  # where lines are limited too, so that the caller gets back to its socket
+
+
+class Allowance(NamedTuple):
+    """No further tick runs once there have been so many, or they have made so many lines."""
+
+    ticks: int = maxsize
+    lines: int = maxsize
+
+
+_ALL = Allowance()
 
 
 class Clock(ABC):
@@ -38,8 +48,8 @@ class Clock(ABC):
         """Pass on an event that is stamped in monotonic time, as a real pad's are."""
 
     @abstractmethod
-    def advance(self, now_ns: int, max_lines: int = maxsize) -> list[Line]:
-        """Run the ticks that may run by now, but no further one once there are so many lines."""
+    def advance(self, now_ns: int, allowance: Allowance = _ALL) -> list[Line]:
+        """Run the ticks that may run by now."""
 
     @abstractmethod
     def deadline_ns(self) -> int | None:
@@ -47,7 +57,11 @@ class Clock(ABC):
 
     @abstractmethod
     def game_time_ns(self, now_ns: int) -> int:
-        """True just after `advance`, and never past a tick that has yet to run. -1 until tick 0."""
+        """True just after `advance` or `observe`; never past an unrun tick, and -1 until tick 0."""
+
+    def observe(self, now_ns: int) -> None:
+        """Make the readings true for this time, and run no tick."""
+        self.advance(now_ns, Allowance(ticks=0))
 
     def tick(self, now_ns: int) -> int:
         """The last tick that is over, whether or not anything happened on it."""
@@ -106,13 +120,13 @@ class RealClock(Clock):
         time_ns = event.time_ns if isinstance(event, Order) else self._in_order_ns(event)
         self._runner.add(self._placed(event, time_ns - self._origin_ns), Origin.PAD)
 
-    def advance(self, now_ns: int, max_lines: int = maxsize) -> list[Line]:
+    def advance(self, now_ns: int, allowance: Allowance = _ALL) -> list[Line]:
         lines: list[Line] = []
         self.behind_ns = ticks_run = 0
         self._unrun_ns = self._time_ns(self._held_tick) if now_ns < self._held_until_ns else maxsize
         while (tick := self._next_tick()) is not None and (due_ns := self._due_ns(tick)) <= now_ns:
             late_ns = now_ns - due_ns
-            if len(lines) >= max_lines or (ticks_run == _MAX_TICKS_AT_ONCE and max_lines < maxsize):
+            if ticks_run >= allowance.ticks or len(lines) >= allowance.lines:
                 self.behind_ns, self._unrun_ns = late_ns + 1, self._time_ns(tick)
                 break
             self.lateness_ns.append(late_ns)
@@ -122,7 +136,7 @@ class RealClock(Clock):
             if is_in_time:
                 break  # no other can be due, and these lines should not wait for the search
         self._over_ns = self.game_time_ns(now_ns)
-        if max_lines or now_ns - self._advanced_ns < self._max_catch_up_ns():
+        if allowance.ticks or now_ns - self._advanced_ns < self._max_catch_up_ns():
             self._advanced_ns = now_ns
         return lines
 
@@ -214,10 +228,10 @@ class SteppedClock(Clock):
     def submit(self, event: Fed) -> None:
         self._runner.add(replace(event, time_ns=self._time_ns(self._tick + 1)), Origin.PAD)
 
-    def advance(self, now_ns: int, max_lines: int = maxsize) -> list[Line]:
+    def advance(self, now_ns: int, allowance: Allowance = _ALL) -> list[Line]:
         lines: list[Line] = []
-        for _ in range(_MAX_TICKS_AT_ONCE if max_lines < maxsize else maxsize):
-            if not self._may_run() or len(lines) >= max_lines:
+        for _ in range(allowance.ticks):
+            if not self._may_run() or len(lines) >= allowance.lines:
                 break
             tick = self._runner.next_tick()
             if tick is None or tick > self.allowed_tick:

@@ -1,4 +1,4 @@
-"""What the daemon does when it wakes: `tick`, `serve`, or both. Nothing here waits."""
+"""What the daemon does when it wakes: run ticks, serve the socket, or both. Nothing here waits."""
 
 from collections.abc import Callable
 
@@ -30,9 +30,9 @@ class Server:
         network: Network,
         source: Source | None,
         now_ns: Callable[[], int],
+        can_go_deaf: bool = False,
     ) -> None:
         self.tick_deadline_ns: int | None = 0  # of the next tick on which something can happen
-        self.gather_until_ns: int | None = None  # till then, little but acknowledgements will come
         self.worker = ParseWorker()  # whoever runs its jobs gives the server a turn after each
         self._wait_clients = settings.wait_clients
         self._network = network
@@ -52,6 +52,9 @@ class Server:
         self._requests = Requests(self._ticker, self._end, self.worker, settings.allow_feed)
         self._drops = DropLog(self._end.dropped)
         self._other_deadline_ns: int | None = None
+        self._can_go_deaf = can_go_deaf
+        self._deaf_since_ns: int | None = None
+        self._deaf_until_ns: int | None = None
 
     @property
     def reads_pads(self) -> bool:
@@ -64,45 +67,41 @@ class Server:
     @property
     def is_awaited(self) -> bool:
         """Whether a game may be blocked until the next tick's edges come."""
-        return self._end.has_owner and not (self._ticker.sync and self._ticker.sync.is_led)
+        return self._end.has_owner and not self._ticker.is_led
+
+    @property
+    def is_deaf(self) -> bool:
+        """Whether the socket is to go unwatched, so that acknowledgements gather."""
+        return self._deaf_since_ns is not None
 
     def turn(self) -> None:
-        """Ticks come first, so that their edges wait for nothing else."""
+        """For a datagram. Ticks come first, so that their edges wait for nothing else."""
         self.tick()
-        self.serve()
+        self._serve()
+
+    def ring(self) -> None:
+        """For the deadline."""
+        if self.is_deaf:
+            self._serve()  # first, as commands for the next tick may have gathered too
+            due_ns = earliest(self.tick_deadline_ns, self._other_deadline_ns)
+            if due_ns is not None and due_ns <= self._now_ns():
+                self.tick()
+        else:
+            self.tick()
+            if not self.is_deaf:  # else sleep at once: a game may need this very core
+                self._serve()
 
     def tick(self) -> None:
         """Read the pads, and run the ticks that are due."""
-        if self._ticker.run() and self.gather_until_ns is None:
+        if self._ticker.run():
             self._gather_acks()
         self._plan()
-
-    def serve(self, unread_ns: int = 0) -> None:
-        """Read the socket, which nobody has watched for `unread_ns`, and send what is due."""
-        end, now_ns, self.gather_until_ns = self._end, self._now_ns(), None
-        batch = self._network.receive(now_ns)
-        for datagram, address in batch:
-            end.receive(now_ns, datagram, address, unread_ns)
-        has_work = end.has_events or self.worker.finished or self._requests.configs.weighed
-        if has_work or not self._ticker.clock.is_running or end.is_backed_up:
-            self._handle_requests()
-        now_ns = self._now_ns()
-        self._network.send(end.flush(now_ns, has_unread=len(batch) >= MAX_DRAINED), now_ns)
-        if end.has_events:  # a flush finds the clients that have timed out
-            self._handle_requests()
-        self._drops.log_now_and_then(now_ns)
-        if 1 < len(batch) < MAX_DRAINED and self.gather_until_ns is None:
-            self._gather_acks()
-
-    def is_due(self) -> bool:
-        """Whether `tick` has something to do."""
-        due_ns = earliest(self.tick_deadline_ns, self._other_deadline_ns)
-        return due_ns is not None and due_ns <= self._now_ns()
 
     def deadline_ns(self, for_tick_ns: int | None) -> int | None:
         """When the next turn is needed: for the tick at that time, or for something sooner."""
         network_ns = earliest(self._end.next_deadline_ns(), self._network.deadline_ns())
-        return earliest(earliest(for_tick_ns, self._other_deadline_ns), network_ns)
+        own_ns = earliest(self._other_deadline_ns, self._deaf_until_ns)
+        return earliest(for_tick_ns, earliest(own_ns, network_ns))
 
     def reconfigure(self, config: Config) -> None:
         if not self._ticker.has_stopped:
@@ -113,19 +112,39 @@ class Server:
         self._ticker.stop()
         self._plan()
 
+    def _serve(self) -> None:
+        """Read the socket, and send what is due."""
+        end, now_ns = self._end, self._now_ns()
+        unread_ns = 0 if self._deaf_since_ns is None else now_ns - self._deaf_since_ns
+        self._deaf_since_ns = self._deaf_until_ns = None
+        batch = self._network.receive(now_ns)
+        for datagram, address in batch:
+            end.receive(now_ns, datagram, address, unread_ns)
+        if self._requests.are_waiting or not self._ticker.clock.is_running or end.is_backed_up:
+            self._handle_requests()
+        now_ns = self._now_ns()
+        self._network.send(end.flush(now_ns, has_unread=len(batch) >= MAX_DRAINED), now_ns)
+        if end.has_events:  # a flush finds the clients that have timed out
+            self._handle_requests()
+        self._drops.log_now_and_then(now_ns)
+        if 1 < len(batch) < MAX_DRAINED:
+            self._gather_acks()
+
     def _handle_requests(self) -> None:
         if self._ticker.has_stopped:
-            self._end.pop_events()
+            self._requests.log_departures()
             return
         self._requests.handle_all(self._ticker.look_at_clock())
         self._plan()
         self.tick()  # for a game that waits in `poll` or `step`
 
     def _gather_acks(self) -> None:
-        end, sync = self._end, self._ticker.sync
-        if sync is not None and end.awaits_acks and not end.is_backed_up:
-            length_ns = _MAX_GATHER_WHILE_LED_NS if sync.is_led else _MAX_GATHER_NS
-            self.gather_until_ns = self._now_ns() + length_ns
+        end, ticker = self._end, self._ticker
+        may_wait = ticker.clock.is_running and end.awaits_acks and not end.is_backed_up
+        if self._can_go_deaf and may_wait and not self.is_deaf:
+            length_ns = _MAX_GATHER_WHILE_LED_NS if ticker.is_led else _MAX_GATHER_NS
+            self._deaf_since_ns = self._now_ns()
+            self._deaf_until_ns = self._deaf_since_ns + length_ns
 
     def _plan(self) -> None:
         ticker, clock, feeds = self._ticker, self._ticker.clock, self._requests.feeds

@@ -21,7 +21,7 @@ from inputd.server.daemon import Server
 from inputd.server.network import ImpairedNetwork, Network
 from inputd.server.settings import Settings
 from inputd.server.udp import UdpSocket
-from inputd.server.waker import Waker
+from inputd.server.waker import CAN_GO_DEAF, Waker
 from inputd_client.clock import monotonic_ns
 
 log = logging.getLogger(__name__)
@@ -61,7 +61,9 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
             stack.callback(source.close)
         impairment = settings.impairment
         network = Network(socket) if impairment is None else ImpairedNetwork(socket, impairment)
-        daemon = Server(settings, _runner(settings, stack), network, source, monotonic_ns)
+        daemon = Server(
+            settings, _runner(settings, stack), network, source, monotonic_ns, CAN_GO_DEAF
+        )
         waker = Waker(daemon, socket.fileno(), None if source is None else source.fileno())
         stack.callback(waker.close)
         _on_signal(("SIGTERM", "SIGINT", "SIGBREAK"), partial(_stop, waker))

@@ -1,7 +1,7 @@
 """When there is more to do than one core can, game time slows down, and no client is dropped.
 
 One slow client must not slow the game, so it is dropped once it is too far behind. Many that are
-behind together show that the load is at fault, and then the ticks wait for them.
+near, and behind together, show that the load is at fault, and then the ticks wait for them.
 """
 
 import logging
@@ -9,12 +9,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from inputd.core.clocks import Allowance
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS
 
 log = logging.getLogger(__name__)
 
-MAX_LINES_AT_ONCE = 256  # about a window
+TURN = Allowance(ticks=64, lines=256)  # about a window, and then the socket is seen to
 MAX_FULL_BACKLOGS = 8  # or as much between more clients
 MAX_LATENESS_NS = 50 * MILLISECOND_NS
 
@@ -49,8 +50,7 @@ class Overload:
         self._since: tuple[int, int] | None = None  # the wall and game time, while it lags
         self._ticking_ns = 0  # since then
 
-    def max_lines(self, now_ns: int) -> int:
-        """How many lines the next ticks may make. With 0 they wait."""
+    def allowance(self, now_ns: int) -> Allowance:
         backlogs = self._end.backlogs(now_ns)
         if sum(min(each, 1) for each in backlogs) > MAX_FULL_BACKLOGS:
             self._crowded_until_ns = now_ns + _PERIOD_NS
@@ -60,7 +60,7 @@ class Overload:
         else:
             must_wait = bool(backlogs) and now_ns < self._sending_until_ns
         self.waits_until_ns = now_ns + _LOOK_AGAIN_NS if must_wait else None
-        return 0 if must_wait else MAX_LINES_AT_ONCE
+        return Allowance(ticks=0) if must_wait else TURN
 
     def note(self, start_ns: int, end_ns: int, game_ns: int, behind_ns: int) -> None:
         """Ticks ran between these times, and the next is overdue by `behind_ns`."""

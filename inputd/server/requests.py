@@ -50,7 +50,7 @@ class Requests:
             from inputd.server import feeds  # with the journal's reader, which slows the start
 
             self.feeds = feeds.Feeds(ticker.runner, ticker.clock, end)
-            ticker.rumble_fed = self.feeds.rumble
+            ticker.rumbles.add(self.feeds.rumble)
         self._worker = worker
         self._labelling = ticker.labelling
         self._runner = ticker.runner
@@ -63,6 +63,10 @@ class Requests:
             "seat": self._seat,
             "feed": self._feed,
         }
+
+    @property
+    def are_waiting(self) -> bool:
+        return self._end.has_events or bool(self._worker.finished or self.configs.weighed)
 
     def handle_all(self, now_ns: int) -> None:
         while self._worker.finished:
@@ -82,6 +86,12 @@ class Requests:
                     if not isinstance(event, Commanded | Called | Polling):
                         raise
                     self._fail(event, error)
+
+    def log_departures(self) -> None:
+        """All that is done once the last tick has run."""
+        for event in self._end.pop_events():
+            if isinstance(event, Left):
+                _log_client(event.client, f"left: {event.reason}")
 
     def _handle(self, event: ClientEvent, now_ns: int) -> None:
         match event:

@@ -32,6 +32,7 @@ CUT_AHEAD_NS = 800_000  # beyond a round trip: time to wake and run the tick, an
 SAME_FRAME_NS = 2 * MILLISECOND_NS
 
 _REMEMBERED_POLLS = 64
+_MAX_FRAMES_APART = 3
 _CLOCK_JUMP_NS = 100 * MILLISECOND_NS
 
 
@@ -48,6 +49,7 @@ class _Member:
         self.round_trip_ns = 0
         self.is_in_step = False
         self.polls_first = False
+        self._frames_apart = 0
         self._offsets_ns: deque[int] = deque(maxlen=_REMEMBERED_POLLS)
 
     def note(self, polling: Polling, now_ns: int) -> None:
@@ -60,6 +62,15 @@ class _Member:
             self._offsets_ns.clear()
         self._offsets_ns.append(offset_ns)
         self.polled_ns = polling.poll.clock_ns + min(self._offsets_ns)
+
+    def note_order(self, leader: "_Member") -> None:
+        """One that polls first delays the leader while it waits, which must not put it out."""
+        self._frames_apart = 0 if self.shares_frame_with(leader) else self._frames_apart + 1
+        has_waited = (
+            0 <= leader.polled_ns - self.polled_ns <= SAME_FRAME_NS + limits.MAX_POLL_WAIT_NS
+        )
+        is_still_first = self.polls_first and has_waited and self._frames_apart < _MAX_FRAMES_APART
+        self.polls_first = self._frames_apart == 0 or is_still_first
 
     def shares_frame_with(self, other: "_Member") -> bool:
         period_ns = other.pace.period_ns
@@ -152,7 +163,7 @@ class FrameSync:
         self.deadline_ns, self._expects = None, True
         for member in self._members.values():
             if member is not leader:
-                member.polls_first = member.shares_frame_with(leader)
+                member.note_order(leader)
                 member.is_in_step = member.polls_first or (
                     member.is_in_step and self._follows(member)
                 )

@@ -10,11 +10,12 @@ from inputd.errors import quote
 from inputd.io.sources.source import Source
 from inputd.server.labelling import Labelling
 from inputd.server.network import Network
-from inputd.server.overload import MAX_LINES_AT_ONCE, Overload
+from inputd.server.overload import TURN, Overload
+from inputd.server.rumbles import Rumbles
 from inputd.server.sync import FrameSync
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.lines import Line, PadChange, RumbleChange
-from inputd_protocol.ticks import MILLISECOND_NS, earliest, tick_taking
+from inputd_protocol.ticks import earliest, tick_taking
 
 log = logging.getLogger(__name__)
 
@@ -40,10 +41,9 @@ class Ticker:
             FrameSync(self.clock, runner, end) if isinstance(self.clock, RealClock) else None
         )
         self.has_stopped = False
-        self.rumble_fed: Callable[[str, RumbleChange], None] | None = None  # given a pad
+        self.rumbles = Rumbles(runner, source)
         self._end = end
         self._tick = -1  # the last that was published
-        self._rumbled: dict[int, list[str]] = {}  # by player, the pads that may still rumble
         self._network = network
         self._source = source
         self._now_ns = now_ns
@@ -54,6 +54,11 @@ class Ticker:
         if self._source is None or self.has_stopped or not self.clock.started:
             return False
         return self.clock.is_running or self.runner.waiting < _MAX_UNSTEPPED_EVENTS
+
+    @property
+    def is_led(self) -> bool:
+        """Whether a game's frames decide when ticks run."""
+        return self.sync is not None and self.sync.is_led
 
     def tick_deadline_ns(self) -> int | None:
         """When the next tick on which something can happen is due."""
@@ -80,10 +85,10 @@ class Ticker:
                 self.clock.submit(event)
         clock, sync, now_ns = self.clock, self.sync, self._now_ns()
         if not isinstance(clock, RealClock) or sync is None:
-            lines = clock.advance(now_ns, MAX_LINES_AT_ONCE)
+            lines = clock.advance(now_ns, TURN)
             return self._publish(clock.tick(now_ns), lines)
         sync.before_ticks(now_ns)
-        lines = clock.advance(now_ns, self.overload.max_lines(now_ns))
+        lines = clock.advance(now_ns, self.overload.allowance(now_ns))
         sync.after_ticks(now_ns)
         game_ns = clock.game_time_ns(now_ns)
         self._end.set_clock(now_ns, game_ns if clock.started and not self.overload.behind else None)
@@ -108,7 +113,7 @@ class Ticker:
 
     def look_at_clock(self) -> int:
         """Gives the time, for which the clock's readings are then true. No tick runs."""
-        self.clock.advance(now_ns := self._now_ns(), max_lines=0)
+        self.clock.observe(now_ns := self._now_ns())
         return now_ns
 
     def _publish(self, tick: int, lines: Sequence[Line]) -> bool:
@@ -120,7 +125,8 @@ class Ticker:
         batch = self._end.publish(now_ns, tick, lines, relabelled)
         self._network.send(batch, now_ns)
         if PadChange in kinds or RumbleChange in kinds:
-            self._see_to_pads(lines)
+            _log_pads(lines)
+            self.rumbles.follow(lines)
         if lines and self._source is not None:
             self._source.want(self.runner.rebound_controls)
         if self.runner.closed:
@@ -128,31 +134,9 @@ class Ticker:
             self._end.close(now_ns)
         return bool(batch)
 
-    def _see_to_pads(self, lines: Sequence[Line]) -> None:
-        rumbles: dict[int, RumbleChange] = {}  # each player's last replaces those before it
-        for line in lines:
-            if type(line) is PadChange:
-                verb = "has" if line.plugged else "has lost"
-                log.info("player %d %s the pad %s", line.player, verb, quote(line.name))
-                self._quiet_pads_that_left(line)
-            elif type(line) is RumbleChange:
-                rumbles[line.player] = line
-        for player, rumble in rumbles.items():
-            self._rumbled[player] = self.runner.pads_of(player)
-            self._rumble(self._rumbled[player], rumble)
 
-    def _quiet_pads_that_left(self, change: PadChange) -> None:
-        """No later line of their old player could stop them."""
-        if rumbled := self._rumbled.get(change.player):
-            seated = self.runner.pads_of(change.player)
-            self._rumbled[change.player] = [pad for pad in rumbled if pad in seated]
-            stop = RumbleChange(change.tick, change.time_ns, change.player, 0.0, 0.0, 0)
-            self._rumble([pad for pad in rumbled if pad not in seated], stop)
-
-    def _rumble(self, pads: list[str], rumble: RumbleChange) -> None:
-        for pad in pads:
-            if self._source is not None:
-                duration_ns = rumble.duration_ms * MILLISECOND_NS
-                self._source.rumble(pad, rumble.low, rumble.high, duration_ns)
-            if self.rumble_fed is not None:
-                self.rumble_fed(pad, rumble)
+def _log_pads(lines: Sequence[Line]) -> None:
+    for line in lines:
+        if type(line) is PadChange:
+            verb = "has" if line.plugged else "has lost"
+            log.info("player %d %s the pad %s", line.player, verb, quote(line.name))

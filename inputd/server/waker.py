@@ -11,7 +11,9 @@ from inputd.core.config import Config
 from inputd.server.alarm import best_alarm
 from inputd.server.daemon import Server
 from inputd.server.head_start import HeadStart
-from inputd_client.clock import monotonic_ns
+
+# Other systems' timers are too coarse to end so short a deafness.
+CAN_GO_DEAF = sys.platform == "linux"
 
 
 class Waker:
@@ -55,26 +57,18 @@ class Waker:
 
     def _on_alarm(self) -> None:
         server, tick_ns = self._server, self._server.tick_deadline_ns
-        if self._socket.deaf_since_ns is not None:
-            server.serve(self._socket.pop_deaf_ns())  # first, for commands to the next tick
-            if server.is_due():
-                server.tick()
-            return
-        if tick_ns is not None and server.is_awaited and self._head_start.has_begun(tick_ns):
+        is_early = tick_ns is not None and self._head_start.has_begun(tick_ns)
+        if tick_ns is not None and is_early and server.is_awaited and not server.is_deaf:
             server.tick()  # none is due, but the way there is warm afterwards
             self._head_start.spin_until(tick_ns)
-        server.tick()
-        if server.gather_until_ns is None:  # else sleep at once: a game may need this very core
-            server.serve()
+        server.ring()
 
     def _sleep(self) -> None:
         server, tick_ns = self._server, self._server.tick_deadline_ns
         if tick_ns is not None and server.is_awaited:
             tick_ns = self._head_start.wake_ns(tick_ns)
-        wake_ns, deaf_until_ns = server.deadline_ns(tick_ns), server.gather_until_ns
-        if self._socket.set_deaf(deaf_until_ns is not None) and deaf_until_ns is not None:
-            wake_ns = deaf_until_ns if wake_ns is None else min(wake_ns, deaf_until_ns)
-        self._alarm.set(wake_ns)
+        self._socket.set_deaf(server.is_deaf)
+        self._alarm.set(server.deadline_ns(tick_ns))
         if self._pads_fd is not None:
             self._watch_pads(server.reads_pads)
         if server.finished:
@@ -90,14 +84,10 @@ class Waker:
 
 
 class _SocketWatch:
-    """It can be made deaf, so that acknowledgements gather: each would cost a waking of its own.
-
-    That is for Linux, through an epoll of ours, as the loop takes long to forget a descriptor.
-    Other systems' timers are too coarse to end so short a deafness.
-    """
+    """It is made deaf through an epoll of ours, as the loop takes long to forget a descriptor."""
 
     def __init__(self, descriptor: int, wake: Callable[[], None]) -> None:
-        self.deaf_since_ns: int | None = None
+        self._is_deaf = False
         self._descriptor = self._watched = descriptor
         if sys.platform == "linux":
             self._epoll = select.epoll()
@@ -105,19 +95,10 @@ class _SocketWatch:
             self._watched = self._epoll.fileno()
         asyncio.get_running_loop().add_reader(self._watched, wake)
 
-    def set_deaf(self, wanted: bool) -> bool:
-        """Says whether it now is."""
-        if sys.platform != "linux":
-            return False
-        if wanted != (self.deaf_since_ns is not None):
+    def set_deaf(self, wanted: bool) -> None:
+        if sys.platform == "linux" and wanted != self._is_deaf:
+            self._is_deaf = wanted
             self._epoll.modify(self._descriptor, 0 if wanted else select.EPOLLIN)
-            self.deaf_since_ns = monotonic_ns() if wanted else None
-        return wanted
-
-    def pop_deaf_ns(self) -> int:
-        """For how long it has been, since this was last asked."""
-        since_ns, self.deaf_since_ns = self.deaf_since_ns, monotonic_ns()
-        return self.deaf_since_ns - (since_ns or self.deaf_since_ns)
 
     def close(self) -> None:
         asyncio.get_running_loop().remove_reader(self._watched)

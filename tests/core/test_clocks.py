@@ -114,7 +114,7 @@ def test_a_press_counts_though_overload_has_dropped_its_time():
     report(clock, 5, south=1.0)
     report(clock, 500, west=1.0)
     for at_ms in range(20, 2000, 20):
-        assert clock.advance(START + at_ms * MS, max_lines=0) == []
+        clock.observe(START + at_ms * MS)
     assert edges(clock.advance(START + 2000 * MS))[2:] == ["1 attack begin", "1 attack trigger"]
     assert clock.dropped_ns == 1740 * MS
 

@@ -8,7 +8,7 @@ import pytest
 from inputd.core.config import parse_config
 from inputd.core.runner import replay
 from inputd.io.sources.script.parse import parse_script
-from inputd_protocol.lines import Edge, Gap
+from inputd_protocol.lines import Edge, Gap, Goodbye
 from inputd_protocol.ticks import MILLISECOND_NS as MS
 from inputd_protocol.wire import limits
 from inputd_protocol.wire.datagrams import Role
@@ -110,6 +110,80 @@ def test_one_watcher_on_a_slow_link_is_dropped_and_slows_nobody():
     assert got[0] == [edge for edge in expected if edge.player == 1]
     assert status(network)["stalled_ns"] == 0
     assert Gap("silence") in got[1]
+
+
+def test_however_many_watchers_are_far_away_a_real_pad_plays_at_full_speed():
+    events, _ = played(8, 2)
+    network = simulated(CONFIG, playback=events, wait_clients=13)
+    owner = network.join(player=9)
+    for _ in range(12):
+        network.start(Role.WATCH, None, Weather(delay_ns=150 * MS))
+    network.run(ms=600)
+    for number in range(20):
+        network.daemon.pads.report(9, south=float(number % 2 == 0))
+        network.run(ms=80)
+    assert [e.kind for e in edges_in(owner.poll()) if e.action == "a0"] == [
+        "begin",
+        "trigger",
+        "end",
+    ] * 10
+    assert status(network)["stalled_ns"] == 0
+
+
+def one_huge_tick(**options):
+    """It is several times the limit of a backlog, and more lines follow on the next."""
+    presses = [f"60t p{player} press {' '.join(FACE_BUTTONS)}" for player in range(2, 22)]
+    config = parse_config(CONFIG, "test.toml")
+    events = parse_script("\n".join([*presses, "61t p30 press south"]), "s", config)
+    return simulated(CONFIG, playback=events, **options), 2 * (20 * 64 + 16)
+
+
+def test_one_huge_tick_drops_no_watcher_that_steps():
+    network, count = one_huge_tick(stepped=True)
+    watcher = network.join(Role.WATCH, None)
+    for tick in 60, 61:
+        watcher.request(Step(tick))
+        network.run_until(lambda: watcher.end.stepped_tick == tick, limit_ms=400)  # noqa: B023
+    assert len(edges_in(watcher.poll())) == count
+
+
+def test_one_huge_tick_drops_no_watcher_that_is_reading_and_nor_does_the_goodbye():
+    network, count = one_huge_tick(wait_clients=1)
+    watcher = network.join(Role.WATCH, None, Weather(delay_ns=3 * MS))
+    network.run(ms=1500)
+    network.daemon.server.stop()
+    network.daemon.wake_soon()
+    network.run(ms=400)
+    lines = watcher.poll()
+    assert (len(edges_in(lines)), lines[-1]) == (count * 3 // 2, Goodbye())
+
+
+def test_a_syncing_watcher_that_falls_behind_is_dropped_once():
+    network, _ = one_huge_tick(wait_clients=2)
+    games = network.join(sync=True), network.join(Role.WATCH, None, sync=True)
+    for frame in range(45):
+        for game in games:
+            game.end.begin_poll(network.now_ns)
+            game.flush()
+        if frame == 28:
+            games[1].weather = Weather(loss=1)
+        network.run(ms=1000 / 30)
+    assert [client["role"] for client in status(network)["clients"]] == ["own"]
+
+
+@pytest.mark.parametrize("can_go_deaf", [True, False])
+def test_a_lost_datagram_is_resent_and_the_daemon_sleeps(can_go_deaf):
+    network = simulated(CONFIG, can_go_deaf=can_go_deaf)
+    game = network.join()
+    network.run(ms=100)
+    network.daemon.pads.report(south=1.0)
+    network.run(ms=0.01)
+    game.weather = Weather(loss=1)
+    network.run(ms=(network.daemon.server.tick_deadline_ns - network.now_ns) / MS + 0.5)
+    game.weather, turns = Weather(), network.daemon.turns
+    assert network.run_until(lambda: edges_in(game.poll())) <= 2
+    network.run(ms=50)
+    assert network.daemon.turns - turns < 10
 
 
 def test_a_long_step_with_64_moving_sticks_waits_for_its_watcher(monkeypatch):

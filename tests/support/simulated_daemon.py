@@ -46,7 +46,9 @@ class Pads:
 class SimulatedDaemon:
     """`datagram_ns` and `event_ns` are what sending one, and a tick's work for one, cost it."""
 
-    def __init__(self, network, config, playback=(), datagram_ns=0, event_ns=0, **options):
+    def __init__(
+        self, network, config, playback=(), datagram_ns=0, event_ns=0, can_go_deaf=True, **options
+    ):
         self.network = network
         self.config = parse_config(config, "test.toml")
         self.journal = []
@@ -59,7 +61,7 @@ class SimulatedDaemon:
         self._alarm_ns = None
         runner = Runner(self.config, playback, record=self._record)
         settings = Settings(config=self.config, listen=("", 0), allow_feed=True, **options)
-        self.server = Server(settings, runner, self, self.pads, self._now_ns)
+        self.server = Server(settings, runner, self, self.pads, self._now_ns, can_go_deaf)
         self.wake_soon()
 
     def stall(self, ms):
@@ -77,7 +79,8 @@ class SimulatedDaemon:
 
     def arrive(self, datagram, address):
         self._inbox.append((datagram, address))
-        self.wake_soon()
+        if not self.server.is_deaf:
+            self.wake_soon()
 
     # What the server asks of its network.
 
@@ -94,7 +97,7 @@ class SimulatedDaemon:
                 self.network.at(self._now_ns(), self.network.carry, *carrying)
 
     def deadline_ns(self):
-        return 0 if self._inbox else None
+        return 0 if self._inbox and not self.server.is_deaf else None
 
     def _now_ns(self):
         return max(self.network.now_ns, self._busy_until_ns)
@@ -111,7 +114,10 @@ class SimulatedDaemon:
             self.wake_soon()
             return
         self.turns += 1
-        self.server.turn()
+        if (self._inbox and not self.server.is_deaf) or self.server.worker.finished:
+            self.server.turn()
+        else:
+            self.server.ring()
         if self.parses and self.server.worker.run_next():
             self.wake_soon(self._now_ns() + 2000)
         self._busy_until_ns = self._now_ns() + 1000

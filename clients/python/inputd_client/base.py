@@ -348,6 +348,13 @@ class BaseClient(GameInput):
         while end.warnings:
             logger.warning("inputd refused %s", printable(end.warnings.popleft()))
         refusal = end.refusal or end.rejection
+        if end.connections and refusal == "owned":
+            # As a rule the owner is this game's own last connection, which is about to give way.
+            self._first_refused_ns = self._first_refused_ns or monotonic_ns()
+            if monotonic_ns() - self._first_refused_ns < _TAKEOVER_NS:
+                return
+        elif end.connections:
+            self._first_refused_ns = None
         if end.connections and refusal not in (None, self._logged_refusal):
             logger.warning("cannot reconnect to %s", self._failure())
         self._logged_refusal = refusal

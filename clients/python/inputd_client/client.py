@@ -19,6 +19,7 @@ from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS
 # all else. If it is *prompt*, and waits again as soon as it has polled, the thread stays away, and
 # even the acknowledgement is left for that next wait.
 _PROMPT_NS = MILLISECOND_NS
+_MAX_JOIN_S = 1.0
 _NAP_NS = 50 * MILLISECOND_NS  # after which a waiter sees what another thread has done
 
 
@@ -100,9 +101,8 @@ class Client(BaseClient):
             self._closed = True
             self._transmit(self._end.leave())
             self._wake_thread()
-        self._thread.join()
-        for each in (self._socket, self._alarm, self._alarm_button):
-            each.close()
+        # Not for ever: this may be a signal's handler, inside a poll that holds the thread's lock.
+        self._thread.join(_MAX_JOIN_S)
 
     def _wait_for(self, condition: Callable[[], bool], timeout_s: float | None) -> bool:
         start_ns = monotonic_ns()
@@ -150,13 +150,15 @@ class Client(BaseClient):
 
     def _wake_thread(self) -> None:
         self._asleep_until_ns, self._thread_reads = 0, not self._attended_until_ns
-        with contextlib.suppress(BlockingIOError):
+        with contextlib.suppress(OSError):
             self._alarm_button.send(b"!")
 
     def _keep(self) -> None:
         while watched := self._run_turn():
             if self._alarm in wait_readable(watched, self._asleep_until_ns - monotonic_ns()):
                 self._alarm.recv(MAX_DRAINED)
+        for each in (self._socket, self._alarm, self._alarm_button):
+            each.close()
 
     def _run_turn(self) -> list[socket.socket]:
         """Gives the sockets to wait on, or none once the client is closed."""

@@ -92,12 +92,13 @@ class DaemonEnd:
         return bool(self._roster.backed_up)
 
     def backlogs(self, now_ns: int) -> list[float]:
-        """As a share of the limit, for each client that is working through one."""
+        """As a share of the limit, for each client that is near and working through one."""
         since_ns = now_ns - limits.SILENCE_NS
         roster = self._roster
         return [
             peer.backlog_bytes / limits.MAX_BACKLOG_BYTES
             for peer in roster.backed_up
+            if peer.timing.least_ns < limits.KEEPALIVE_RESEND_NS  # or its link is the cause
             if peer.progress_ns > since_ns or peer in roster.owed  # which is the daemon's fault
         ]
 

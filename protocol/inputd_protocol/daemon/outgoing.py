@@ -47,6 +47,7 @@ class Outgoing:
         self._roster = roster
         self._may_skip_axes = may_skip_axes
         self._resend_ns = _NEVER  # no resend is due before this
+        self._flushed_ns = 0
         # One beat for all clients, so that idle ones cost one wake-up between them.
         self._keepalive_ns = 0
         self._keepalive_again_ns = 0
@@ -63,8 +64,14 @@ class Outgoing:
         return min(deadline_ns, self._resend_ns) if roster.unacknowledged else deadline_ns
 
     def write(self, peer: Peer, frames: bytes) -> None:
-        """Add to one client's stream. It leaves with the next flush."""
-        if self._keeps(peer):
+        """Add to one client's stream. It leaves with the next flush.
+
+        The lines before it, however many, do not count against it: it may be their goodbye.
+        """
+        peer.told_bytes = len(frames) + (peer.told_bytes if peer.is_backed_up else 0)
+        if min(peer.told_bytes - len(frames), peer.backlog_bytes) > limits.MAX_BACKLOG_BYTES:
+            self._drop(peer)
+        elif peer.number in self._roster.by_number:
             peer.release_axes()
             peer.write([frames])
             self.owe(peer)
@@ -108,6 +115,7 @@ class Outgoing:
     def flush(self, moment: Moment, has_unread: bool) -> Batch:
         """With `has_unread`, the answer that a resend is for may be waiting in the socket."""
         roster, now_ns = self._roster, moment.stamp
+        self._flushed_ns = now_ns
         if now_ns >= self._keepalive_again_ns:
             self._keep_alive(now_ns)
         is_due = now_ns >= self._resend_ns + (limits.MAX_RESEND_NS if has_unread else 0)
@@ -141,7 +149,10 @@ class Outgoing:
             if sender.resend_ns < resend_ns:
                 resend_ns = sender.resend_ns
         self._resend_ns = resend_ns
-        for peer in filter(self._keeps, behind):
+        for peer in behind:
+            if self._is_overrun(peer, moment.stamp):
+                self._drop(peer)
+                continue
             is_behind = self._may_skip_axes and peer.backlog_bytes >= limits.HOLD_AXES_FROM_BYTES
             if is_behind and share.axes_apart:
                 peer.write(share.axes_apart[0])
@@ -154,10 +165,18 @@ class Outgoing:
             elif peer.is_backed_up:
                 self._roster.backed_up[peer] = None
 
-    def _keeps(self, peer: Peer) -> bool:
-        if peer.backlog_bytes > limits.MAX_BACKLOG_BYTES:
+    def _is_overrun(self, peer: Peer, now_ns: int) -> bool:
+        """One huge tick puts any client past the limit, so one that is reading gets a while."""
+        if peer.backlog_bytes <= limits.MAX_BACKLOG_BYTES:
+            peer.overrun_ns = None
+            return False
+        peer.overrun_ns = peer.overrun_ns or now_ns
+        is_reading = peer.progress_ns > self._flushed_ns - limits.MAX_RESEND_NS
+        return not is_reading or now_ns - peer.overrun_ns > limits.MAX_OVERRUN_NS
+
+    def _drop(self, peer: Peer) -> None:
+        if peer.number in self._roster.by_number:
             self._roster.remove(peer, "it fell too far behind")
-        return peer.number in self._roster.by_number
 
     def _serve_owed(self, moment: Moment) -> Batch:
         """Every owner, and then the others in turn, as far as one flush goes."""

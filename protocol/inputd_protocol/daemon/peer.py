@@ -50,7 +50,7 @@ class Peer:
         *("address", "connection", "echo", "heard_ns", "held_axes", "is_backed_up", "key"),
         *("missed_keepalives", "number", "player", "postscript", "progress_ns", "receiver", "role"),
         *("is_held", "joiner", "read_bytes", "sender", "step_tick", "timing", "unread"),
-        *("waiting_bytes", "reader"),
+        *("waiting_bytes", "told_bytes", "overrun_ns", "reader"),
     )
 
     def __init__(
@@ -85,6 +85,8 @@ class Peer:
         self.missed_keepalives = 0
         self.is_backed_up = False  # whether anything waits beyond the sender
         self.waiting_bytes = 0  # without what is written later, however large
+        self.told_bytes = 0  # of answers and the like, since it was last not backed up
+        self.overrun_ns: int | None = None  # since when its backlog is past the limit
         self.held_axes: dict[tuple[int, str], bytes] = {}
         self.postscript = b""  # follows the lines of the next tick, in the same datagram
         self.step_tick = -1

@@ -17,6 +17,7 @@ MAX_STEPPED_YEARS = 100  # so that game time in nanoseconds stays such an intege
 MAX_CLIENTS = 512
 MAX_EXTRA_TOOLS = 8  # beyond those, so that a full daemon still answers a health check
 MAX_BACKLOG_BYTES = 256 * 1024
+MAX_OVERRUN_NS = SECOND_NS  # past that, for a client that is reading all the while
 HOLD_AXES_FROM_BYTES = 8 * 1024  # of backlog
 MAX_REQUEST_BACKLOG_BYTES = MAX_JOINED_BYTES + 64 * 1024  # with room for the parts' own bytes
 MAX_SPENT_COOKIES = 16384
