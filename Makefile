@@ -20,13 +20,13 @@ test-releases: .venv/has-test
 	$(PYTEST) -n auto -m release
 
 test-system: .venv/has-test
-	$(PYTEST) -m system
+	$(PYTEST) -n 3 -m system
 
 # Left out: what tests another language or program, and long searches of pure arithmetic.
 PORTABLE := -n auto -m "not kernel and not system and not release" \
 	-k "not csharp and not tree-c-on and not [c] and not [c-" \
 	$(addprefix --ignore=tests/,benchmarks clients/c docker end_to_end/test_install.py \
-		tools/display/test_timeline.py network/test_strangers.py server/test_sync.py \
+		network/test_strangers.py server/test_sync.py \
 		core/test_clocks.py core/filters/test_targets.py \
 		core/engine/test_properties.py core/engine/test_recogniser.py)
 INSTALL_WHEELS := -m pip install --quiet --only-binary :all: --editable ".[test]"

@@ -7,21 +7,21 @@ from inputd.io.sources.source import Source
 from inputd_protocol.lines import Line, PadChange, RumbleChange
 from inputd_protocol.ticks import MILLISECOND_NS
 
-Motors = Callable[[str, RumbleChange], None]
+Rumbler = Callable[[str, RumbleChange], None]
 """Given a pad's name. It ignores a pad that is not its own."""
 
 
 class Rumbles:
     def __init__(self, runner: Runner, source: Source | None) -> None:
         self._runner = runner
-        self._motors: list[Motors] = []
+        self._motors: list[Rumbler] = []
         self._rumbled: dict[int, list[str]] = {}  # by player, the pads that may still rumble
         if source is not None:
             self.add(
                 lambda pad, r: source.rumble(pad, r.low, r.high, r.duration_ms * MILLISECOND_NS)
             )
 
-    def add(self, motors: Motors) -> None:
+    def add(self, motors: Rumbler) -> None:
         self._motors.append(motors)
 
     def follow(self, lines: Sequence[Line]) -> None:
