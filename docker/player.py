@@ -15,7 +15,7 @@ PATIENCE_S = 60  # for the daemon's next line, and so for the other games to joi
 def main() -> None:
     with Client(player="any", timeout=PATIENCE_S) as pad:
         expected = expected_edges(Path(os.environ["EXPECTED"]), pad.player)
-        got = play(pad)
+        got = without_new_fields(play(pad), expected)
     if got != expected:
         print(*difflib.unified_diff(expected, got, "expected", "got", lineterm=""), sep="\n")
         sys.exit(f"player {pad.player}: these are not the expected edges")
@@ -31,6 +31,12 @@ def expected_edges(path: Path, player: int) -> list[str]:
     if not edges:
         sys.exit(f"player {player}: {path} has no edge for this seat, so nothing would be tested")
     return edges
+
+
+def without_new_fields(got: list[str], expected: list[str]) -> list[str]:
+    """A file that an earlier inputd wrote lacks the fields that have been added since."""
+    known = {key for line in expected for key in json.loads(line)} | {"reason", "by"}
+    return [json.dumps({k: v for k, v in json.loads(line).items() if k in known}) for line in got]
 
 
 def play(pad: Client) -> list[str]:
