@@ -11,6 +11,7 @@ from benchmarks.speed.rig import cpu_ns, peak_mb, wakeups
 from benchmarks.speed.timing import WARM_UP_S
 from inputd.core.config import builtin_config
 from inputd_client import Client
+from inputd_protocol.wire.datagrams import Role
 from tests.releases.versions import RELEASED
 from tests.support.journals import FACE_BUTTONS, mashing
 
@@ -56,12 +57,14 @@ def scaling(rig):
 
 
 def cpu(rig):
-    ours, theirs = [], []
-    for _ in rig.rounds(5):
-        ours.append(_cost(rig, **USUAL)[0])
-        theirs.append(_cost(rig, **USUAL, program=RELEASED[0].inputd)[0])
-    what = "CPU time a tick with 4 players and 4 clients"
-    yield Result(what, "µs", median(ours), str(RELEASED[0]), median(theirs), times(1 / 2))
+    """Owners get their own player's lines and a head start; watchers get all lines, and none."""
+    for role, who in (Role.WATCH, "watchers"), (Role.OWN, "games that do not sync"):
+        ours, theirs = [], []
+        for _ in rig.rounds(4):
+            ours.append(_cost(rig, **USUAL, role=role)[0])
+            theirs.append(_cost(rig, **USUAL, role=role, program=RELEASED[0].inputd)[0])
+        what = f"CPU time a tick with 4 players and 4 {who}"
+        yield Result(what, "µs", median(ours), str(RELEASED[0]), median(theirs), times(1 / 2))
 
 
 def actions_config(count):
@@ -81,15 +84,15 @@ def circling(players, seconds, report_hz):
     return "\n".join(lines)
 
 
-def _cost(rig, players, actions, clients, **options):
-    """CPU time a tick and peak memory. Every action is in use, and every client watches all."""
+def _cost(rig, players, actions, clients, role=Role.WATCH, **options):
+    """CPU time a tick and peak memory. Every action is in use."""
     seconds = rig.seconds(1.5)
     total_s = WARM_UP_S + seconds
     script = f"{mashing(1, players, total_s)}\n{circling(players, total_s, 60)}"
     arguments = ("--play", rig.file(script), "--wait-clients", clients)
     with (
         rig.serve(actions_config(actions), *arguments, **options) as daemon,
-        crowd(daemon.address, clients) as watchers,
+        crowd(daemon.address, clients, role=role) as watchers,
     ):
         pid = daemon.process.pid
         watchers.run_to(WARM_UP_S)

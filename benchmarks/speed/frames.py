@@ -19,12 +19,14 @@ from inputd_client import Client
 from tests.support.daemon import serve
 
 RATES = (59.94, 62.5, 30, 144)
-WAYS = {"Client sync": "through the daemon", "Local sync": "in Local"}
+WAYS = {
+    "Client sync": "through the daemon",
+    "Client with keys sync": "through the daemon, with keys bound,",  # so every poll must ask
+    "Local sync": "in Local",
+}
 DIRECT = "reading the pad itself"
 
 _GOLDEN = (5**0.5 - 1) / 2
-_TARGETS_MS = {"Client sync": 2, "Local sync": 0.2}
-_ONE_TICK_PERCENT = {"Client sync": 99, "Local sync": 100}
 
 
 class Run(NamedTuple):
@@ -39,7 +41,7 @@ def frames(rig):
         for way, words in WAYS.items():
             run = _pooled(rig, way, fps)
             near_60 = abs(fps - 60) < 3
-            limit_ms = _TARGETS_MS[way]
+            limit_ms = 0.2 if way.startswith("Local") else 2
             target = Target(f"at most {limit_ms} ms more", at_most=mean(run.direct_ms) + limit_ms)
             yield _lag(f"{words} at {fps} fps", run, target if near_60 else None)
             if near_60:
@@ -54,7 +56,7 @@ def _lag(what, run, target=None):
 
 
 def _steadiness(what, way, run):
-    least = _ONE_TICK_PERCENT[way]
+    least = 100 if way.startswith("Local") else 99
     share = 100 * run.ticks.count(1) / len(run.ticks)
     target = Target(f"at least {least}", at_least=least)
     yield Result(f"Frames with one tick {what}, of {len(run.ticks):,}", "%", share, target=target)
@@ -64,7 +66,7 @@ def _steadiness(what, way, run):
 
 
 def _pooled(rig, way, fps):
-    runs = [_run(rig, way, fps) for _ in rig.rounds(3 if abs(fps - 60) < 3 else 1)]
+    runs = [_run(rig, way, fps) for _ in rig.rounds(2 if abs(fps - 60) < 3 else 1)]
     return Run(*([sample for each in part for sample in each] for part in zip(*runs, strict=True)))
 
 
@@ -75,7 +77,7 @@ def _run(rig, way, fps):
         target = ours
         if way.startswith("Client"):
             program = (sys.executable, "-m", "benchmarks.speed.piped_pad", str(ours))
-            config = rig.file(ONE_BUTTON.format(60))
+            config = rig.file(ONE_BUTTON.format(60) + 'actions.duck = "key_c"' * ("keys" in way))
             target = stack.enter_context(serve("-c", config, env=rig.env, program=program)).address
         command = (sys.executable, "-m", "benchmarks.speed.framed_game", way, fps, seconds + 0.3)
         game = stack.enter_context(rig.running(*command, direct, target))
@@ -118,8 +120,8 @@ def _hung(rig):
             os.kill(daemon.process.pid, signal.SIGSTOP)
             longest_ms.append(max(_polls_ms(pad, 20)))
             os.kill(daemon.process.pid, signal.SIGCONT)
-    what = "Longest poll() as the daemon hangs, median"
-    return Result(what, "ms", percentile(longest_ms, 50), target=Target("at most 4", at_most=4))
+    what = "Longest poll() as the daemon hangs"
+    return Result(what, "ms", max(longest_ms), target=Target("at most 4", at_most=4))
 
 
 def _polls_ms(pad, frames):
