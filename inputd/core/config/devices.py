@@ -50,6 +50,10 @@ class PadRule(Struct, frozen=True):
     sticks: Sticks | None = None  # None means the config's own
     travels: Travels | None = None  # likewise
 
+    @property
+    def is_for_pads(self) -> bool:
+        return not (self.keyboard or self.mouse)
+
     def matches(self, identity: Identity) -> bool:
         path = identity.sysfs_path
         phys = "" if identity.port == path else identity.port
@@ -63,7 +67,7 @@ class PadRule(Struct, frozen=True):
     def _is_for_its_kind(self, identity: Identity) -> bool:
         if identity.keyboard or identity.mouse:
             return (self.keyboard and identity.keyboard) or (self.mouse and identity.mouse)
-        return not (self.keyboard or self.mouse)
+        return self.is_for_pads
 
 
 def rule_for(identity: Identity, rules: Iterable[PadRule]) -> PadRule | None:

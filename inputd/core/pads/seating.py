@@ -177,14 +177,14 @@ class Seating:
         free = self._free_seats()
         return (
             rule.seat
-            or self._keyboard_seat(rule)
+            or self._desk_seat(rule)
             or self._claim_old_seat(pad.identity, free)
             or min(free, default=None)
         )
 
-    def _keyboard_seat(self, rule: PadRule) -> int | None:
-        """One keyboard is often several devices, so all that one rule names sit together."""
-        if not rule.keyboard:
+    def _desk_seat(self, rule: PadRule) -> int | None:
+        """One keyboard or mouse is often several devices, so those of one rule sit together."""
+        if rule.is_for_pads:
             return None
         seats = (pad.seat for pad in self._pads.values() if self._rule(pad) is rule)
         return next(filter(None, seats), None)
@@ -209,11 +209,12 @@ class Seating:
         return set(_SEATS) - taken - self.reserved - self._pinned_seats()
 
     def _shares_seat(self, pad: _Pad) -> bool:
-        """A keyboard that was told where to sit leaves room there for a pad."""
-        return pad.identity.keyboard and (pad.asked_seat or self._rule(pad).seat) is not None
+        """A keyboard or mouse that was told where to sit leaves room there for a pad."""
+        is_pad = not (pad.identity.keyboard or pad.identity.mouse)
+        return not is_pad and (pad.asked_seat or self._rule(pad).seat) is not None
 
     def _pinned_seats(self) -> set[int]:
-        return {rule.seat for rule in self._rules if rule.seat and not rule.keyboard}
+        return {rule.seat for rule in self._rules if rule.seat and rule.is_for_pads}
 
     def _seats(self) -> dict[str, int | None]:
         return {pad.id: pad.seat for pad in self._pads.values()}

@@ -10,6 +10,7 @@ from inputd_protocol.table import MAX_PLAYERS
 LEFT, RIGHT = Identity("Twin", port="usb-1"), Identity("Twin", port="usb-2")
 OTHER = Identity("Other", serial="aa:bb")
 KEYBOARD = Identity("Keys", keyboard=True)
+MOUSE = Identity("Mouse", mouse=True)
 
 
 def config(rules=""):
@@ -223,3 +224,19 @@ def test_whoever_follows_the_events_knows_every_seat_and_what_is_held(steps):
             else:
                 del known[event.pad]
         assert known == {plug.pad: (plug.player, plug.values) for plug in seating.pads()}
+
+
+@pytest.mark.parametrize("order", [(MOUSE, LEFT), (LEFT, MOUSE)])
+def test_a_pinned_mouse_shares_its_seat_with_a_pad(order):
+    assert seats(seated(*order, rules="[pads.desk]\nmouse = true\nseat = 1")) == {"a": 1, "b": 1}
+
+
+def test_the_mice_of_an_unpinned_rule_have_one_seat_to_themselves():
+    seating = seated(MOUSE, LEFT, Identity("Ball", mouse=True), rules="[pads.desk]\nmouse = true")
+    assert seats(seating) == {"a": 1, "b": 2, "c": 1}
+
+
+def test_a_reload_that_pins_a_mouse_leaves_the_pad_in_that_seat():
+    seating = seated(LEFT, MOUSE, rules="[pads.desk]\nmouse = true")
+    seating.configure(9, config("[pads.desk]\nmouse = true\nseat = 1"))
+    assert seats(seating) == {"a": 1, "b": 1}
