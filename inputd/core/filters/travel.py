@@ -45,8 +45,10 @@ def _strength(value: float, travel: Travel, flat_zone: float) -> float:
     if travel.ends is not None:
         start, end = travel.ends
         value = max(0.0, min(1.0, (value - start) / (end - start)))
-        flat_zone = 0.0  # it lies round the centre, where a pedal does not rest
-    deadzone = flat_zone if travel.deadzone is None else travel.deadzone
+    elif travel.deadzone is None:
+        # The flat zone only cuts: the user chose thresholds by the readings outside it.
+        return 0.0 if abs(value) <= flat_zone else value
+    deadzone = travel.deadzone or 0.0
     if abs(value) <= deadzone:
         return 0.0
     return copysign((abs(value) - deadzone) / (1 - deadzone), value)

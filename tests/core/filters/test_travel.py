@@ -61,8 +61,9 @@ def test_a_pedal_that_has_not_reported_rests():
 
 def test_a_raw_axis_has_the_devices_flat_zone_unless_it_is_given_a_deadzone():
     flat = {"axis_0": 0.2}
-    assert Pad("", flat).reads("axis_0", 0.2, -0.1, -0.6, 1) == [0, 0, -0.5, 1]
+    assert Pad("", flat).reads("axis_0", 0.2, -0.1, -0.6, 1) == [0, 0, -0.6, 1]
     assert Pad("raw.axis_0.deadzone = 0", flat).reads("axis_0", 0.1) == [0.1]
+    assert Pad("raw.axis_0.deadzone = 0.2", flat).reads("axis_0", -0.6) == [-0.5]
 
 
 def test_a_raw_axis_has_its_threshold_on_both_halves():
