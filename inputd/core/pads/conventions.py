@@ -1,6 +1,6 @@
 """The layout that follows from a device's own description, with no mapping line."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from msgspec.structs import replace
 
@@ -63,6 +63,7 @@ _PLAIN_ORDER = (
     *("south", "east", "west", "north"),
     *("left_shoulder", "right_shoulder", "back", "start", "guide"),
 )
+_CLICKS = ("left_stick_click", "right_stick_click")
 # With fewer, it is an Xbox pad's copy more often than a PlayStation's, whose right stick is on Z.
 _Z_STICK_BUTTONS = 12
 # Sony's and Nintendo's drivers set this bit of the version when they name the buttons by position.
@@ -79,16 +80,20 @@ def conventional_layout(device: Device) -> Layout:
     if quirk := quirk_for(device):
         origin, routes = f"quirk: {quirk.name}", hat + _quirk_routes(quirk, device)
     elif count:
-        origin, routes = (
-            GUESSED,
-            hat + _counted_buttons(device, count) + _counted_axes(device, count),
-        )
+        axes = _counted_axes(device, count)
+        has_triggers = any(route.control in TRIGGERS for route in axes)
+        origin, routes = GUESSED, hat + _counted_buttons(device, count, has_triggers) + axes
     else:
         routes = (hat or _xpad_dpad(device)) + _buttons(device) + _axes(device)
         return Layout("kernel conventions", _usable(routes, device))
+    kept = _guessed(routes, device)
+    unsure = frozenset(r.input.code for r in kept if r.is_guess and r.input.type == codes.EV_KEY)
+    return Layout(origin, kept, buttons_left_over(routes, device), unsure)
+
+
+def buttons_left_over(routes: Iterable[Route], device: Device) -> frozenset[int]:
     placed = {route.input.code for route in routes if route.input.type == codes.EV_KEY}
-    spare = (device.keys & ANY_PADS_BUTTONS) - placed
-    return Layout(origin, _guessed(routes, device), spare)
+    return (device.keys & ANY_PADS_BUTTONS) - placed
 
 
 def _usable(routes: list[Route], device: Device) -> tuple[Route, ...]:
@@ -127,10 +132,12 @@ def _count_of_buttons(device: Device) -> int:
     return len(buttons) if is_a_run else 0
 
 
-def _counted_buttons(device: Device, count: int) -> list[Route]:
+def _counted_buttons(device: Device, count: int, has_analog_triggers: bool) -> list[Route]:
     if count >= _ANDROID_BUTTONS:
         return _buttons(device)
-    order = PLAYSTATION_ORDER if count >= _PLAYSTATION_BUTTONS else _PLAIN_ORDER
+    order: tuple[str, ...] = PLAYSTATION_ORDER if count >= _PLAYSTATION_BUTTONS else _PLAIN_ORDER
+    if has_analog_triggers and _PLAYSTATION_BUTTONS <= count < _Z_STICK_BUTTONS:
+        order = (*_PLAIN_ORDER[: count - len(_CLICKS)], *_CLICKS)  # an Xbox pad's
     media_keys = [button(code, _BUTTONS[code]) for code in (codes.KEY_BACK, codes.KEY_HOMEPAGE)]
     return [button(*pair) for pair in enumerate(order, codes.BTN_SOUTH)] + media_keys
 

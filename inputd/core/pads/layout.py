@@ -26,12 +26,15 @@ class Route(Struct, frozen=True):
     control: str
     half: int = 0  # -1 or 1 if it drives only that half of a stick's axis
     is_guess: bool = False  # it counts only as far as `Guesses` believes it
+    unless_pulled: bool = False  # a press counts only if both triggers are at rest
 
 
 class Layout(Struct, frozen=True):
     origin: str  # where it came from, in words for the user
     routes: tuple[Route, ...]
     spare_buttons: frozenset[int] = frozenset()  # with no place, but sent though not bound
+    # Spare too, unless they go down with a trigger pulled: a trigger often has a button as well.
+    unsure_buttons: frozenset[int] = frozenset()
 
 
 def button(code: int, control: str) -> Route:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from inputd.core.controls import BUTTONS, STICK_AXES, TRIGGERS
 from inputd.core.pads import codes
-from inputd.core.pads.conventions import conventional_layout
+from inputd.core.pads.conventions import buttons_left_over, conventional_layout
 from inputd.core.pads.device import Device
 from inputd.core.pads.layout import Input, Layout, Route
 from inputd.core.pads.quirks import quirk_for
@@ -55,7 +55,9 @@ def layout_for(device: Device, mappings: Mappings) -> Layout:
     for line in _candidates(mappings.library(guid_of(device)), device):
         routes = routes_of(line, device)
         if _fits(line, routes, known, _EVERY_CONTROL) and _controls(routes) >= _controls(known):
-            return borrowed(line, routes)
+            # The user did not choose this line, so what it leaves out must not be lost.
+            unsure = frozenset() if is_vouched_for else buttons_left_over(routes, device)
+            return replace(borrowed(line, routes), unsure_buttons=unsure)
     return conventional
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from inputd.core.controls import BUTTONS, is_signed
+from inputd.core.controls import BUTTONS, TRIGGERS, is_signed
 from inputd.core.pads.codes import EV_ABS, EV_KEY
 from inputd.core.pads.guesses import Guesses
 from inputd.core.pads.layout import Route
@@ -70,6 +70,9 @@ class Translator:
             return float(travel >= (_UP_BELOW if self._strengths[control] else _DOWN_AT))
         return travel
 
+    def _is_pulled(self) -> bool:
+        return any(self._strength(trigger) for trigger in TRIGGERS if trigger in self._routes)
+
     def _deflection(self, route: Route) -> float:
         """What a route adds to an axis that runs from -1 to 1."""
         source = route.input
@@ -88,7 +91,7 @@ class Translator:
             return 0.0
         raw = self._raw.get((source.type, source.code))
         if source.type == EV_KEY:
-            return float(bool(raw))
+            return float(bool(raw) and not (route.unless_pulled and self._is_pulled()))
         span = self._axes[source.code]
         if raw is None or span.maximum <= span.minimum:
             return 0.0

@@ -60,6 +60,8 @@ def wiring_for(device: Device, mappings: Mappings, identity: Identity | None = N
         key = route.input.code if route.input.type == EV_KEY else None
         is_sent = key in layout.spare_buttons if is_gamepad else key not in TYPING_KEYS
         (always if is_sent else if_bound).append(route)
+        if not is_sent and key in layout.unsure_buttons:
+            always.append(replace(route, unless_pulled=True))
     return Wiring(
         layout.origin, device.axes, tuple(always), tuple(if_bound), is_gamepad, _flat_zones(device)
     )

@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from inputd.core.controls import STICK_AXES
+from inputd.core.controls import STICK_AXES, TRIGGERS
 from inputd.core.pads.codes import EV_ABS, EV_KEY
 from inputd.core.pads.device import AxisRange
 from inputd.core.pads.kinds import DeviceKind, kind_of
@@ -64,9 +64,7 @@ def faults_of(pad, report, mappings, must_work):
         yield f"{held} at rest"
     raw = Translator(wiring, frozenset(f"button_{n}" for n in range(len(pad.keys))))
     raw.flush()
-    analog = {r.control for r in wiring.always if r.input.type == EV_ABS and "trigger" in r.control}
-    dead = [code for code in sorted(must_work) if not tap(translator, code)]
-    if len(dead) > len(analog):  # a trigger's axis speaks for its button
+    if dead := [code for code in sorted(must_work) if not tap(translator, code)]:
         yield f"buttons {dead} are dead"
     if unbindable := [code for code in pad.keys if not tap(raw, code)]:
         yield f"buttons {unbindable} cannot be bound"
@@ -91,10 +89,12 @@ def test_no_button_is_dead_and_every_pad_rests_at_neutral(data, source, first_co
     for line in lines:
         silent, at_rest = made_up(line, first_code)
         keys = sorted(silent.keys)
-        must_work = {  # with nothing bound. Any other must work once it is
-            "the file": {keys[e.number] for e in line.elements if e.kind == "b"},
-            "no lines": silent.keys - set(MEDIA_KEYS),
-        }.get(source, ())
+        buttons = [(keys[e.number], e.control) for e in line.elements if e.kind == "b"]
+        # These must work with nothing bound, and any other once it is.
+        must_work = {code for code, _ in buttons}
+        if source != "the file":
+            must_work = silent.keys - set(MEDIA_KEYS)
+            must_work -= {code for code, control in buttons if control in TRIGGERS}
         for pad, report in (silent, at_rest), (reported(silent, at_rest), {}):
             found = faults_of(pad, report, mappings, must_work)
             faults += [f"{line.guid} {line.name}: {fault}" for fault in found]

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from inputd.core.config import parse_config
-from inputd.core.pads.codes import EV_ABS
+from inputd.core.pads.codes import EV_ABS, EV_KEY
 from inputd.core.pads.device import AxisRange
 from inputd.core.pads.kinds import DeviceKind, kind_of
 from inputd.core.pads.layout import GUESSED
@@ -40,6 +40,34 @@ def test_the_right_stick_is_the_pair_that_rests_at_its_centre():
     assert report(bench, {3: 255, 2: 255}) == {"right_x": 1, "left_trigger": 1}
 
 
+XBOX_AXES = dict.fromkeys(range(6), BYTE) | {2: TRIGGER, 5: TRIGGER}
+
+
+@pytest.mark.parametrize(("count", "guide"), [(10, []), (11, ["guide"])])
+def test_a_copy_of_an_xbox_pad_has_back_and_start_after_its_shoulders(count, guide):
+    bench = Bench(device(range(304, 304 + count), XBOX_AXES))
+    assert [name for code in range(304, 304 + count) for name in bench.key(code)] == [
+        *("south", "east", "west", "north", "left_shoulder", "right_shoulder", "back", "start"),
+        *(*guide, "left_stick_click", "right_stick_click"),
+    ]
+
+
+def test_a_button_taken_for_a_triggers_is_a_raw_control_if_it_goes_down_alone():
+    bench = Bench(device(range(304, 316), XBOX_AXES))
+    assert [bench.key(310), bench.axis(2, 51), bench.key(310, 0)] == [
+        {"button_6": 1},
+        {"left_trigger": 0.2},
+        {"button_6": 0},
+    ]
+    assert [bench.key(310), bench.axis(2, 0), bench.key(310, 0)] == [{}, {"left_trigger": 0}, {}]
+
+
+def test_a_triggers_button_that_is_bound_counts_with_the_trigger_pulled():
+    bench = Bench(device(range(304, 316), XBOX_AXES), bound=["button_6"])
+    bench.axis(2, 255)
+    assert bench.key(310) == {"button_6": 1}
+
+
 def test_a_stick_taken_for_a_trigger_leaves_it_to_its_button():
     bench = Bench(OLD_DUALSHOCK)
     assert report(bench, {0: 128, 1: 128, 3: 128, 4: 128}) == {}
@@ -49,7 +77,8 @@ def test_a_stick_taken_for_a_trigger_leaves_it_to_its_button():
 def test_a_trigger_that_rests_as_it_should_goes_by_its_axis_from_its_first_pull():
     bench = Bench(OLD_DUALSHOCK)
     assert report(bench, {0: 128, 1: 128, 2: 128, 5: 128}) == {}
-    assert (bench.key(310), bench.axis(3, 153)) == ({}, {"left_trigger": 0.6})
+    bench.translator.feed(EV_KEY, 310, 1)
+    assert bench.axis(3, 153) == {"left_trigger": 0.6}
 
 
 def test_a_trigger_taken_for_a_stick_never_moves_it():
