@@ -20,7 +20,7 @@ _PAD_WAIT_S = 3.0
 # What to do, and for what share of the time.
 _STEPS = (
     ("Leave both sticks alone", 0.15),
-    ("Roll each stick round its rim", 0.15),
+    ("Roll each stick round its rim, and press each pedal fully", 0.15),
     ("Push each stick to the rim, let it snap back and wait a second; again, in other ways", 0.7),
 )
 
@@ -50,7 +50,7 @@ _STEPS = (
     help="How long to measure live pads.",
 )
 def command(file: Path | None, config_path: Path | None, source: SourceName, seconds: int) -> None:
-    """Measure a pad's sticks, and print settings for them.
+    """Measure a pad's sticks and pedals, and print settings for them.
 
     Finds the report rate, where each stick rests and how far it overshoots, from the pads that are
     plugged in or from FILE: a recording, a journal or a script. The output is TOML.

@@ -28,21 +28,32 @@ def advise(pads: Sequence[PadMeter], rules: Sequence[PadRule]) -> str:
     blocks = []
     for pad in pads:
         lines = [f"# {line}".rstrip() for line in _findings(pad)]
-        label = _new_label(pad.identity.name, labels)
-        labels.add(label)
-        if tables := list(_stick_tables(pad, label)):
-            if rule := rule_for(pad.identity, rules):
-                lines.append(
-                    f"# Merge this with your rule {quote(rule.label)}: only one can apply."
-                )
-            twins = [
-                o.identity for o in pads if o is not pad and o.identity.name == pad.identity.name
-            ]
-            lines += ["", f"[pads.{label}]", *_patterns(pad.identity, twins), *tables]
+        others = [other.identity for other in pads if other is not pad]
+        if tables := dict(_tables(pad)):
+            label, heading = _rule_to_hold(pad.identity, others, rules, labels)
+            labels.add(label)
+            lines += heading
+            for table, settings in tables.items():
+                lines += ["", f"[pads.{label}.{table}]", *settings]
         else:
             lines.append("# Nothing measured here calls for a change from the default settings.")
         blocks.append("\n".join(lines))
     return "\n\n".join(blocks)
+
+
+def _rule_to_hold(
+    identity: Identity, others: Sequence[Identity], rules: Sequence[PadRule], taken: set[str]
+) -> tuple[str, list[str]]:
+    """Its label, and the lines that lead to its tables. A later rule for the pad would be idle."""
+    rule, notes = rule_for(identity, rules), []
+    if rule:
+        yours = f"your rule {quote(rule.label)}"
+        if not any(rule_for(other, rules) is rule for other in others):
+            return rule.label, [f"# These keys go in {yours}, the first that matches this pad."]
+        notes = [f"# Put this above {yours}, and copy that one's keys: only the first applies."]
+    label = _new_label(identity.name, taken)
+    twins = [other for other in others if other.name == identity.name]
+    return label, [*notes, "", f"[pads.{label}]", *_patterns(identity, twins)]
 
 
 def _findings(pad: PadMeter) -> Iterator[str]:
@@ -59,12 +70,17 @@ def _findings(pad: PadMeter) -> Iterator[str]:
         yield f"    overshoot  {_overshoot_words(stick.overshoots, rate)}"
         if max(stick.overshoots, default=0) >= CEILING:
             yield f"               a swing of {CEILING:.0%} passes for a thumb and is not hidden"
+    for control, axis in sorted(pad.raw_axes.items()):
+        if (rest := axis.rest()) is not None:
+            floor = axis.floor()
+            travel = "not measured: press it fully" if floor is None else f"to {floor:g}"
+            yield f"  {control:<11}  rests at {rest:g}, as a pedal does. Travel {travel}"
     yield ""
 
 
 def _rate_words(rate: Rate | None) -> str:
     if rate is None:
-        return "not measured: too few reports in a row. Roll a stick round its rim"
+        return "not measured: too few reports in a row. Keep a stick or pedal moving"
     if rate.at_least:
         return f"{rate.hz:.0f} a second or more: the sticks moved too little to be sure"
     return f"{rate.hz:.0f} a second"
@@ -96,10 +112,13 @@ def _overshoot_words(overshoots: Sequence[float], rate: Rate | None) -> str:
     return words
 
 
-def _stick_tables(pad: PadMeter, label: str) -> Iterator[str]:
+def _tables(pad: PadMeter) -> Iterator[tuple[str, list[str]]]:
     for side, stick in pad.sticks.items():
         if settings := list(_settings(stick)):
-            yield from ("", f"[pads.{label}.sticks.{side}]", *settings)
+            yield f"sticks.{side}", settings
+    for control, axis in sorted(pad.raw_axes.items()):
+        if (floor := axis.floor()) is not None:
+            yield f"raw.{control}", [f"from = {axis.rest():g}", f"to = {floor:g}"]
 
 
 def _settings(stick: StickMeter) -> Iterator[str]:

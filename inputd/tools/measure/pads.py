@@ -5,7 +5,9 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
+from inputd.core.controls import STICK_AXES, is_signed
 from inputd.core.events import Event, Identity, Plug, Report, Unplug
+from inputd.tools.measure.pedals import PedalMeter
 from inputd.tools.measure.sticks import StickMeter, quantile
 
 _GAP_STEP_NS = 10_000
@@ -22,6 +24,7 @@ class PadMeter:
     def __init__(self, identity: Identity) -> None:
         self.identity = identity
         self.sticks = {side: StickMeter(side) for side in ("left", "right")}
+        self.raw_axes: dict[str, PedalMeter] = {}
         self.reports = 0
         self._gaps: Counter[float] = Counter()  # in steps of _GAP_STEP_NS
         self._latest_ns = 0
@@ -30,6 +33,7 @@ class PadMeter:
         self._latest_ns = time_ns - _MAX_GAP_NS
         for stick in self.sticks.values():
             stick.plug(time_ns, values)
+        self._report_raw_axes(time_ns, values)
 
     def report(self, time_ns: int, values: Mapping[str, float]) -> None:
         self.reports += 1
@@ -38,10 +42,13 @@ class PadMeter:
         self._latest_ns = time_ns
         for stick in self.sticks.values():
             stick.report(time_ns, values)
+        self._report_raw_axes(time_ns, values)
 
     def unplug(self, time_ns: int) -> None:
         for stick in self.sticks.values():
             stick.unplug(time_ns)
+        for axis in self.raw_axes.values():
+            axis.unplug(time_ns)
 
     def rate(self) -> Rate | None:
         """From the shortest common gap. Longer ones are reports left out for lack of news."""
@@ -55,6 +62,13 @@ class PadMeter:
         if count < _MIN_GAPS:
             return None
         return Rate(1e9 / (period * _GAP_STEP_NS), at_least=count < self._gaps.total() / 2)
+
+    def _report_raw_axes(self, time_ns: int, values: Mapping[str, float]) -> None:
+        for control, value in values.items():
+            if control in self.raw_axes:
+                self.raw_axes[control].report(time_ns, value)
+            elif is_signed(control) and control not in STICK_AXES:
+                self.raw_axes[control] = PedalMeter(time_ns, value)
 
 
 class Meter:

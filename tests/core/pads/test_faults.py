@@ -94,6 +94,13 @@ def test_a_joystick_with_no_line_moves_the_player(run):
     assert moves == [pytest.approx(each, abs=0.01) for each in ([0, -1], [0, 0], [1, 0], [0, 0])]
 
 
+def test_with_the_settings_that_measure_prints_a_pedal_reads_its_whole_travel(run):
+    config = 'axes.gas = "axis_2"\n'
+    advice = run("measure", "pedal-travel.events", config=config)
+    lines = run("replay", "pedal-travel.events", "--json", config=config + advice)
+    assert values(lines, "gas") == pytest.approx([0.25, 0.5, 0.75, 1, 0], abs=0.01)
+
+
 def test_a_raw_axis_rests_at_0_within_the_devices_flat_zone(run):
     lines = run("replay", "no-mapping-line.events", "--json", config='axes.steer = "axis_0"')
     assert values(lines, "steer") == [1, 0]

@@ -134,9 +134,40 @@ def test_pad_that_comes_back_is_one_pad_and_its_absence_is_no_rest():
     assert pad.sticks["left"].rest() is None
 
 
-def test_rule_that_already_matches_is_named_and_its_label_avoided():
+def test_settings_go_into_the_rule_that_already_matches_and_so_apply_when_pasted():
     mine = '[pads.test_pad]\nname = "Test*"\nseat = 2\n'
     pads = measure([Plug(0, "pad", PAD, values={"left_x": 0.3})], end_ns=1000 * MS)
     text = advise(pads, parse_config(mine, "mine").pads)
-    assert 'Merge this with your rule "test_pad"' in text
-    assert len(parse_config(mine + text, "both").pads) == 2
+    assert 'your rule "test_pad"' in text
+    rule = rule_for(PAD, parse_config(mine + text, "both").pads)
+    assert (rule.seat, rule.sticks.left.center) == (2, (0.3, 0))
+
+
+def test_pads_that_share_a_rule_get_their_own_to_put_above_it():
+    mine = '[pads.test_pad]\nname = "Test*"\n'
+    twins = {0.3: Identity("Test pad", "a"), -0.2: Identity("Test pad", "b")}
+    plugs = [Plug(0, each.serial, each, values={"left_x": x}) for x, each in twins.items()]
+    text = advise(measure(plugs, end_ns=1000 * MS), parse_config(mine, "mine").pads)
+    assert text.count('above your rule "test_pad"') == 2
+    rules = parse_config(f"{text}\n{mine}", "both").pads
+    assert [rule_for(each, rules).sticks.left.center[0] for each in twins.values()] == [*twins]
+
+
+@pytest.mark.parametrize(
+    ("values", "ends"),
+    [
+        ([1, 0, -1, 1], (1, -1)),
+        ([-0.98, 0.7, -1], (-1, 0.7)),
+        ([0.8, 0.8, 0.8, -0.9, 0.8, *[0.8] * 9, 0.1], (0.8, -0.9)),
+        ([0.01, 1, -1, 0], None),
+        ([-0.1, -1, 1], None),
+        ([1, 0.9, 1], None),
+    ],
+    ids=["inverted", "short", "cut off", "wheel", "wheel held over", "not pressed"],
+)
+def test_a_raw_axis_that_rests_at_an_end_and_was_pressed_is_given_its_range(values, ends):
+    reports = [Report(n * 100 * MS, "pad", {"axis_2": v}) for n, v in enumerate(values)]
+    rule = rule_for(
+        PAD, parse_config(advise(measure([Plug(0, "pad", PAD), *reports]), ()), "").pads
+    )
+    assert (rule and rule.travels["axis_2"].ends) == ends
