@@ -243,3 +243,44 @@ def evemu_events(rng, keys):
         )
         lines += [f"E: {ms / 1000:.6f} {kind:04x} {code:04x} {value}", f"E: {ms / 1000:.6f} 0 0 0"]
     return "\n".join(lines) + "\n"
+
+
+def generic_device(rng, first_code):
+    """A recording of a joystick (288) or pad (304) whose driver only counts its buttons."""
+    keys = range(first_code, first_code + rng.randint(4, 16))
+    top, codes = rng.choice([255, 1023]), rng.choice([(0, 1), (0, 1, 2, 5), range(6)])
+    flat, centre = rng.choice([0, top >> 4]), (top + 1) // 2
+    axes = {code: (rng.choice([centre, 0, top]) if code > 1 else centre) for code in codes}
+    lines = ["# EVEMU 1.3"]
+    for code, rest in axes.items():
+        lines += [f"#     Event code {code} (ABS)", f"#       Value {rest}"]
+    lines += ["N: Generic", "I: 0003 1234 5678 0111"]
+    for kind, bits, size in (1, keys, 96), (3, [*axes, 16, 17], 8):
+        mask = sum(1 << code for code in bits).to_bytes(size, "little")
+        lines += [f"B: {kind:02x} {mask[at : at + 8].hex(' ')}" for at in range(0, size, 8)]
+    lines += [f"A: {code:02x} 0 {top} 0 {flat} 0" for code in axes]
+    lines += ["A: 10 -1 1 0 0 0", "A: 11 -1 1 0 0 0"]
+    for ms in _moments_ms(rng):
+        axis = rng.choice(codes)
+        kind, code, value = rng.choice(
+            [
+                (1, rng.choice(keys), rng.randrange(2)),
+                (3, axis, rng.choice([axes[axis], rng.randint(0, top)])),
+                (3, rng.choice([16, 17]), rng.randint(-1, 1)),
+            ]
+        )
+        lines += [f"E: {ms / 1000:.6f} {kind:04x} {code:04x} {value}", f"E: {ms / 1000:.6f} 0 0 0"]
+    return "\n".join(lines) + "\n"
+
+
+def generic_config(rng):
+    """Raw controls and the d-pad, and in some the positions too. Each has a name of its own."""
+    axes = {f"raw_{n}": f"axis_{n}" for n in rng.sample(range(6), 2)}
+    raw = [f"button_{n}" for n in range(16)]
+    raw += [f"axis_{n}{half}" for n in range(6) for half in ("", "_negative")]
+    actions = {name: name for name in (*raw, *DIRECTIONS)}
+    if rng.random() < 0.5:
+        axes |= {"placed_left": "left_stick", "placed_right": "right_stick"}
+        names = (*BUTTONS, "left_trigger", "right_trigger", "back", "start")
+        actions |= {f"placed_{name}": name for name in names}
+    return f"axes = {inline(axes)}\nactions = {inline(actions)}"

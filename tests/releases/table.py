@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tests.releases import causes
+from inputd.core.pads.device import AxisRange
+from tests.releases import causes, device_causes
+from tests.support.devices import BYTE, TRIGGER, describe, device
 
 
 class Release(NamedTuple):
@@ -26,6 +28,11 @@ class Correction(NamedTuple):
 RELEASES = [
     Release("a5b727c", formats=1, clients=("python", "c", "csharp")),
 ]
+
+
+def _recording(keys, axes, event):
+    return f"{describe(device(keys, axes))}E: 0.100000 {event}\nE: 0.100000 0 0 0\n"
+
 
 CORRECTIONS: list[Correction] = [
     Correction(
@@ -67,5 +74,37 @@ opposites = "last"
         script="1t press dpad_left\n2t press key_d",
         fits=causes.opposite_buttons_were_in_two_bindings,
         spares=causes.all_but_axes,
+    ),
+    Correction(
+        "a raw axis reads 0 in its driver's flat zone",
+        wrong_in=("a5b727c",),
+        config='axes.raw_0 = "axis_0"',
+        script=_recording(range(288, 296), {0: AxisRange(0, 255, 128, flat=15)}, "3 0 135"),
+        fits=device_causes.a_raw_axis_was_in_its_flat_zone,
+        spares=device_causes.all_but_flat_zones,
+    ),
+    Correction(
+        "a joystick with no mapping line has a left stick",
+        wrong_in=("a5b727c",),
+        config='axes.placed_left = "left_stick"',
+        script=_recording(range(288, 296), {0: BYTE, 1: BYTE}, "3 0 255"),
+        fits=device_causes.a_joystick_moved_the_left_stick,
+        spares=device_causes.all_but_the_left_stick,
+    ),
+    Correction(
+        "buttons that a driver only counts are not placed by their codes",
+        wrong_in=("a5b727c",),
+        config='actions.placed_south = "south"',
+        script=_recording(range(304, 316), {0: BYTE, 1: BYTE}, "1 131 1"),
+        fits=device_causes.a_counted_button_was_pressed,
+        spares=device_causes.all_but_placed_buttons,
+    ),
+    Correction(
+        "a counted pad's sticks and triggers are guessed, and checked by where they rest",
+        wrong_in=("a5b727c",),
+        config='axes.placed_right = "right_stick"',
+        script=_recording(range(304, 316), {0: BYTE, 1: BYTE, 2: TRIGGER, 5: TRIGGER}, "3 0 130"),
+        fits=device_causes.a_counted_pads_stick_or_trigger_moved,
+        spares=device_causes.all_but_sticks_and_triggers,
     ),
 ]

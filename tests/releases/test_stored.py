@@ -116,6 +116,16 @@ def test_saved_mapping_lines_give_the_same_lines(release, tmp_path):
     assert mapped != check(release, bare, tmp_path)
 
 
+@pytest.mark.parametrize("first_code", [288, 304], ids=["joysticks", "counted pads"])
+def test_recordings_of_generic_devices_give_the_same_lines(release, tmp_path, first_code):
+    def files(rng):
+        config = stored.generic_config(rng)
+        return {"config": config, "input": stored.generic_device(rng, first_code)}
+
+    lines = check(release, seeded(tmp_path, 40, files), tmp_path)
+    assert {"button_3", "axis_0", "dpad_up"} <= {line.get("action") for line in lines}
+
+
 def test_the_examples_of_the_release_give_the_same_lines(release, tmp_path):
     folders = [
         write(
