@@ -3,7 +3,7 @@
 import signal
 import sys
 from contextlib import ExitStack
-from itertools import count
+from itertools import count, takewhile
 
 import pytest
 
@@ -11,7 +11,7 @@ from inputd.core.events import Order
 from inputd.io.sources.input_file import open_input
 from inputd_client import AsyncClient, ConnectError, Gap
 from inputd_protocol.address import format_address, parse_address
-from inputd_protocol.commands import Flag
+from inputd_protocol.commands import Clear, Flag
 from inputd_protocol.keys import generate_key
 from tests.support.daemon import INPUTD, PATIENCE_S, wait_until
 from tests.support.metronome import Game, commands_in, metronome
@@ -177,7 +177,8 @@ def test_a_restarted_daemon_is_declared_and_gets_the_flags_but_no_old_command(
     game.play(edges=60)
     assert commands_applied(game, daemon, journal) == list(game.commands[given_before:])
     orders = [event for event in open_input(journal, None).events if isinstance(event, Order)]
-    assert orders[0].command == Flag("grounded", False)
+    before_the_first = takewhile(lambda order: not isinstance(order.command, Clear), orders)
+    assert Flag("grounded", False) in [order.command for order in before_the_first]
 
 
 DYING_GAME = """

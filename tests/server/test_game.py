@@ -411,7 +411,9 @@ def test_what_is_sent_again_does_not_grow_with_the_changes(network, pad):
         pad.after(ms=5)
     pad.after()
     restart(pad)
-    assert [isinstance(each, LoadBindings) for each in orders(network, object)] == [True]
+    load, rebind = orders(network, object)
+    assert isinstance(load, LoadBindings)
+    assert (rebind.action, rebind.bind) == ("jump", ("key_9",))
     assert (pad.tuning("look").scale, pad.bindings("jump")) == (300, ("key_9",))
 
 
@@ -467,3 +469,13 @@ def test_random_changes_through_random_mishaps_end_as_with_none(network, seed):
                 pad.game.weather = CALM
                 pad.after(ms=1500)
                 assert pad.save_bindings() == calm.save_bindings()
+
+
+def test_a_rebind_outlasts_a_daemon_whose_config_lacks_the_action(network, pad):
+    pad.rebind("jump", "key_j")
+    pad.after()
+    network.daemon = SimulatedDaemon(network, '[actions.other]\nbind = "south"\n')
+    pad.after(ms=1500)
+    assert list(pad.view.player(1).actions) == ["other"]
+    restart(pad)
+    assert pad.bindings("jump") == ("key_j",)

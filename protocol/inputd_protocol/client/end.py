@@ -335,7 +335,7 @@ class ClientEnd:
                 self._receive_legends(message)
             case Settled():
                 if legend := self.legends.get(self.player or 0):
-                    self._outbox.lasting.note_settled(message, legend.saved)
+                    self._outbox.lasting.note_settled(message, legend)
             case FedRumble():
                 self.fed_rumbles.append(message)
 
