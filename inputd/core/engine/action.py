@@ -1,11 +1,12 @@
 """One action of one player: its slot, its activation, and the edges between their states.
 
-press -> waiting --begin--> charging --trigger--> active --end or interrupt--> idle
-            |                   |
-          missed              cancel
+press -> undecided -> waiting --begin--> charging --trigger--> active --end or interrupt--> idle
+             |           |                   |
+           missed      missed              cancel
 """
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 
 from msgspec import Struct, field
 
@@ -35,6 +36,7 @@ class Action:
         self.timer = clock.plain if spec.unscaled else clock.scaled
         self.rank = 0  # its place in the visiting order, kept up while it is engaged
         self.held: Stroke | None = None  # the stroke whose input is down, whatever became of it
+        self.undecided: list[Stroke] = []  # kept from the slot by `unless`, oldest first
         self.waiting: Stroke | None = None
         self.activation: Activation | None = None
         self.repeat_at: int | None = None
@@ -53,7 +55,7 @@ class Action:
         self.spec = spec
 
     def press(self, gesture: Gesture) -> bool:
-        """One of its bindings goes down. Gives whether that puts a new stroke in the slot."""
+        """One of its bindings goes down. Gives whether that leaves a new stroke to wait."""
         if self.held is not None:
             self.held.gestures.append(gesture)
             return False
@@ -62,15 +64,48 @@ class Action:
         if gesture.stale or not self.timer.rate:
             self._output.missed(self.name, self.held, "stale" if gesture.stale else "paused")
             return False
-        if self.held.rule.again == "ends" and self.activation is not None:
-            self.end("toggled")
-            return False
         if self.held.rule.again == "repeats":
             self.repeat_at = now + (self.spec.repeat_delay_ticks or 1)
+        if self.spec.unless:
+            self.undecided.append(self.held)
+            return True
+        return self._enter_slot(self.held)
+
+    def decide(self, wanted_until: Callable[[Stroke], float]) -> float:
+        """Pass on the strokes that no sequence can use any more. Gives when to ask again.
+
+        Those that are freed together keep their spacing, or the last would replace the rest.
+        """
+        now, again_at, delay = self._clock.now, math.inf, 0
+        for stroke in tuple(self.undecided):
+            if stroke.free_at is None and (until := wanted_until(stroke)) > now:
+                again_at = min(again_at, until)
+                continue
+            free_at = stroke.free_at
+            if free_at is None:
+                stroke.free(free_at := max(now, stroke.made_at + delay))
+            delay = free_at - stroke.made_at
+            if free_at > now:
+                again_at = min(again_at, free_at)
+            else:
+                self.undecided.remove(stroke)
+                self._enter_slot(stroke)
+        return again_at
+
+    def _enter_slot(self, stroke: Stroke) -> bool:
+        if stroke.rule.again == "ends" and self.activation is not None:
+            self.end("toggled")
+            if self._output.witness is not None:
+                self._output.witness.on_toggled_off(stroke)
+            return False
         if self.waiting is not None:
-            self.miss("replaced")
-        self.waiting = self.held
+            self.miss(self.waiting, "replaced")
+        self.waiting = stroke
         return True
+
+    def pending(self) -> list[Stroke]:
+        """The strokes that have yet to begin or be missed."""
+        return [self.waiting, *self.undecided] if self.waiting else self.undecided.copy()
 
     def release(self, gesture: Gesture) -> None:
         if self.held is not None and gesture in self.held.gestures:
@@ -80,7 +115,8 @@ class Action:
 
     def repeat_if_due(self) -> None:
         now = self._clock.now
-        if self.held and self.repeat_at is not None and self.repeat_at <= now and not self.waiting:
+        is_due = self.repeat_at is not None and self.repeat_at <= now
+        if self.held and is_due and not (self.waiting or self.undecided):
             self.held = self.waiting = self.held.renew(now)
             self.repeat_at = now + (self.spec.repeat_interval_ticks or 1)
 
@@ -111,18 +147,25 @@ class Action:
         if self.spec.resume and activation is not None and activation.stroke is held:
             self.held = self.waiting = activation.stroke.renew(self._clock.now)
 
-    def miss(self, reason: str, by: str | None = None) -> None:
-        if self.waiting is not None:
-            self._output.missed(self.name, self.waiting, reason, by)
+    def miss(self, stroke: Stroke, reason: str, by: str | None = None) -> None:
+        self._output.missed(self.name, stroke, reason, by)
+        if stroke is self.waiting:
             self.waiting = None
+        else:
+            self.undecided.remove(stroke)
+
+    def miss_all(self, reason: str) -> None:
+        for stroke in self.pending():
+            self.miss(stroke, reason)
 
     def lose(self, gesture: Gesture, by: str) -> None:
         """Another action has consumed this gesture."""
-        activation, waiting = self.activation, self.waiting
+        activation = self.activation
         if activation and activation.triggered_at is None and activation.stroke.origin is gesture:
             self.abort("consumed", by)
-        if waiting is not None and waiting.origin is gesture:
-            self.miss("consumed", by)
+        for stroke in self.pending():
+            if stroke.origin is gesture:
+                self.miss(stroke, "consumed", by)
         if self.held is not None and self.held.origin is gesture:
             self.repeat_at = None
 
@@ -137,8 +180,8 @@ class Action:
             runs_on = activation.triggered_at is not None and self.spec.duration != "held"
             if not runs_on:
                 self.abort(reason)
-        if is_concerned(self.waiting):
-            self.miss(reason)
+        for stroke in filter(is_concerned, self.pending()):
+            self.miss(stroke, reason)
         if is_concerned(self.held):
             self.held = self.repeat_at = None
 
@@ -151,7 +194,7 @@ class Action:
             and activation.stroke.released_at is not None
         ):
             self.abort("paused")
-        self.miss("paused")
+        self.miss_all("paused")
         self.repeat_at = None
 
     def close(self, reason: str) -> None:
@@ -167,6 +210,8 @@ class Action:
                 moments.append(self.cooled_at())
             if waiting.dies_at is not None:
                 moments.append(waiting.dies_at)
+        if self.undecided:
+            moments += [each.dies_at for each in self.undecided if each.dies_at is not None]
         if activation is not None:
             if (stops_at := activation.stops_at()) is not None:
                 moments.append(stops_at)

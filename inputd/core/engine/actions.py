@@ -2,7 +2,7 @@
 
 import math
 from bisect import insort
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from inputd.core.config.model import Config
 from inputd.core.engine.action import Action, Shared
@@ -76,7 +76,7 @@ class Actions:
         """Those that are engaged or held, in visiting order."""
         actions = self.by_name.values()
         return self._in_order(
-            [each for each in actions if each.held or each.waiting or each.activation]
+            [each for each in actions if each.held or each.activation or each.pending()]
         )
 
     def retime(self) -> None:
@@ -135,35 +135,30 @@ class Actions:
 
     def drop_excluded(self) -> None:
         """Miss the strokes whose press has become part of a sequence in their `unless`."""
-        for action, stroke in self._undecided():
-            winners = (name for press in stroke.origin.presses for name in press.part_of)
-            if by := next((name for name in winners if name in action.spec.unless), None):
-                action.lose(stroke.origin, by)
+        for action in self.engaged if self._rules.any_unless else ():
+            for stroke in tuple(action.undecided):
+                winners = (name for press in stroke.origin.presses for name in press.part_of)
+                if by := next((name for name in winners if name in action.spec.unless), None):
+                    action.lose(stroke.origin, by)
 
     def decide_unless(self, could_use: Callable[[str, Sequence[Press]], float]) -> int | None:
         """Free the strokes that no sequence can use any more. Gives when to ask again."""
         if not self._rules.any_unless:
             return None
-        self.drop_excluded()
-        again_at = math.inf
-        for action, stroke in self._undecided():
-            until = max(could_use(name, stroke.origin.presses) for name in action.spec.unless)
-            if until <= self._clock.now:
-                stroke.free(self._clock.now)
-            else:
-                again_at = min(again_at, until)
-        return None if again_at == math.inf else int(again_at)
 
-    def _undecided(self) -> Iterator[tuple[Action, Stroke]]:
-        for action in self.engaged if self._rules.any_unless else ():
-            if action.waiting is not None and action.waiting.free_at is None:
-                yield action, action.waiting
+        def wanted_until(stroke: Stroke) -> float:
+            return max(could_use(name, stroke.origin.presses) for name in stroke.spec.unless)
+
+        self.drop_excluded()
+        moments = [action.decide(wanted_until) for action in self.engaged if action.undecided]
+        again_at = min(moments, default=math.inf)
+        return None if again_at == math.inf else int(again_at)
 
     def _replace_older(self, group: str) -> None:
         for action in self.engaged:
             stroke = action.waiting
             if stroke and action.spec.group == group and stroke.yields_to_press(self._clock.tick):
-                action.miss("replaced")
+                action.miss(stroke, "replaced")
 
     # Stops
 
@@ -171,8 +166,9 @@ class Actions:
         for action in self.engaged:
             if action.activation is not None:
                 self._stop_if_over(action, action.activation)
-            if action.waiting is not None:
-                self._miss_if_dead(action, action.waiting)
+            if action.waiting is not None or action.undecided:
+                for stroke in action.pending():
+                    self._miss_if_dead(action, stroke)
 
     def _stop_if_over(self, action: Action, activation: Activation) -> None:
         now = self._clock.now
@@ -195,7 +191,7 @@ class Actions:
         if is_dead or stroke.falls_short(charge=0):
             untried = Obstacle("held" if stroke.awaits_release() else "released")
             reason, by, _ = stroke.obstacle or untried
-            action.miss(reason, by)
+            action.miss(stroke, reason, by)
 
     # Starts
 
@@ -203,7 +199,7 @@ class Actions:
         for action in self.engaged:
             if not action.timer.rate:
                 continue
-            if action.waiting is not None and action.waiting.may_begin():
+            if action.waiting is not None and not action.waiting.awaits_release():
                 self._try_to_begin(action, action.waiting)
             if action.activation is not None and action.activation.triggered_at is None:
                 self._try_to_trigger(action, action.activation)
@@ -216,7 +212,7 @@ class Actions:
         if stroke.obstacle is None:
             self._begin(action, stroke)
         elif stroke.obstacle is REJECTED:
-            action.miss(REJECTED.reason)
+            action.miss(stroke, REJECTED.reason)
 
     def _begin(self, action: Action, stroke: Stroke) -> None:
         if action.spec.after:
@@ -269,7 +265,7 @@ class Actions:
             moments += action.deadlines()
             if action.waiting is not None:
                 moments += self._obstacles.window_edges(action)
-            elif action.repeat_at is not None:
+            elif action.repeat_at is not None and not action.undecided:
                 moments.append(max(action.repeat_at, now + 1))
         first = NEVER
         for at in moments:
@@ -307,5 +303,8 @@ def _engaged(actions: Iterable[Action]) -> list[Action]:
     return [
         each
         for each in actions
-        if each.waiting or each.repeat_at or (each.activation and not each.activation.only_waits())
+        if each.waiting
+        or each.undecided
+        or each.repeat_at
+        or (each.activation and not each.activation.only_waits())
     ]

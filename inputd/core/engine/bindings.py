@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 from msgspec.structs import replace
 
-from inputd.core.config.model import FACING_FLAG, ActionSpec
+from inputd.core.config.model import FACING_FLAG
 from inputd.core.controls import ANY_BUTTON, is_pressable_button
 from inputd.core.engine.actions import Actions
-from inputd.core.engine.chords import Chords, Group, ended_by
+from inputd.core.engine.chords import Chords, Group
 from inputd.core.engine.clock import PlayerClock, earlier
 from inputd.core.engine.flags import Flags
 from inputd.core.engine.gestures import Arrival, Completion, Gesture, Press
@@ -34,7 +35,7 @@ class Bindings:
         self._clock = clock
         self._down: dict[tuple[str, str], Press] = {}  # by pad and control
         self._unread: list[Arrival] = []  # empty between ticks
-        self._chords = Chords()
+        self._chords = Chords(self._counts)
         self._decides_at: int | None = None  # when the first stroke that `unless` holds is free
         self._buttons: dict[str, set[str]] = {}  # those that hold `any_button` down, by pad
         self.configure(index)
@@ -43,11 +44,11 @@ class Bindings:
         """Bind just these actions from now on. Gestures that are down stay with their own."""
         self._index = index
         self._chords.configure(index)
-        self._sequences: Sequences | None = None
+        self._sequences = (
+            Sequences(index.motions, self._faces_right) if index.motions.entries else None
+        )
         if self._witness is not None:
-            self._sequences = self._witness.recogniser(index, self._faces_right)
-        elif index.motions.entries:
-            self._sequences = Sequences(index.motions, self._faces_right)
+            self._witness.on_bindings(index, self._faces_right)
         self._restart_sequences()
 
     def add(self, reading: Reading) -> None:
@@ -64,9 +65,8 @@ class Bindings:
             return
         arrivals, self._unread = self._unread, []
         found: Found = {}
-        if self._sequences is not None:
-            moves = [each for each in arrivals if each.pressed or each.reading.released]
-            found = self._sequences.follow(moves, self._clock.now) if moves else {}
+        if self._sequences is not None or self._witness is not None:
+            found = self._follow([a for a in arrivals if a.pressed or a.reading.released])
         for arrival in arrivals:
             if self._down:
                 self._note_peaks(arrival.reading)
@@ -95,6 +95,8 @@ class Bindings:
         """A held control can start or stop charging with no input, as when the player turns."""
         if self._sequences is not None:
             self._sequences.note_charges(self._clock.now)
+        if self._witness is not None:
+            self._witness.on_turned_round()
 
     def require_fresh_presses(self) -> None:
         """Let no control that is now down be part of a new chord."""
@@ -142,27 +144,41 @@ class Bindings:
             if press is not None and strength > press.peak:
                 press.peak = strength
 
+    def _follow(self, moves: Sequence[Arrival]) -> Found:
+        found = self._sequences.follow(moves, self._clock.now) if self._sequences and moves else {}
+        if self._witness is not None and moves:
+            self._witness.on_arrivals(moves, found)
+        return found
+
     def _apply(self, arrival: Arrival, found: Found) -> None:
         lifted = arrival.move(self._down)
         if lifted:
             self._stop_waiting(lifted)
-        if found and (turned := self._kept(found, Cue("turn", arrival))):
+        if found and (turned := self._kept(found.get(Cue("turn", arrival), ()))):
             self._hold_down(self._winning(turned, arrival.reading))
         for press in arrival.pressed:
             if found:
-                press.completions = self._kept(found, Cue("press", arrival, press))
+                press.completions = found.get(Cue("press", arrival, press), ())
             self._pass_on(self._chords.press(press))
         # After the presses, so that going from one binding of an action to another is one stroke.
         if lifted:
             self._release(lifted)
         for press in lifted if found else ():
-            if let_go := self._kept(found, Cue("release", arrival, press)):
+            # The recogniser ran ahead, and could not know of a press that has won since.
+            ended = () if press.has_completed else found.get(Cue("release", arrival, press), ())
+            if let_go := self._kept(ended):
                 tap = self._winning(let_go, arrival.reading)
                 self._hand_over(tap)
                 self._actions.release(tap)
 
-    def _kept(self, found: Found, cue: Cue) -> list[Completion]:
-        return [each for each in found.get(cue, ()) if not self._falls_through(each.action)]
+    def _kept(self, completions: Sequence[Completion]) -> list[Completion]:
+        self._tell_fallen(completions)
+        return list(filter(self._counts, completions))
+
+    def _tell_fallen(self, completions: Iterable[Completion]) -> None:
+        if self._witness is not None:
+            for completion in filterfalse(self._counts, completions):
+                self._witness.on_fell_through(completion)
 
     def _stop_waiting(self, lifted: Iterable[Press]) -> None:
         for press in lifted:
@@ -172,7 +188,11 @@ class Bindings:
     def _pass_on(self, group: Group) -> None:
         if not group:
             return
-        if group[-1].completions and (completions := ended_by(group)):
+        if self._witness is not None:
+            self._tell_fallen(each for press in group for each in press.completions)
+        if group[-1].completions and (completions := self._chords.ended_by(group)):
+            for press in group:
+                press.has_completed = True
             self._hold_down(self._winning(completions, group[-1]))
         elif actions := self._index.actions.get(frozenset([press.control for press in group])):
             self._hold_down(Gesture(actions, group, group[-1]))
@@ -204,9 +224,11 @@ class Bindings:
                     member.gestures.remove(gesture)
                 self._actions.release(gesture)
 
-    def _falls_through(self, action: ActionSpec) -> bool:
+    def _counts(self, completion: Completion) -> bool:
+        """Whether it does not fall through. That is asked only as its press is passed on."""
+        action = completion.action
         assert action.sequence is not None
-        return action.sequence.fall_through and not self._flags.hold(action.requires)
+        return not action.sequence.fall_through or self._flags.hold(action.requires)
 
     def _could_use(self, action: str, presses: Sequence[Press]) -> float:
         """Up to which moment one of these presses could become part of that action's sequence."""
@@ -226,3 +248,5 @@ class Bindings:
     def _restart_sequences(self) -> None:
         if self._sequences is not None:
             self._sequences.restart(self._down.values(), self._clock.now)
+        if self._witness is not None:
+            self._witness.on_restart(list(self._down.values()))

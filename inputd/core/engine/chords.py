@@ -1,6 +1,6 @@
 """Holds a press back until it is known which chord, if any, it is part of."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from inputd.core.config.model import Chord
 from inputd.core.engine.gestures import Completion, Press
@@ -11,7 +11,8 @@ Group = Sequence[Press]
 
 
 class Chords:
-    def __init__(self) -> None:
+    def __init__(self, counts: Callable[[Completion], bool]) -> None:
+        self._counts = counts
         self.held_back: list[Press] = []  # oldest first
         self._down: list[Press] = []
         self._bound: Collection[Chord] = ()
@@ -59,14 +60,14 @@ class Chords:
             if chord <= newest.keys():
                 group = sorted((newest[control] for control in chord), key=self._down.index)
                 is_open = any(each in self.held_back for each in group) and not _partly_fired(group)
-                if is_open and (chord in self._bound or ended_by(group)):
+                if is_open and (chord in self._bound or self.ended_by(group)):
                     return group
         return ()
 
-
-def ended_by(group: Group) -> list[Completion]:
-    """The sequences whose last step is just these presses."""
-    return [each for each in group[-1].completions if each.mark.presses == tuple(group)]
+    def ended_by(self, group: Group) -> list[Completion]:
+        """The sequences that count as things stand now, and whose last step is just these."""
+        ended = (each for each in group[-1].completions if each.mark.presses == tuple(group))
+        return list(filter(self._counts, ended))
 
 
 def _partly_fired(group: Group) -> bool:

@@ -13,7 +13,8 @@ class Press:
     """One control of one pad, from going down to going up."""
 
     __slots__ = (
-        *("at", "completions", "control", "gestures", "pad", "part_of", "peak", "stale", "time_ns"),
+        *("at", "completions", "control", "gestures", "has_completed", "pad", "part_of", "peak"),
+        *("stale", "time_ns"),
     )
 
     def __init__(self, reading: Reading, control: str, at: int) -> None:
@@ -24,6 +25,7 @@ class Press:
         self.at = at
         self.peak = reading.values[control]
         self.completions: Sequence[Completion] = ()  # the sequences that end with it
+        self.has_completed = False  # one of those has won, so that its release is no step
         self.part_of: tuple[str, ...] = ()  # the actions whose sequence has won with it as a step
         self.gestures: list[Gesture] = []  # those that it is holding down
 

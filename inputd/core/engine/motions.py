@@ -21,11 +21,9 @@ class Strictness(NamedTuple):
 
 
 class Motions:
-    """Motions go by number. `stretch` widens every window, to find what nearly completed."""
+    """Motions go by number."""
 
-    def __init__(
-        self, actions: Iterable[ActionSpec], axis: AxisSpec, chord_ticks: int, stretch: int = 1
-    ) -> None:
+    def __init__(self, actions: Iterable[ActionSpec], axis: AxisSpec, chord_ticks: int) -> None:
         self.axis = AxisReader(axis)
         self.chord_ticks = chord_ticks
         self.entries: list[MotionEntry] = []
@@ -37,7 +35,7 @@ class Motions:
         for action in actions:
             if (sequence := action.sequence) is not None:
                 for steps in sequence.motions:
-                    self._add(MotionEntry(action, steps, sequence.window_ticks * stretch))
+                    self._add(MotionEntry(action, steps, sequence.window_ticks))
 
     def _add(self, entry: MotionEntry) -> None:
         number = len(self.entries)

@@ -107,7 +107,7 @@ class Obstacles:
         return (
             twin is not None
             and twin.origin is stroke.origin
-            and twin.may_begin()
+            and not twin.awaits_release()
             and follower.spec.consume
             and follower.spec.priority == action.spec.priority
             and follower.rank > action.rank

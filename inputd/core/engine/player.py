@@ -249,7 +249,7 @@ class Player:
     def _clear(self) -> None:
         self._bindings.flush()
         for action in self._actions.engaged:
-            action.miss("cleared")
+            action.miss_all("cleared")
 
     def _capture(self, on: bool) -> None:
         self._captured = on

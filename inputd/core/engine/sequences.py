@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from inputd.core.config.model import Direction
 from inputd.core.engine.gestures import Arrival, Completion, Mark, Press
 from inputd.core.engine.motions import Motions
-from inputd.core.engine.steps import STEP_RULES, Cue, Hands, MotionProgress, Place
+from inputd.core.engine.steps import EXACT, STEP_RULES, Cue, Hands, MotionProgress, Place, Timing
 
 _CENTRE = Direction(0, 0)
 
@@ -18,7 +18,10 @@ _Advance = tuple[Place, Mark]
 class Sequences:
     """It only watches, and changes no press: any number may follow the same input."""
 
-    def __init__(self, motions: Motions, faces_right: Callable[[], bool]) -> None:
+    def __init__(
+        self, motions: Motions, faces_right: Callable[[], bool], timing: Timing = EXACT
+    ) -> None:
+        self._timing = timing
         self._motions = motions
         self._faces_right = faces_right
         self.restart((), 0)
@@ -44,8 +47,7 @@ class Sequences:
         """Go through the reports of one tick. Gives what each input of theirs completes."""
         found: Found = {}
         ways = self.ways_after(arrivals)
-        aim = next((way for way in reversed(ways) if way not in (_CENTRE, self._way)), _CENTRE)
-        aim = aim if not ways or ways[-1] == _CENTRE else ways[-1]
+        aim = self._aim(arrivals, ways)
         buttons: list[Cue] = []
         for arrival, way in zip(arrivals, ways, strict=True):
             cues = self._move_buttons(arrival)
@@ -75,6 +77,16 @@ class Sequences:
             if any(p.control in awaited and self._will_be_released(p) for p in presses):
                 return math.inf
         return latest
+
+    def _aim(self, arrivals: Sequence[Arrival], ways: Sequence[Direction]) -> Direction:
+        """The way that counts for a tick's buttons. Letting go of it on that tick loses nothing."""
+        if ways and ways[-1] != _CENTRE:
+            return ways[-1]
+        sides, aim = self._motions.axis.sides, self._way
+        for arrival, way in zip(arrivals, ways, strict=True):
+            if way != _CENTRE and any(press.control in sides for press in arrival.pressed):
+                aim = way
+        return aim
 
     def _turn(self, arrival: Arrival, hands: Hands, found: Found) -> set[int]:
         """Gives the motions that this report's direction has brought to their last step."""
@@ -116,12 +128,19 @@ class Sequences:
         return advances
 
     def _commit(self, advances: list[_Advance], cue: Cue, now: int, found: Found) -> None:
+        endings = []
         for place, mark in advances:
-            self._progress[place.motion].reached[place.step] = mark
+            if place.is_last:
+                endings.append((place, mark))
+            else:
+                self._progress[place.motion].reached[place.step] = mark
         # In the order of visiting, whichever name of a way each answered to.
-        for place, mark in sorted((a for a in advances if a[0].is_last), key=lambda a: a[0].motion):
+        for place, mark in sorted(endings, key=lambda each: each[0].motion):
             action, steps, _ = self._motions.entries[place.motion]
-            found.setdefault(cue, []).append(Completion(action, steps, mark))
+            completion = Completion(action, steps, mark)
+            if not self._timing.completes(completion, cue):
+                continue
+            found.setdefault(cue, []).append(completion)
             for number in self._motions.of_action[action.name]:
                 # This press may yet be the first of a chord that ends the same action.
                 last = len(self._motions.entries[number].steps) - 1
@@ -148,12 +167,16 @@ class Sequences:
 
     def _move_buttons(self, arrival: Arrival) -> list[Cue]:
         lifted = arrival.move(self._down)
-        cues = [Cue("release", arrival, press) for press in lifted if press not in self._void]
+        cues = [Cue("release", arrival, press) for press in lifted if self._may_step(press)]
         self._void.difference_update(lifted)
         return cues + [Cue("press", arrival, press) for press in arrival.pressed]
 
     def _will_be_released(self, press: Press) -> bool:
-        return self._down.get((press.pad, press.control)) is press and press not in self._void
+        return self._down.get((press.pad, press.control)) is press and self._may_step(press)
+
+    def _may_step(self, press: Press) -> bool:
+        """Whether its release is one that a sequence may use."""
+        return not press.has_completed and press not in self._void
 
     def ways_after(self, arrivals: Iterable[Arrival]) -> list[Direction]:
         """Where the player will point after each of these, which it has yet to follow."""
@@ -183,6 +206,7 @@ class Sequences:
             from_centre=before == _CENTRE,
             sides=(*names(way), *names(Direction(way.x, 0)), Direction(0, way.y)),
             aim=names(aim),
+            timing=self._timing,
         )
 
     def _names(self, way: Direction) -> tuple[Direction, Direction]:

@@ -32,7 +32,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, field
 
 from inputd.core.config.model import Choice, Direction, StepKind
-from inputd.core.engine.gestures import Arrival, Mark, Press
+from inputd.core.engine.gestures import Arrival, Completion, Mark, Press
 
 CueKind = Literal["turn", "press", "release"]
 
@@ -55,6 +55,7 @@ class Hands(NamedTuple):
     from_centre: bool
     sides: Collection[Direction]  # the way pointed, and both sides of a diagonal
     aim: Collection[Direction]  # the way that counts for the buttons of this tick
+    timing: "Timing"
 
 
 class MotionProgress(Struct):
@@ -95,12 +96,31 @@ class Place(NamedTuple):
         """This step as done now, if the one before allows that."""
         if self.step == 0:
             return Mark(hands.now, tuple(presses))
-        before = progress.reached.get(self.step - 1)
-        if before is None or hands.now - before.at > self.window_ticks:
-            return None
         if self.repeats and not hands.from_centre:
             return None
-        return Mark(hands.now, tuple(presses), before)
+        before = hands.timing.before(self, progress, hands.now)
+        return before and Mark(hands.now, tuple(presses), before)
+
+
+class Timing:
+    """What counts as in time. The rules are these, and whoever seeks near misses may bend them."""
+
+    def before(self, place: Place, progress: MotionProgress, now: int) -> Mark | None:
+        """The match of the step before, if this step may follow it now."""
+        before = progress.reached.get(place.step - 1)
+        return before if before and now - before.at <= place.window_ticks else None
+
+    def charged(self, place: Place, start: Mark, now: int) -> Mark | None:
+        """The step as done now, if it has been held for long enough since this start."""
+        is_full = now - start.at >= place.choice.hold_ticks
+        return Mark(now, start.presses, start.before) if is_full else None
+
+    def completes(self, completion: Completion, cue: Cue) -> bool:
+        """Whether this ending counts. If not, its motion goes on as if it had not come."""
+        return True
+
+
+EXACT = Timing()
 
 
 def _point(place: Place, progress: MotionProgress, _: Press | None, hands: Hands) -> Mark | None:
@@ -138,8 +158,8 @@ def _release(
 def _hold(place: Place, progress: MotionProgress, _: Press | None, hands: Hands) -> Mark | None:
     choice, key = place.choice, (place.step, place.choice)
     start = progress.charges.get(key)
-    if start is not None and hands.now - start.at >= choice.hold_ticks:
-        progress.reached[place.step] = Mark(hands.now, start.presses, start.before)
+    if start is not None and (charged := hands.timing.charged(place, start, hands.now)):
+        progress.reached[place.step] = charged
     is_pointed = choice.direction is None or choice.direction in hands.sides
     if not is_pointed or not hands.down.keys() >= choice.controls:
         progress.held.discard(key)

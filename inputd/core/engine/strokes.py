@@ -60,8 +60,8 @@ class Stroke:
         self.released_at, self.released_parts = now, self.timer.parts()
         self.dies_at = self._dies_at()
 
-    def free(self, now: int) -> None:
-        self.free_at = now
+    def free(self, at: int) -> None:
+        self.free_at = at
         self.dies_at = self._dies_at()
 
     def renew(self, now: int) -> "Stroke":
@@ -75,9 +75,6 @@ class Stroke:
         if len(self.gestures) == 1 and not self._peak:
             return self.gestures[0].peak()
         return max(self._peak, *map(Gesture.peak, self.gestures))
-
-    def may_begin(self) -> bool:
-        return self.free_at is not None and not self.awaits_release()
 
     def awaits_release(self) -> bool:
         return self.rule.begins == "release" and self.released_at is None

@@ -107,7 +107,8 @@ class Matcher:
             return is_entered and self.may_start(step, i)
         if event.kind != choice.kind or event.control not in choice.buttons:
             return False
-        if choice.way and event.way != WAYS[choice.way]:
+        aim = event.way_before if event.way == CENTRE else event.way
+        if choice.way and aim != WAYS[choice.way]:
             return False
         if len(choice.buttons) == 1:
             return self.may_start(step, i)

@@ -2,7 +2,7 @@
 
 from inputd.core.config import parse_config
 from inputd.core.engine import Player
-from inputd.core.engine.sequences import Sequences
+from inputd.core.engine.witness import Witness
 from inputd.core.runner import replay
 from inputd.io.sources.script.parse import parse_script
 from inputd_protocol.commands import Capture, Flag, Listen
@@ -19,16 +19,13 @@ CONFIG = parse_config(
 )
 
 
-class Notes:
+class Notes(Witness):
     def __init__(self):
         self.withheld, self.gestures, self.edges, self.players = [], [], [], []
 
     def summon(self, scene):
         self.players.append(scene.player)
         return self
-
-    def recogniser(self, index, faces_right):
-        return Sequences(index.motions, faces_right)
 
     def on_withheld(self, reading, controls, reason):
         self.withheld += [(control, reason) for control in controls]
@@ -38,9 +35,6 @@ class Notes:
 
     def on_edge(self, edge, stroke):
         self.edges.append((edge, stroke))
-
-    def on_step(self):
-        pass
 
 
 def test_a_witness_changes_no_line_and_is_told_each_edge_with_a_gesture_that_it_saw(monkeypatch):

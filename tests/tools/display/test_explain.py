@@ -51,6 +51,28 @@ def late(action, step, ticks):
     return {"action": action, "reason": "late", "step": step, "late_ticks": ticks}
 
 
+@pytest.mark.parametrize(("held", "short"), [(42, None), (41, 1), (38, 4), (27, 15), (26, None)])
+def test_a_charge_that_is_short_by_up_to_the_window_is_named(held, short):
+    config = 'actions.punch = "west"\nactions.boom.sequence = ["left 42t", "right", "west"]'
+    script = f"0 tap dpad_left {held}t; {held}t press dpad_right; {held + 3}t tap west"
+    (press,) = told(config, script)
+    assert press["triggered"] == ["boom" if held == 42 else "punch"]
+    why = {"action": "boom", "reason": "short", "step": "left 42t", "short_ticks": short}
+    assert press["why_not"] == ([why] if short else [])
+    if short:
+        assert f'the charge "left 42t" was {short}t short, at {held}t' in rows(config, script)[1]
+
+
+def test_a_toggle_that_unless_held_is_turned_off_by_its_own_press():
+    config = """
+    actions.crouch = { bind = "west", trigger = "toggle", unless = "roll" }
+    actions.roll.sequence = ["west", "west"]
+    actions.jump = "south"
+    """
+    presses = explained(config, "0 tap west; 50t tap west; 55t tap south").presses()
+    assert [telling.outcome(press) for press in presses] == ["crouch", "crouch off", "jump"]
+
+
 def test_a_slow_quarter_circle_is_a_punch_that_names_the_late_step():
     (press,) = told(MOVES, quarter_circle(2, 13, 2))
     assert json.dumps(press) == (

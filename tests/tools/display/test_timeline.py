@@ -263,3 +263,10 @@ def test_progress_is_shown_only_once_a_run_is_long(stream, pace_s, said):
         assert len(list(progress.through(events(), doing))) == 401
     progress.close()
     assert stream.getvalue() == said
+
+
+def test_the_lane_of_a_late_dash_has_both_of_its_taps():
+    script = "0 tap dpad_right; 18t tap dpad_right; 50t tap dpad_up"
+    data = drawn('actions.dash.sequence = ["right", "right"]', script)
+    assert bars(data, "dpad_right") == ["0 3 steering", "18 21 nothing"]
+    assert "dpad_up" not in [lane["name"] for lane in data["lanes"]]

@@ -7,13 +7,12 @@ from itertools import chain
 from inputd.core.config import Config, parse_config
 from inputd.core.config.bindings import names_of_press
 from inputd.core.config.model import Direction
-from inputd.core.config.sequences import format_step
 from inputd.core.controls import ANY_BUTTON, STICK_AXES, STICK_DIRECTIONS, is_pressable_button
 from inputd.core.engine import Scene
 from inputd.core.engine.action import Action
 from inputd.core.engine.gestures import Arrival, Completion, Gesture, Press
 from inputd.core.engine.index import BindingIndex
-from inputd.core.engine.sequences import Found, Sequences
+from inputd.core.engine.sequences import Found
 from inputd.core.engine.strokes import Obstacle, Stroke
 from inputd.core.events import Event, Reading, Reconfigure
 from inputd.core.pipeline import ParsedReconfigure
@@ -67,32 +66,54 @@ class Chronicler:
         self._facts = run.players[scene.player] = PlayerFacts()
         self._physical: dict[Press, PhysicalPress] = {}
         self._down: dict[tuple[str, str], Press] = {}
-        self._last_gesture: Gesture | None = None
         self._waits: dict[Stroke, tuple[int, Obstacle]] = {}  # since which tick, and for what
         self._open: dict[Stroke, StrokeFacts] = {}
         self._cooling: dict[Action, StrokeFacts] = {}
 
     # What the engine calls
 
-    def recogniser(self, index: BindingIndex, faces_right: Callable[[], bool]) -> Sequences:
+    def on_bindings(self, index: BindingIndex, faces_right: Callable[[], bool]) -> None:
         motions = index.motions
         steps = (step for entry in motions.entries for step in entry.steps)
         in_steps = (choice.controls for step in steps for choice in step)
         self._bound = frozenset(chain(*index.actions, *in_steps))
         self._pointing = _STICKS.union(motions.axis.sides if motions.entries else ())
+        self._nearly = Nearly(motions, faces_right, self._scene.clock)
         self._note_flags()
-        return _Overseen(index, faces_right, self._scene, self)
+
+    def on_restart(self, down: Sequence[Press]) -> None:
+        self._nearly.restart(down)
+        for key in [key for key, press in self._down.items() if press not in down]:
+            self._note_release(self._down.pop(key))
+        self._note_way(self._nearly.pointer.way)
+
+    def on_turned_round(self) -> None:
+        self._nearly.note_charges()
+
+    def on_arrivals(self, arrivals: Sequence[Arrival], found: Found) -> None:
+        for arrival, way in zip(arrivals, self._nearly.pointer.ways_after(arrivals), strict=True):
+            self._note_arrival(arrival, way)
+        for completion, why_not in self._nearly.follow(arrivals, found):
+            self._note_near(completion, why_not)
+
+    def on_fell_through(self, completion: Completion) -> None:
+        action, tick = completion.action, self._scene.clock.tick
+        unmet = self._scene.flags.first_unmet(action.requires)
+        self._note_near(completion, WhyNot(action.name, "requires", tick, unmet=unmet))
 
     def on_withheld(self, reading: Reading, controls: Iterable[str], reason: str) -> None:
         for press in self._add_presses(reading, list(controls), reason).values():
             press.released_tick = press.tick  # its release is withheld too
 
     def on_gesture(self, gesture: Gesture) -> None:
-        self._last_gesture = gesture
         for name in gesture.actions:
             if self._scene.actions.by_name[name].held is not None:
                 for press in self._behind(gesture, name):
                     press.already_down.append(name)
+
+    def on_toggled_off(self, stroke: Stroke) -> None:
+        for press in self._behind(stroke.origin, stroke.spec.name):
+            press.toggled_off.append(stroke.spec.name)
 
     def on_edge(self, edge: Edge, stroke: Stroke) -> None:
         attempt = self._open.get(stroke) or self._add_attempt(edge, stroke)
@@ -115,26 +136,19 @@ class Chronicler:
                 del self._cooling[action]
         self._note_flags()
 
-    # What the recogniser calls
+    # Filing
 
-    def note_arrival(self, arrival: Arrival, way: Direction) -> None:
+    def _note_arrival(self, arrival: Arrival, way: Direction) -> None:
         by_control = self._add_presses(arrival.reading, arrival.reading.pressed)
         self._physical |= {press: by_control[press.control] for press in arrival.pressed}
         for press in arrival.move(self._down):
             self._note_release(press)
         self._note_way(way)
 
-    def note_restart(self, down: Sequence[Press], way: Direction) -> None:
-        for key in [key for key, press in self._down.items() if press not in down]:
-            self._note_release(self._down.pop(key))
-        self._note_way(way)
-
-    def note_near(self, completion: Completion, why_not: WhyNot) -> None:
+    def _note_near(self, completion: Completion, why_not: WhyNot) -> None:
         for press in self._presses_of(completion.mark.presses, [completion]):
             if all(each.action != why_not.action for each in press.near):
                 press.near.append(why_not)
-
-    # Filing
 
     def _add_presses(
         self, reading: Reading, controls: Sequence[str], aside: str | None = None
@@ -205,9 +219,6 @@ class Chronicler:
         if last.reason == "requires":
             at_last_try = stroke.obstacle.unmet if stroke.obstacle else None
             attempt.unmet = at_last_try or self._scene.flags.first_unmet(stroke.spec.requires)
-        if last.reason == "toggled" and self._last_gesture is not None:
-            for press in self._behind(self._last_gesture, last.action):
-                press.toggled_off.append(last.action)
         if attempt.trigger and stroke.spec.cooldown_ticks:
             self._cooling[self._scene.actions.by_name[last.action]] = attempt
 
@@ -237,54 +248,3 @@ class Chronicler:
                 changes.append((clock.tick, state))
             if state == "lingers" and (tick := clock.next_tick(flags.lingers_until[name])):
                 changes.append((tick + clock.paused, "off"))
-
-
-class _Overseen(Sequences):
-    """The engine's recogniser, which shows all that it is shown to a lenient one."""
-
-    def __init__(
-        self, index: BindingIndex, faces_right: Callable[[], bool], scene: Scene, to: Chronicler
-    ) -> None:
-        self._is_within = True  # the recogniser also calls itself, as the lenient one will
-        super().__init__(index.motions, faces_right)
-        self._is_within = False
-        self._nearly = Nearly(index.motions, faces_right, scene.clock)
-        self._scene = scene
-        self._chronicler = to
-
-    def restart(self, down: Iterable[Press], now: int) -> None:
-        down = list(down)
-        was_within, self._is_within = self._is_within, True
-        super().restart(down, now)
-        self._is_within = was_within
-        if not was_within:
-            self._nearly.restart(down, now)
-            self._chronicler.note_restart(down, self.way)
-
-    def note_charges(self, now: int) -> None:
-        super().note_charges(now)
-        if not self._is_within:
-            self._nearly.note_charges(now)
-
-    def follow(self, arrivals: Sequence[Arrival], now: int) -> Found:
-        for arrival, way in zip(arrivals, self.ways_after(arrivals), strict=True):
-            self._chronicler.note_arrival(arrival, way)
-        self._is_within = True
-        found = super().follow(arrivals, now)
-        self._is_within = False
-        for completion in chain.from_iterable(found.values()):
-            self._note_if_fell_through(completion)
-        for completion, (step, late_ticks, tick) in self._nearly.beside(arrivals, now, found):
-            name, written = completion.action.name, format_step(completion.steps[step])
-            why_not = WhyNot(name, "late", tick, step=written, late_ticks=late_ticks)
-            self._chronicler.note_near(completion, why_not)
-        return found
-
-    def _note_if_fell_through(self, completion: Completion) -> None:
-        action = completion.action
-        assert action.sequence is not None
-        if action.sequence.fall_through and (
-            unmet := self._scene.flags.first_unmet(action.requires)
-        ):
-            why_not = WhyNot(action.name, "requires", self._scene.clock.tick, unmet=unmet)
-            self._chronicler.note_near(completion, why_not)

@@ -9,7 +9,7 @@ from inputd.core.engine.strokes import Obstacle
 from inputd_protocol.lines import Edge, EdgeKind, Notice
 
 FlagState = Literal["on", "lingers", "off"]
-# `nearly`: it triggered something, but a sequence that it ended was late or fell through.
+# `nearly`: it triggered something, but a sequence that it ended was late, short or fell through.
 Fate = Literal["nothing", "nearly", "worked"]
 
 # These follow from sharing a button, as a tap and a hold or the hits of a combo do.
@@ -22,8 +22,9 @@ class WhyNot(NamedTuple):
     tick: int
     by: str | None = None
     unmet: Condition | None = None  # for `requires`
-    step: str | None = None  # for `late`
+    step: str | None = None  # for `late` and `short`
     late_ticks: int | None = None
+    short_ticks: int | None = None
 
 
 @dataclass(slots=True, eq=False)

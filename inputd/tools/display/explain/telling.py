@@ -35,6 +35,7 @@ def _why_not_object(why: WhyNot) -> dict[str, Any]:
         "flag": why.unmet and as_written(why.unmet),
         "step": why.step,
         "late_ticks": why.late_ticks,
+        "short_ticks": why.short_ticks,
     }
     return {key: value for key, value in fields.items() if value is not None}
 
@@ -85,6 +86,8 @@ def label(why: WhyNot) -> str:
     """A few words, for beside a bar."""
     if why.reason == "late":
         return f"{why.step} {why.late_ticks}t late"
+    if why.reason == "short":
+        return f"charge {why.short_ticks}t short"
     if why.unmet:
         return f"needs {as_written(why.unmet)}"
     return " by ".join(filter(None, (why.reason, why.by)))
@@ -97,6 +100,8 @@ def as_written(condition: Condition) -> str:
 def _because(why: WhyNot) -> str:
     if why.reason == "late":
         return f'the step "{why.step}" came {why.late_ticks}t late, at {why.tick}t'
+    if why.reason == "short":
+        return f'the charge "{why.step}" was {why.short_ticks}t short, at {why.tick}t'
     return f"{_cause(why.reason, why.by, why.unmet)} (at {why.tick}t)"
 
 

@@ -109,15 +109,22 @@ class _Lanes:
 
     def _add_press(self, press: PhysicalPress) -> None:
         own = [self._ids[press]]
-        until_tick = self._end_tick if press.released_tick is None else press.released_tick
-        bar = _Bar(press.tick, until_tick, press.fate, "", own)
+        bar = _Bar(press.tick, self._released_tick(press), press.fate, "", own)
         self.bars[_LaneKey(press.player, "control", press.control)].append(bar)
         for why in press.near:
             bar = _Bar(why.tick - (why.late_ticks or 0), why.tick, "late", _label(why), own)
             self.bars[_LaneKey(press.player, "action", why.action)].append(bar)
 
+    def _released_tick(self, press: PhysicalPress) -> int:
+        return self._end_tick if press.released_tick is None else press.released_tick
+
     def _add_player(self, player: int, facts: PlayerFacts) -> None:
         self.bars.setdefault(_LaneKey(player, "player"), [])
+        for press in facts.presses:
+            # Steering gets no lane, but a lane that left it out would misstate the input.
+            key = _LaneKey(player, "control", press.control)
+            if press not in self._ids and key in self.bars:
+                self.bars[key].append(_Bar(press.tick, self._released_tick(press), "steering"))
         for attempt in facts.attempts:
             self.bars[_LaneKey(player, "action", attempt.action)] += self._bars_of(attempt)
         ways = [*facts.ways, (self._end_tick, Direction(0, 0))]

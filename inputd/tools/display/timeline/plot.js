@@ -18,6 +18,7 @@ const STYLES = {
   worked: { colour: "worked", top: 6, height: 10 },
   nearly: { colour: "late", top: 6, height: 10 },
   nothing: { colour: "missed", top: 6, height: 10 },
+  steering: { colour: "held", top: 6, height: 10 },
   way: { colour: "held", top: 3, height: 16, label: "arrow" },
   off: { colour: "held", top: 17, height: 1, ink: "faint", label: "inside" },
   lingers: { colour: "cooldown", top: 4, height: 14, ink: "ink", label: "inside" },
