@@ -9,7 +9,7 @@ from pathlib import Path
 from stat import S_ISREG
 
 from inputd.core.config import Config
-from inputd.core.config.document import read_document
+from inputd.core.config.document import MistakesError, read_document
 from inputd.core.config.hints import hints
 from inputd.errors import InputError
 from inputd.io.files import MAX_CONFIG_BYTES, TextFile, load_config
@@ -73,7 +73,9 @@ class ConfigWatch:
         try:
             config = self._read()
         except InputError as error:
-            log.error("%s (the old config stays)", error)
+            more = len(error.mistakes) - 1 if isinstance(error, MistakesError) else 0
+            rest = f" (and {more} more, which `inputd check` lists)" if more else ""
+            log.error("%s%s (the old config stays)", error, rest)
         else:
             if self._look() != stamp:
                 self._stamp = None  # it was written to meanwhile, and will be read again

@@ -14,6 +14,7 @@ TWINS = """
     actions.first = {{ sequence = ["down", "west|north"], {} }}
     actions.second = {{ sequence = ["down", "west"], {} }}
 """
+PADS = 'actions.jump = "a"\n[pads.first]\n{}\n[pads.later]\n{}'
 
 
 @pytest.fixture(autouse=True)
@@ -81,6 +82,22 @@ def test_bad_config_exits_2_with_one_line():
         ('actions.a = []\nactions.b.sequence = ["up", "@a"]', '"b" can never win'),
         (TWINS.format('group = "g", requires = "on"', 'group = "g"'), "the loser stays buffered"),
         (TWINS.format('requires = "on"', 'requires = "!on"'), "the loser stays buffered"),
+        (
+            'actions.a = { sequence = ["down", "north"], group = "g" }\n'
+            'actions.b = { sequence = ["right", "north"], group = "g" }',
+            "the loser stays buffered",
+        ),
+        (TWINS.format("consume = true", "priority = 0"), '"second" can never win'),
+        ('actions.a.sequence = ["up", "x"]\nactions.b = "@a"', "a sequence and no bind"),
+        ('actions.a = "x+y"\nactions.b = "@a+east"', "is bound only to chords"),
+        ('actions.a = "x+y"\nactions.b.sequence = ["up", "b|release @a"]', "only to chords"),
+        ('actions.a = { sequence = ["up", "x"], fall_through = true }', "a sequence and requires"),
+        (
+            'actions.a = "x"\nactions.b = { extends = "a", sequence = ["up", "y"] }',
+            '"b" also gets a bind through extends',
+        ),
+        (PADS.format("seat = 1", 'name = "Pad"'), 'the rule "later" under [pads] is never used'),
+        (PADS.format('name = "*pad*"', 'name = "My Pad ?"\nserial = "1"'), "never used"),
     ],
 )
 def test_doubtful_setting_earns_one_hint(text, hint):
@@ -105,9 +122,18 @@ def test_actions_that_interrupt_each_other_and_jump_at_60_hz_earn_none():
         TWINS.format("priority = 0", "priority = 0"),
         TWINS.format('group = "g", requires = "on", consume = true', 'group = "g"'),
         TWINS.format('group = "g", context = "foot"', 'group = "g", context = "car"'),
+        TWINS.format('consume = true, duration = "60t"', "priority = 0"),
+        TWINS.format('consume = true, cooldown = "9t"', 'cooldown = "9t"'),
+        TWINS.format('consume = true, group = "g"', "priority = 0")
+        + 'actions.third = { bind = "b", group = "g" }',
+        'actions.jump = "key_space"',
+        'actions.a = "x"\nactions.b = { extends = "a", sequence = ["up", "y"], bind = [] }',
+        PADS.format('name = "Pad"', "seat = 1"),
+        PADS.format('name = "Pad ?"', 'name = "Pad *"'),
+        PADS.format("seat = 1", "keyboard = true"),
     ],
 )
-def test_back_button_and_twin_sequences_that_are_meant_earn_none(text):
+def test_settings_that_are_meant_earn_none(text):
     assert hints(text) == []
 
 

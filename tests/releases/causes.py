@@ -11,8 +11,10 @@ from click.testing import CliRunner
 
 from inputd.cli import main
 from inputd.core.config import Config
+from inputd.core.config.model import FACING_FLAG
 from inputd.core.controls import BUTTONS, KEYS
 from inputd.core.engine import Player
+from inputd.core.engine.axes import AxisReader
 from inputd.core.events import GameLost, Reading, Unplug
 from inputd_protocol.commands import Context, Flag, Listen, Rebind
 
@@ -89,50 +91,116 @@ def a_heard_press_had_company(difference):
     return False
 
 
+def _differing(difference):
+    """The lines of that tick that one version has and the other lacks. Ids may have shifted."""
+    old, new = ([e for e in side if e["tick"] == difference.tick] for side in difference[2:])
+
+    def is_same(before, after):
+        return (before | {"id": 0}).items() <= (after | {"id": 0}).items()
+
+    gone = [before for before in old if not any(is_same(before, after) for after in new)]
+    come = [after for after in new if not any(is_same(before, after) for before in old)]
+    return gone + come or old + new  # else it is their order or their number
+
+
 def a_name_that_the_game_set_was_absent(difference):
+    """It has come back, the game has not set it since, and what differs depends on it."""
     _, story = _story(difference)
-    wanted, absent = {("context", given.config.first_context) for given in story[:1]}, set()
+    wanted = {("context", given.config.first_context) for given in story[:1]}
+    absent, returned = set(), set()
     for given in story:
         table = given.config.table
         declared = {("action", action.name) for action in table.actions}
         declared |= {("flag", name) for name in table.flags}
         declared |= {("context", name) for name in table.contexts}
-        if absent & declared:
-            return True
-        for command in given.commands:
+        returned |= absent & declared
+        for command in given.commands if given.tick < difference.tick else ():
             match command:
                 case Flag(name):
                     wanted.add(("flag", name))
+                    returned -= {("flag", name)} & declared
                 case Context(name):
                     wanted = {each for each in wanted if each[0] != "context"} | {("context", name)}
+                    if name in table.contexts:
+                        returned = {each for each in returned if each[0] != "context"}
                 case Rebind(name) | Listen(str(name)):
                     wanted.add(("action", name))
                 case GameLost():
                     wanted = {each for each in wanted if each[0] == "action"}
+                    returned = {each for each in returned if each[0] == "action"}
         absent = wanted - declared
-    return False
+    names = {line.get("action") or line.get("axis") for line in _differing(difference)}
+    return any(not names.isdisjoint(_dependents(story[-1].config, *each)) for each in returned)
+
+
+def _dependents(config, kind, name):
+    """The actions and axes that go by this name, and those that a sequence of theirs can rob."""
+    if kind == "action":
+        return {name}
+    if kind == "flag":
+        specs = [
+            action
+            for action in config.actions
+            if any(flag == name for condition in action.requires for flag, _ in condition)
+            or (name == FACING_FLAG and action.sequence)
+        ]
+    else:
+        specs = [each for each in (*config.actions, *config.axes) if each.contexts]
+    sequences = filter(None, (getattr(each, "sequence", None) for each in specs))
+    buttons = {control for each in sequences for c in each.choices() for control in c.controls}
+    robbed = [action for action in config.actions if any(buttons & chord for chord in action.bind)]
+    return {each.name for each in specs + robbed}
 
 
 def a_button_came_just_before_its_direction(difference):
+    """What differs is that sequence's action, or is what became of that very press."""
     _, story = _story(difference)
+    lines, down = _differing(difference), []
     for given in story:
-        sequences = (action.sequence for action in given.config.actions if action.sequence)
-        endings = [(m[-2][0], m[-1][0]) for each in sequences for m in each.motions]
-        directions, readings = given.config.sequence_axis.controls, given.readings
-        for (way, button), (index, reading) in product(endings, enumerate(readings)):
+        axis, ways = AxisReader(given.config.sequence_axis), []
+        for event in given.inputs:
+            if isinstance(event, Unplug):
+                down = [key for key in down if key[0] != event.pad]
+            elif isinstance(event, Reading):
+                down = [(pad, c) for pad, c in down if pad != event.pad or c not in event.released]
+                down += [(event.pad, control) for control in event.pressed]
+                held = [control for _, control in down]
+                turns = axis.sides.keys() & {*event.pressed, *event.released}
+                ways.append(axis.vector([dict.fromkeys(held, 1.0)], held) if turns else (0, 0))
+        endings = [
+            (action.name, motion[-2][0], motion[-1][0])
+            for action in given.config.actions
+            for motion in (action.sequence.motions if action.sequence else ())
+        ]
+        for (name, step, button), (index, reading) in product(endings, enumerate(given.readings)):
             # Within one report, only a charge of nothing came too late.
-            is_instant = way.kind == "hold" and not way.hold_ticks
-            later = readings[index + (not is_instant) :]
+            is_instant = step.kind == "hold" and not step.hold_ticks
             if (
-                way.direction
-                and any(directions.intersection(each.pressed + each.released) for each in later)
+                any(_points(step, way) for way in ways[index + (not is_instant) :])
                 and any(
                     _still_matters(control, given.tick, story, difference.tick)
                     for control in button.controls.intersection(reading.pressed)
                 )
+                and any(
+                    difference.tick == given.tick
+                    or line.get("action") == name
+                    or line.get("input_ns") == reading.time_ns
+                    for line in lines
+                )
             ):
                 return True
     return False
+
+
+def _points(step, way):
+    """Whichever way the player faces. A charge also goes by either side of a diagonal."""
+    if step.direction is None:
+        return False
+    x, y = map(round, way)
+    wanted_x, wanted_y = step.direction.x, step.direction.y
+    if step.direction.relative:
+        x, wanted_x = abs(x), abs(wanted_x)
+    return (wanted_x, wanted_y) in ([(x, y), (x, 0), (0, y)] if step.kind == "hold" else [(x, y)])
 
 
 def opposite_buttons_were_in_two_bindings(difference):

@@ -8,7 +8,13 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inputd.core.config.bindings import MAX_BINDINGS, check_not_cut, check_references, parse_chord
+from inputd.core.config.bindings import (
+    MAX_BINDINGS,
+    check_not_bare,
+    check_not_cut,
+    check_references,
+    parse_chord,
+)
 from inputd.core.config.document import Value
 from inputd.core.config.model import (
     FACING_FLAG,
@@ -19,7 +25,7 @@ from inputd.core.config.model import (
     SequenceSpec,
 )
 from inputd.core.config.references import BadReferenceError, in_order, resolve
-from inputd.core.config.sequences import read_motions
+from inputd.core.config.sequences import DIRECTIONS, check_not_step, read_motions
 from inputd.core.config.triggers import TRIGGER_RULES
 from inputd.core.times import parse_seconds, parse_ticks
 from inputd.errors import no_such, quote
@@ -44,16 +50,17 @@ WINDOW_KEYS = ("action", "from", "until")
 _UNTIMED: tuple[Literal["held", "open"], ...] = ("held", "open")
 _KEYS_OF_TRIGGERS = frozenset(key for rule in TRIGGER_RULES.values() for key in rule.keys)
 _NEEDS_KEY = {
-    "sequence_window": "sequence",
-    "sequence_strict": "sequence",
-    "fall_through": "sequence",
-    "after_window": "after",
+    ("sequence_window", "sequence"),
+    ("sequence_strict", "sequence"),
+    ("fall_through", "sequence"),
+    ("fall_through", "requires"),
+    ("after_window", "after"),
 }
 
 # Keys that people write in an action, and for which the nearest spelling would mislead.
 _ADVICE_FOR_KEY = {
     key: f'an action has no such key. Write trigger = "{key}"' for key in ("toggle", "repeat")
-}
+} | {"strict": 'an action has no such key. Did you mean "sequence_strict"?'}
 
 _T = TypeVar("_T")
 Fields = Mapping[str, Value]
@@ -72,6 +79,7 @@ class ReadActions(Struct, frozen=True):
     bound: Mapping[str, ActionSpec]
     unused_keys: tuple[str, ...]
     bare_backs: tuple[str, ...]
+    inherited_binds: tuple[str, ...]
 
 
 def read_ticks(value: Value, tick_hz: int) -> int:
@@ -90,6 +98,10 @@ def read_contexts(value: Value, known: Collection[str]) -> frozenset[str]:
 def read_chord(value: Value, actions: Collection[str]) -> Chord:
     def parse(text: str) -> Chord:
         check_not_cut(text, actions)
+        check_not_step(text, actions)
+        for word in text.split("+"):
+            if word.strip().lower() not in DIRECTIONS:
+                check_not_bare(word.strip(), actions)
         chord = parse_chord(text)
         check_references([chord], actions)
         return chord
@@ -121,8 +133,13 @@ def read_actions(entries: Mapping[str, Value], declared: Declared) -> ReadAction
     readers = (_ActionReader(name, written[name], whole, groups, declared) for name in whole)
     specs = [reader.read(is_doubtful=reader.name in doubtful) for reader in readers]
     _check_cooldown_groups(specs, whole)
+    heirs = [name for name in whole if whole[name]["bind"].raw and not written[name]["bind"].given]
     return ReadActions(
-        specs, _bound(specs, whole), _unused_keys(specs, whole), _bare_backs(written)
+        specs,
+        _bound(specs, whole, heirs),
+        _unused_keys(specs, whole),
+        _bare_backs(written),
+        tuple(name for name in heirs if written[name]["sequence"].given),
     )
 
 
@@ -155,13 +172,22 @@ def _parents_first(parents: dict[str, list[str]], written: Mapping[str, Fields])
             parents[error.actions[0]] = []
 
 
-def _bound(specs: Iterable[ActionSpec], whole: Mapping[str, Fields]) -> dict[str, ActionSpec]:
+def _bound(
+    specs: Iterable[ActionSpec], whole: Mapping[str, Fields], heirs: Collection[str]
+) -> dict[str, ActionSpec]:
+    """`heirs` get their `bind` through `extends`."""
     sound = {spec.name: spec for spec in specs}
     while True:
         try:
             return resolve(sound.values(), {})
         except BadReferenceError as error:
-            whole[error.actions[0]][error.key].note(str(error))
+            cause = str(error)
+            heir = next((name for name in error.actions if name in heirs), None)
+            if heir is not None and error.is_cycle:
+                cause += (
+                    f". {quote(heir)} gets that bind through extends, so give it one of its own"
+                )
+            whole[error.actions[0]][error.key].note(cause)
             del sound[error.actions[0]]
             if error.is_last:
                 return sound
@@ -182,7 +208,7 @@ def _unused_keys(specs: Iterable[ActionSpec], whole: Mapping[str, Fields]) -> tu
     for spec in specs:
         fields = whole[spec.name]
         unused = _KEYS_OF_TRIGGERS.difference(spec.rule.keys).union(
-            key for key, needed in _NEEDS_KEY.items() if not fields[needed].given
+            key for key, needed in _NEEDS_KEY if not fields[needed].given
         )
         for key, value in fields.items():
             if value.given:

@@ -62,6 +62,24 @@ def check_references(chords: Iterable[Chord], actions: Collection[str]) -> None:
             raise ValueError(no_such("action", name, actions))
 
 
+def check_not_bare(word: str, actions: Collection[str]) -> None:
+    """Says how to name an action, if this word is one and is no control."""
+    if is_bare_action(word, actions):
+        raise ValueError(
+            f"{quote(word)} is an action. Write {quote(REFERENCE + word)} for its bindings"
+        )
+
+
+def is_bare_action(word: str, actions: Collection[str]) -> bool:
+    if word not in actions:
+        return False
+    try:
+        parse_member(word)
+    except ValueError:
+        return True
+    return False
+
+
 def check_not_cut(text: str, actions: Collection[str]) -> None:
     """Says why, if the text is about to be misread for want of a way to quote a name."""
     if REFERENCE in text and ("+" in text or "|" in text):

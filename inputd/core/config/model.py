@@ -198,6 +198,7 @@ class Config(Struct, frozen=True, kw_only=True):
     table: Table
     unused_keys: tuple[str, ...]  # the paths of keys that their action does not look at
     bare_backs: tuple[str, ...]  # the paths of bindings that call the select button "back"
+    inherited_binds: tuple[str, ...]  # the actions that write a sequence and inherit a bind
 
     @property
     def first_context(self) -> str | None:

@@ -113,6 +113,7 @@ def _read_config(document: Value, text: str) -> Config:
         ),
         unused_keys=actions.unused_keys,
         bare_backs=actions.bare_backs,
+        inherited_binds=actions.inherited_binds,
     )
 
 

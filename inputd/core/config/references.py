@@ -25,6 +25,10 @@ class BadReferenceError(ValueError):
         self.key = key
         self.is_last = is_last  # whether to look for more would only find the same again
 
+    @property
+    def is_cycle(self) -> bool:
+        return len(self.actions) > 1 and self.actions[0] == self.actions[-1]
+
 
 def in_order(named: Mapping[str, Iterable[str]], key: str) -> list[str]:
     """Each name after those that it names. Raises BadReferenceError for a cycle."""

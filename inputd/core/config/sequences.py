@@ -14,9 +14,11 @@ from functools import partial
 from msgspec.structs import replace
 
 from inputd.core.config.bindings import (
+    check_not_bare,
     check_not_cut,
     check_references,
     format_chord,
+    is_bare_action,
     parse_chord,
     parse_member,
 )
@@ -83,7 +85,7 @@ def _parse_choice(text: str, tick_hz: int, actions: Collection[str]) -> Choice:
     *words, last = (word.strip() for word in (released[1] if released else text).split("+"))
     last, time = _split_time(last, actions)
     directions = [DIRECTIONS[word.lower()] for word in (*words, last) if word.lower() in DIRECTIONS]
-    buttons = [_button(word) for word in (*words, last) if word.lower() not in DIRECTIONS]
+    buttons = [_button(word, actions) for word in (*words, last) if word.lower() not in DIRECTIONS]
     if len(directions) > 1:
         raise ValueError(f"{quote(text)} has two directions. A diagonal is one word: down_forward")
     controls = parse_chord("+".join(buttons)) if buttons else frozenset()
@@ -109,7 +111,20 @@ def _split_time(text: str, actions: Collection[str]) -> tuple[str, str]:
     return text[: cuts[-1]].strip(), text[cuts[-1] :]
 
 
-def _button(word: str) -> str:
+def check_not_step(binding: str, actions: Collection[str]) -> None:
+    """Says where it belongs, if a binding names a direction. "back" is also a button."""
+    words = [word.strip() for word in binding.split("+")]
+    way = next((word for word in words if word.lower() in DIRECTIONS.keys() - BUTTONS), None)
+    if way is None or (len(words) == 1 and f"dpad_{way.lower()}" in BUTTONS):
+        return
+    buttons = (REFERENCE * is_bare_action(word, actions) + word for word in words if word != way)
+    step = f"{way}+{'+'.join(buttons) or 'west'}"
+    cause = f"{quote(way)} is a direction, which only a sequence can use"
+    raise ValueError(f"{cause}. Write sequence = [{quote(step)}]")
+
+
+def _button(word: str, actions: Collection[str]) -> str:
+    check_not_bare(word, actions)
     try:
         return parse_member(word)
     except ValueError:

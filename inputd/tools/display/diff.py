@@ -7,10 +7,14 @@ from typing import Any
 
 from msgspec import Struct
 
+from inputd.core.controls import ControlKind, kind_of
 from inputd.errors import printable
 from inputd.tools.display.stories import Story, StoryKey, presses_in
 from inputd.tools.display.words import duration, moment, why
 from inputd_protocol.lines import Edge, EdgeKind, Line
+from inputd_protocol.ticks import MILLISECOND_NS
+
+MAX_SHIFT_NS = 100 * MILLISECOND_NS  # of the moment at which a level crosses its threshold
 
 
 class Difference(Struct, frozen=True):
@@ -41,9 +45,36 @@ def compare(before: Iterable[Line], after: Iterable[Line], slack_ns: int) -> Com
             alike += 1
         else:
             differences.append(Difference(press.key, *((other, press) if side else (press, other))))
-    differences += (Difference(key, press, None) for key, press in unmatched[0].items())
-    differences += (Difference(key, None, press) for key, press in unmatched[1].items())
+    for each in _paired(*unmatched):
+        if each.before and each.after and _are_alike(each.before, each.after, slack_ns):
+            alike += 1
+        else:
+            differences.append(each)
     return Comparison(sorted(differences, key=lambda each: each.key), alike)
+
+
+def _paired(before: dict[StoryKey, Story], after: dict[StoryKey, Story]) -> Iterator[Difference]:
+    """Of presses that one run alone has, two are one if only its threshold's moment has moved."""
+    lone = [Difference(key, press, None) for key, press in before.items()]
+    lone += (Difference(key, None, press) for key, press in after.items())
+    latest: dict[tuple[int, str, int, str], Difference] = {}
+    for each in sorted(lone, key=lambda each: each.key):
+        press = each.before or each.after
+        assert press is not None
+        control = press.first.control or ""
+        if not control or all(kind_of(c) is ControlKind.BUTTON for c in control.split("+")):
+            yield each
+            continue
+        lane = each.key.player, each.key.action, each.key.renewal, control
+        other = latest.pop(lane, None)
+        is_near = other and each.key.input_ns - other.key.input_ns <= MAX_SHIFT_NS
+        if other and is_near and (other.before is None) != (each.before is None):
+            yield Difference(other.key, other.before or each.before, other.after or each.after)
+            continue
+        if other:
+            yield other
+        latest[lane] = each
+    yield from latest.values()
 
 
 def _by_end(lines: Iterable[Line], side: int) -> Iterator[tuple[int, int, Story]]:
@@ -80,7 +111,8 @@ def to_rows(comparison: Comparison) -> Iterator[str]:
         start = f"{moment(input_ns):>9}  p{player:<2} {action:{width}}"
         if renewal:
             start += f"  (stroke {renewal + 1})"
-        yield printable(f"{start}  {_fate(each.before)}  ->  {_fate(each.after)}")
+        before, after = _fate(each.before, input_ns), _fate(each.after, input_ns)
+        yield printable(f"{start}  {before}  ->  {after}")
     total = len(differences) + comparison.alike
     fired = Counter(_fires(each.after) - _fires(each.before) for each in differences)
     if differences:
@@ -96,12 +128,12 @@ def _fires(press: Story | None) -> bool:
     return press is not None and press.trigger is not None
 
 
-def _fate(press: Story | None) -> str:
+def _fate(press: Story | None, input_ns: int) -> str:
     if press is None:
         return "nothing"
     last = _setback(press)
     if press.trigger is not None:
-        fired = f"triggers after {duration(press.trigger.time_ns - press.key.input_ns)}"
+        fired = f"triggers after {duration(press.trigger.time_ns - input_ns)}"
         return fired if last is None else f"{fired}, is interrupted ({why(last)})"
     return f"{'missed' if press.is_missed else 'cancelled'} ({why(last or press.first)})"
 

@@ -204,3 +204,23 @@ def test_odd_value_in_any_place_is_taken_or_refused_with_a_message(odd):
         except InputError as error:
             refused += error.place.startswith("odd.toml: ")
     assert len(values) / 2 < refused
+
+
+@pytest.mark.parametrize(
+    ("keys", "advice"),
+    [
+        ('bind = "forward+west"', 'Write sequence = ["forward+west"]'),
+        ('bind = "down+punch"', 'Write sequence = ["down+@punch"]'),
+        ('bind = "forward"', "only a sequence"),
+        ('bind = "punch+south"', 'Write "@punch"'),
+        ('sequence = ["down+punch"]', 'Write "@punch"'),
+        ('sequence = ["up", "up"], strict = true', "sequence_strict"),
+    ],
+)
+def test_a_move_that_is_written_wrongly_is_told_the_right_way(keys, advice):
+    assert advice in refusal(f'actions.punch = "west"\nactions.it = {{ {keys} }}').cause
+
+
+def test_a_cycle_that_extends_brings_about_says_so():
+    cause = refusal('actions.a.bind = "@b"\nactions.b.extends = "a"').cause
+    assert cause.endswith('b -> b. "b" gets that bind through extends, so give it one of its own')

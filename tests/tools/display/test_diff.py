@@ -67,3 +67,14 @@ def test_the_repeats_of_one_press_are_matched_in_order():
 
 def test_the_same_config_gives_no_difference():
     assert list(to_rows(compared(attack(), attack()))) == ["No press fares differently, of 3."]
+
+
+def test_a_trigger_that_crosses_its_threshold_earlier_is_one_press_that_moved():
+    config = 'triggers.threshold = {}\nactions.fire = "right_trigger"'
+    pulls = (0, 0.3), (2, 0.9), (20, 0), (60, 0.3), (70, 0)
+    script = "\n".join(f"{tick}t set right_trigger {depth}" for tick, depth in pulls)
+    runs = config.format(0.5), config.format(0.2), script
+    moved, _, total = to_rows(compared(*runs))
+    assert moved.endswith("triggers after 33 ms  ->  triggers after 0 ms")
+    assert total.endswith("2 of 2 (1 gained, 0 lost).")
+    assert compared(*runs, slack_ns=50_000_000).alike == 1
