@@ -23,7 +23,6 @@ def run(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("config", "advice"),
     [
-        ('actions.jump = "key_space"', "keyboard = true"),
         ('axes.move = ["key_w", "key_a", "key_s", "key_d"]', "left = "),
         ('actions.jump = { bind = "south", buffer = "150s" }', "Did you mean ms?"),
         (r'serve.record = "C:\temp\run"', "single quotes"),

@@ -43,7 +43,7 @@ def test_a_flag_that_came_back_excuses_only_what_requires_it(action, count, tmp_
     records = [
         {"journal": "inputd", "version": 1},
         {"type": "config", "ns": 0, "text": FLAGGED},
-        {"type": "plug", "ns": 0, "pad": "p", "name": "Pad"},
+        {"type": "plug", "ns": 0, "pad": "p", "player": 1, "name": "Pad"},
         flag,
         {"type": "config", "ns": 10**8, "text": PLAIN},
         {"type": "config", "ns": 2 * 10**8, "text": FLAGGED},

@@ -7,7 +7,15 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from inputd.core.config.model import Direction
 from inputd.core.engine.gestures import Arrival, Completion, Mark, Press
 from inputd.core.engine.motions import Motions
-from inputd.core.engine.steps import EXACT, STEP_RULES, Cue, Hands, MotionProgress, Place, Timing
+from inputd.core.engine.steps import (
+    EXACT,
+    STEP_RULES,
+    Cue,
+    Hands,
+    MotionProgress,
+    Place,
+    StepTiming,
+)
 
 _CENTRE = Direction(0, 0)
 
@@ -19,7 +27,7 @@ class Sequences:
     """It only watches, and changes no press: any number may follow the same input."""
 
     def __init__(
-        self, motions: Motions, faces_right: Callable[[], bool], timing: Timing = EXACT
+        self, motions: Motions, faces_right: Callable[[], bool], timing: StepTiming = EXACT
     ) -> None:
         self._timing = timing
         self._motions = motions

@@ -55,7 +55,7 @@ class Hands(NamedTuple):
     from_centre: bool
     sides: Collection[Direction]  # the way pointed, and both sides of a diagonal
     aim: Collection[Direction]  # the way that counts for the buttons of this tick
-    timing: "Timing"
+    timing: "StepTiming"
 
 
 class MotionProgress(Struct):
@@ -102,7 +102,7 @@ class Place(NamedTuple):
         return before and Mark(hands.now, tuple(presses), before)
 
 
-class Timing:
+class StepTiming:
     """What counts as in time. The rules are these, and whoever seeks near misses may bend them."""
 
     def before(self, place: Place, progress: MotionProgress, now: int) -> Mark | None:
@@ -120,7 +120,7 @@ class Timing:
         return True
 
 
-EXACT = Timing()
+EXACT = StepTiming()
 
 
 def _point(place: Place, progress: MotionProgress, _: Press | None, hands: Hands) -> Mark | None:

@@ -17,7 +17,7 @@ from inputd.core.engine.clock import PlayerClock
 from inputd.core.engine.gestures import Arrival, Completion, Mark, Press
 from inputd.core.engine.motions import Motions
 from inputd.core.engine.sequences import Found, Sequences
-from inputd.core.engine.steps import Cue, MotionProgress, Place, Timing
+from inputd.core.engine.steps import Cue, MotionProgress, Place, StepTiming
 from inputd.tools.display.explain.facts import WhyNot
 
 
@@ -52,7 +52,7 @@ class _ShortCharge(Mark, frozen=True, kw_only=True):
     tick: int  # up to which it was held
 
 
-class _Lenient(Timing):
+class _Lenient(StepTiming):
     """Only what the engine completed completes. Any other ending is only noted."""
 
     def __init__(self, clock: PlayerClock) -> None:
