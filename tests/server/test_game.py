@@ -476,6 +476,6 @@ def test_a_rebind_outlasts_a_daemon_whose_config_lacks_the_action(network, pad):
     pad.after()
     network.daemon = SimulatedDaemon(network, '[actions.other]\nbind = "south"\n')
     pad.after(ms=1500)
-    assert list(pad.view.player(1).actions) == ["other"]
+    assert pad.bindings("other") == ("south",)
     restart(pad)
     assert pad.bindings("jump") == ("key_j",)
