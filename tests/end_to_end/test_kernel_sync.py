@@ -28,6 +28,9 @@ def play(seen):
         seen.until(has_pads(1))
         seen.until(lambda _: seen.client.synced)
         for _ in range(TAPS):
+            # On a slow machine two taps could fall in one tick, where the newer replaces the older.
+            if count(seen, "trigger") < len(made):
+                seen.until(lambda _: count(seen, "trigger") >= len(made))
             made.append(random.choice(list(BUTTONS)))
             before_s = random.uniform(0, FRAME_S)
             time.sleep(before_s)
@@ -39,13 +42,17 @@ def play(seen):
             pad.release(BUTTONS[made[-1]])
             time.sleep(FRAME_S - before_s)
             seen.poll()
-        seen.until(lambda _: sum(edge.kind == "end" for edge in real_edges(seen)) >= TAPS)
+        seen.until(lambda _: count(seen, "end") >= TAPS)
     seen.until(has_pads(0))
     return made
 
 
 def real_edges(seen):
     return [edge for edge in seen.edges if not edge.synthetic]
+
+
+def count(seen, kind):
+    return sum(edge.kind == kind for edge in real_edges(seen))
 
 
 def check(seen, made):

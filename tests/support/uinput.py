@@ -8,7 +8,7 @@ import struct
 import subprocess
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
@@ -205,3 +205,12 @@ def as_nobody():
         os.seteuid(0)
         os.setegid(0)
         os.setgroups(groups)
+
+
+def is_open(device):
+    """Whether this process has its node open."""
+    for link in Path("/proc/self/fd").iterdir():
+        with suppress(FileNotFoundError):  # another thread has closed it meanwhile
+            if link.readlink() == Path(device.path):
+                return True
+    return False

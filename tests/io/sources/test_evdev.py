@@ -47,6 +47,7 @@ from tests.support.uinput import (
     VirtualDevice,
     as_nobody,
     hid_gamepad,
+    is_open,
     needs_root,
 )
 
@@ -105,10 +106,6 @@ def is_a(kind):
 
 def changes_control(name):
     return lambda event: name in event.values
-
-
-def is_open(path):
-    return any(os.path.realpath(link) == str(path) for link in Path("/proc/self/fd").iterdir())
 
 
 def flood(device, reports, axis=ABS_X):
@@ -338,7 +335,7 @@ def test_steams_copy_of_an_attached_pad_is_passed_over(source, pad, plug):
     copy = plug(STEAMS_PAD)
     plug(replace(XBOX_PAD, name="Test last"))
     assert next_event(source, Plug).identity.name == "Test last"
-    assert not is_open(copy.path)
+    assert not is_open(copy)
 
 
 def test_a_keyboard_is_never_opened_unless_the_config_names_it(start, plug, monkeypatch):

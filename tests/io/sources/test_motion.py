@@ -4,7 +4,6 @@ import os
 import select
 import threading
 from contextlib import ExitStack, closing
-from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -34,6 +33,7 @@ from tests.support.uinput import (
     MSC_TIMESTAMP,
     XBOX_PAD,
     VirtualDevice,
+    is_open,
 )
 
 pytestmark = pytest.mark.kernel
@@ -65,10 +65,6 @@ def plug(stack):
 @pytest.fixture
 def start(stack):
     return lambda *rules, **more: stack.enter_context(closing(EvdevSource(config(*rules, **more))))
-
-
-def is_open(device):
-    return any(os.path.realpath(fd) == str(device.path) for fd in Path("/proc/self/fd").iterdir())
 
 
 def is_emptied(source):
