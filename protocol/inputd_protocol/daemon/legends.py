@@ -58,6 +58,8 @@ class Legends:
     def follow(self, tick: int, changed: Collection[int]) -> None:
         """The ticks up to this one have run, and may have changed these players' legends."""
         self._tick, roster = tick, self._roster
+        if changed:
+            self._framings.clear()  # which would keep the legends of every earlier config
         for player in changed:
             for peer in roster.audiences.get(player, ()):
                 self._make_stale(peer, [player])
