@@ -30,7 +30,7 @@ def checked(command: Command) -> Command:
     """
     command.check()
     if isinstance(command, LoadBindings):
-        return ParsedLoad(command.text, saved_in(command), at_tick=command.at_tick)
+        return ParsedLoad(command.text, command.keep, saved_in(command), at_tick=command.at_tick)
     if isinstance(command, ParsedRebind):
         return command
     if len(json.encode(command)) > MAX_COMMAND_BYTES:

@@ -121,6 +121,7 @@ class LoadBindings(_Command, frozen=True, tag="load_bindings"):
     """Replace every rebind and tuning with those of a saved text."""
 
     text: str
+    keep: bool = False  # what the config has no name for waits for one, and is not skipped
 
     def check(self) -> None:
         if len(self.text.encode(errors="replace")) > MAX_SAVED_BYTES:

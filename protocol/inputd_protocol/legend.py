@@ -31,3 +31,4 @@ class Legend(Struct, frozen=True):
     tunings: Mapping[str, Tuning] = {}  # by axis
     passed: frozenset[str] = frozenset()  # the keys, mouse buttons and motions that are bound
     saved: str = ""  # what `save_bindings()` gives
+    wished: str = ""  # the same with the names that the config lacks, if there are any

@@ -411,9 +411,8 @@ def test_what_is_sent_again_does_not_grow_with_the_changes(network, pad):
         pad.after(ms=5)
     pad.after()
     restart(pad)
-    load, rebind = orders(network, object)
+    [load] = orders(network, object)
     assert isinstance(load, LoadBindings)
-    assert (rebind.action, rebind.bind) == ("jump", ("key_9",))
     assert (pad.tuning("look").scale, pad.bindings("jump")) == (300, ("key_9",))
 
 
@@ -471,11 +470,15 @@ def test_random_changes_through_random_mishaps_end_as_with_none(network, seed):
                 assert pad.save_bindings() == calm.save_bindings()
 
 
-def test_a_rebind_outlasts_a_daemon_whose_config_lacks_the_action(network, pad):
+def test_bindings_outlast_a_daemon_whose_config_lacks_their_names(network, pad):
     pad.rebind("jump", "key_j")
+    pad.rebind("move", "dpad")
+    pad.tune("look", scale=3)
     pad.after()
     network.daemon = SimulatedDaemon(network, '[actions.other]\nbind = "south"\n')
     pad.after(ms=1500)
     assert pad.bindings("other") == ("south",)
+    assert "key_j" not in pad.save_bindings()
     restart(pad)
-    assert pad.bindings("jump") == ("key_j",)
+    kept = pad.bindings("jump"), pad.bindings("move"), pad.tuning("look").scale
+    assert kept == (("key_j",), ("dpad",), 3)

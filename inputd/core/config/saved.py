@@ -3,7 +3,7 @@
 It is TOML with one entry a line, so that a line that is damaged costs no other.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import Any
 
 from msgspec import Struct, field
@@ -37,6 +37,14 @@ class Choices(Struct):
 
     def copy(self) -> "Choices":
         return Choices(dict(self.actions), dict(self.axes), dict(self.tune))
+
+    def among(self, actions: Container[str], axes: Container[str]) -> "Choices":
+        """Those for these names."""
+        return Choices(
+            {name: it for name, it in self.actions.items() if name in actions},
+            {name: it for name, it in self.axes.items() if name in axes},
+            {name: it for name, it in self.tune.items() if name in axes},
+        )
 
 
 class Saved(Struct, frozen=True):

@@ -38,10 +38,11 @@ class Slot(NamedTuple):
 class Keymap:
     """Nothing here changes, but for what is worked out when it is first asked for."""
 
-    def __init__(self, config: Config, own: OwnBindings | None, choices: Choices) -> None:
-        """Raises BadReferenceError. `choices` has only what is in force."""
+    def __init__(self, config: Config, own: OwnBindings | None, wished: Choices) -> None:
+        """Raises BadReferenceError."""
         self.config = config  # kept alive, so that its id stays its own
-        self.choices = choices
+        self.wished = wished
+        self.choices = wished.among(config.ranks, {axis.name for axis in config.axes})  # in force
         self._own = own or OwnBindings({}, {}, config.bound)
         self.bound = self._resolve()
         self.axes = {axis.name: self._axis(axis) for axis in config.axes}
@@ -168,20 +169,15 @@ _IN_USE: WeakValueDictionary[Hashable, Keymap] = WeakValueDictionary()
 
 
 def shared_keymap(config: Config, player: int, choices: Choices) -> Keymap:
-    """Choices for names that the config lacks are left out. Raises BadReferenceError."""
-    axes = {axis.name for axis in config.axes}
-    in_force = Choices(
-        {
-            name: it
-            for name, it in choices.actions.items()
-            if it is not None and name in config.ranks
-        },
-        {name: it for name, it in choices.axes.items() if it is not None and name in axes},
-        {name: it for name, it in choices.tune.items() if it and name in axes},
+    """Raises BadReferenceError."""
+    wished = Choices(
+        {name: it for name, it in choices.actions.items() if it is not None},
+        {name: it for name, it in choices.axes.items() if it is not None},
+        {name: it for name, it in choices.tune.items() if it},
     )
-    parts = (frozenset(each.items()) for each in (in_force.actions, in_force.axes, in_force.tune))
+    parts = (frozenset(each.items()) for each in (wished.actions, wished.axes, wished.tune))
     key = id(config), player if player in config.players else None, *parts
     keymap = _IN_USE.get(key)
     if keymap is None:
-        keymap = _IN_USE[key] = Keymap(config, config.players.get(player), in_force)
+        keymap = _IN_USE[key] = Keymap(config, config.players.get(player), wished)
     return keymap

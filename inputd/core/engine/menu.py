@@ -70,25 +70,30 @@ def heard(keymap: Keymap, slot: Slot, listen: Listen, control: str) -> Choices:
     return changes
 
 
-def fitting_part(keymap: Keymap, saved: Choices) -> tuple[Choices, list[str]]:
-    """Of saved bindings, those that this config can take, and a word on each of the others."""
+def fitting_part(keymap: Keymap, saved: Choices, *, keep: bool) -> tuple[Choices, list[str]]:
+    """Of saved bindings, those that this config can take, and a word on each of the others.
+
+    With `keep`, it can take those for names that it lacks.
+    """
     fitting, skipped = Choices(), []
     for name, bind in saved.actions.items():
-        if gone := [each for each in (name, *references(bind or ())) if each not in keymap.bound]:
+        gone = [each for each in (name, *references(bind or ())) if each not in keymap.bound]
+        if gone and not (keep and name in gone):
             skipped.append(_skipped("actions", name, f"there is no action {quote(gone[0])}"))
         else:
             fitting.actions[name] = bind
+    no_axis = None if keep else "there is no such axis"
     for name, sources in saved.axes.items():
         axis = keymap.axes.get(name)
-        if cause := axis.misfit(sources or AxisSources()) if axis else "there is no such axis":
+        if cause := axis.misfit(sources or AxisSources()) if axis else no_axis:
             skipped.append(_skipped("axes", name, cause))
         else:
             fitting.axes[name] = sources
     for name, tweaks in saved.tune.items():
-        if name in keymap.axes:
-            fitting.tune[name] = tweaks
+        if no_axis and name not in keymap.axes:
+            skipped.append(_skipped("tune", name, no_axis))
         else:
-            skipped.append(_skipped("tune", name, "there is no such axis"))
+            fitting.tune[name] = tweaks
     return fitting, skipped
 
 

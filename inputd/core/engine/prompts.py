@@ -74,7 +74,8 @@ class _Printer:
             axes[name] = Caption(self._axis(axis.sources), format_axis_sources(axis.sources))
         tunings = {name: axis.tuning for name, axis in keymap.axes.items()}
         saved = write_saved(keymap.choices)
-        return Legend(self._family, actions, axes, tunings, keymap.passed, saved)
+        wished = "" if keymap.wished == keymap.choices else write_saved(keymap.wished)
+        return Legend(self._family, actions, axes, tunings, keymap.passed, saved, wished)
 
     def _action(self, spec: ActionSpec) -> str:
         motions = spec.sequence.motions if spec.sequence else ()

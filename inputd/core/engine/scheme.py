@@ -109,7 +109,7 @@ class Scheme:
         saved = saved_in(command)
         warnings = list(saved.skipped)
         if saved.choices is not None:
-            choices, skipped = menu.fitting_part(self.keymap, saved.choices)
+            choices, skipped = menu.fitting_part(self.keymap, saved.choices, keep=command.keep)
             _, undone = self._what_fits(self.keymap.config, choices)
             warnings += skipped
             warnings += (

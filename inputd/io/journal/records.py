@@ -124,7 +124,7 @@ _VERBS: dict[str, tuple[type[commands.Command], dict[str, str]]] = {
     "rebind": (commands.Rebind, _fields("bind", "axis", name="action")),
     "listen": (commands.Listen, _fields("axis", "keep", "swap", "cancel", name="action")),
     "tune": (commands.Tune, _fields("scale", "invert_x", "invert_y", "deadzone", name="axis")),
-    "load_bindings": (commands.LoadBindings, _fields("text")),
+    "load_bindings": (commands.LoadBindings, _fields("text", "keep")),
     "time_scale": (commands.TimeScale, _fields("scale")),
     "rumble": (commands.Rumble, _fields("low", "high", "duration_ms")),
     "input": (commands.Keys, _fields("values")),

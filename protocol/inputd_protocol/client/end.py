@@ -334,8 +334,7 @@ class ClientEnd:
             case LegendChange():
                 self._receive_legends(message)
             case Settled():
-                if legend := self.legends.get(self.player or 0):
-                    self._outbox.lasting.note_settled(message, legend)
+                self._outbox.lasting.note_settled(message)
             case FedRumble():
                 self.fed_rumbles.append(message)
 

@@ -26,7 +26,6 @@ from inputd_protocol.commands import (
     TimeScale,
     Tune,
 )
-from inputd_protocol.legend import Legend
 from inputd_protocol.lines import Rebound
 from inputd_protocol.wire.messages import Settled
 
@@ -104,32 +103,16 @@ class LastingCommands:
         self._kept.sort(key=attrgetter("tick"))
         self._drop_replaced()
 
-    def note_settled(self, settled: Settled, legend: Legend) -> None:
-        """The legend stands for those commands, whichever were refused and whatever was heard.
-
-        A load skips the names that the config lacks, and a rebind waits for them. So the rebinds
-        follow the text, for a daemon whose config has lost a name for the moment.
-        """
-        pending, by_name = [], dict[tuple[type, str, bool], Command]()
-        for each in self._kept:
-            command, (kind, name) = each.command, each.subject
-            if kind != "bindings" or each.end > settled.ack or each.sent_tick > settled.tick:
-                pending.append(each)
-            elif isinstance(command, LoadBindings):
-                by_name.clear()
-            elif isinstance(command, Rebind | Tune):
-                is_axis = isinstance(command, Tune) or command.axis
-                if name not in (legend.axes if is_axis else legend.actions):
-                    by_name[type(command), name, is_axis] = replace(command, at_tick=None)
-        rebinds = [
-            Rebind(name, caption.bindings, is_axis)
-            for is_axis, table in ((False, "actions"), (True, "axes"))
-            for name, caption in getattr(legend, table).items()
-            if f"\n{table}.{name} = " in legend.saved
+    def note_settled(self, settled: Settled) -> None:
+        """Its text stands for those commands, whichever were refused and whatever was heard."""
+        load = _Kept(("bindings", ""), LoadBindings(settled.text, keep=True), 0, -1)
+        self._kept = [load] + [
+            each
+            for each in self._kept
+            if each.subject[0] != "bindings"
+            or each.end > settled.ack
+            or each.sent_tick > settled.tick
         ]
-        commands = LoadBindings(legend.saved), *rebinds, *by_name.values()
-        self._kept = [_Kept(subject_of(each) or ("", ""), each, 0, -1) for each in commands]
-        self._kept += pending
 
     def note_rebound(self, rebound: Rebound) -> None:
         """In place of `note_settled`, for a daemon without the feature `game`."""

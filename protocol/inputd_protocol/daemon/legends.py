@@ -93,25 +93,30 @@ class Legends:
             if old is not new:
                 reader.told[player] = new
                 groups.setdefault((id(old), id(new)), ((old, new), []))[1].append(player)
-                reader.has_settled_more |= old is not None and old.saved != new.saved
+                reader.has_settled_more |= old is not None and _wished(old) != _wished(new)
         is_owed, reader.has_settled_more = reader.has_settled_more, False
-        settled = Settled(reader.settled_bytes, max(self._tick, 0))
+        settled = None
+        if is_owed and reader.settled_bytes:  # so it is an owner, and follows one player
+            [legend] = reader.told.values()
+            settled = Settled(reader.settled_bytes, max(self._tick, 0), _wished(legend))
         for change, players in groups.values():
             yield from self._framed(change, players)
-        if is_owed and settled.ack:
-            yield frame(settled)
+        yield from _frames_of(settled)
 
     def _framed(self, change: _Change, players: list[int]) -> list[bytes]:
         key = (*map(id, change), *players)
         if key not in self._framings:
             if len(self._framings) >= _MAX_KEPT_FRAMINGS:
                 self._framings.clear()
-            self._framings[key] = change, _frames_of(*change, players)
+            self._framings[key] = change, _frames_of(LegendChange.between(*change, players))
         return self._framings[key][1]
 
 
-def _frames_of(old: Legend | None, new: Legend, players: list[int]) -> list[bytes]:
-    message = LegendChange.between(old, new, players)
+def _wished(legend: Legend) -> str:
+    return legend.wished or legend.saved
+
+
+def _frames_of(message: LegendChange | Settled | None) -> list[bytes]:
     try:
         return frames(message) if message else []
     except ValueError as too_long:

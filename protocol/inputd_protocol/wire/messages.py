@@ -81,6 +81,7 @@ class LegendChange(Struct, frozen=True):
     @classmethod
     def between(cls, old: Legend | None, new: Legend, players: list[int]) -> Self | None:
         fields = structs.asdict(new)
+        del fields["wished"]  # which goes in `Settled`
         changed = {k: v for k, v in fields.items() if old is None or getattr(old, k) != v}
         if "passed" in changed:
             changed["passed"] = tuple(sorted(new.passed))
@@ -95,10 +96,11 @@ class LegendChange(Struct, frozen=True):
 
 
 class Settled(Struct, frozen=True):
-    """The saved bindings include the commands in so many bytes, but for those of a later tick."""
+    """What the commands about bindings in so many bytes came to, but for those of a later tick."""
 
     ack: int
     tick: int
+    text: str
 
 
 class FedRumble(Struct, frozen=True):

@@ -49,7 +49,7 @@ COMMANDS = {
     "rebind": "rebind [axis] NAME [BINDING...]",
     "listen": "listen [[axis] NAME [keep] [swap] [cancel CONTROL...]]",
     "tune": "tune AXIS [scale NUMBER] [invert_x on|off] [invert_y on|off] [deadzone NUMBER]",
-    "load_bindings": 'load_bindings "TEXT"',
+    "load_bindings": 'load_bindings "TEXT" [keep]',
     "time_scale": "time_scale NUMBER",
     "rumble": "rumble LOW HIGH TIME",
     "input": "input KEY STRENGTH [KEY STRENGTH...]",
@@ -110,8 +110,8 @@ def _of_a_menu(verb: str, words: list[str], table: Table) -> Command | None:
             return _listen(words, table) if words else Listen()
         case "tune", [name, *pairs] if len(pairs) % 2 == 0:
             return _tune(_known("axis", name, (axis.name for axis in table.axes)), pairs)
-        case "load_bindings", [text]:
-            return LoadBindings(_unquoted(text, line_breaks=True))
+        case "load_bindings", [text, *keep] if keep in ([], ["keep"]):
+            return LoadBindings(_unquoted(text, line_breaks=True), keep=bool(keep))
         case "seat", [one, other] if re.fullmatch("[0-9]{1,9} [0-9]{1,9}", f"{one} {other}"):
             return Seat(int(one), int(other))
     return None
