@@ -15,25 +15,35 @@ from inputd.errors import InputError, RunError, no_such, printable
 _INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 
-class _Commands(click.Group):
-    """Imports a command only when it is asked for, so that none pays for another's start."""
+class LazyGroup(click.Group):
+    """A package's modules as commands, each imported only when it is asked for.
 
-    def main(self, *args: Any, **kwargs: Any) -> Any:
-        _fill_closed_descriptors()
-        _let_any_name_be_printed()
-        return super().main(*args, **kwargs)
+    So none pays for another's start.
+    """
+
+    def __init__(self, *args: Any, package: str, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._package = package
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        names = (name.partition(".")[0] for name in os.listdir(__path__[0]))  # noqa: PTH208
+        files = os.listdir(sys.modules[self._package].__path__[0])  # noqa: PTH208
+        names = (file.partition(".")[0] for file in files)
         return sorted(name for name in names if name.isalpha())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         known = self.list_commands(ctx)
         if cmd_name in known:
-            return _import_command(cmd_name)
+            return _import_command(f"{self._package}.{cmd_name}")
         if not ctx.resilient_parsing:
             ctx.fail(no_such("command", cmd_name, known))
         return None
+
+
+class _Commands(LazyGroup):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        _fill_closed_descriptors()
+        _let_any_name_be_printed()
+        return super().main(*args, **kwargs)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -65,11 +75,11 @@ def _let_any_name_be_printed() -> None:
             stream.reconfigure(encoding="utf-8" if widens else None, errors="backslashreplace")
 
 
-def _import_command(name: str) -> click.Command:
+def _import_command(module: str) -> click.Command:
     """What an import makes stays for good, so the collector need not search it, now or later."""
     gc.disable()
     try:
-        command: click.Command = importlib.import_module(f"{__name__}.{name}").command
+        command: click.Command = importlib.import_module(module).command
     finally:
         gc.freeze()
         gc.enable()
@@ -83,7 +93,12 @@ def _fail(error: Exception, status: int) -> NoReturn:
     sys.exit(status)
 
 
-@click.group("inputd", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    "inputd",
+    cls=_Commands,
+    package=__name__,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def main() -> None:
     """An input server for games: gamepads in, buffered action edges out."""
