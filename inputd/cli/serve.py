@@ -74,6 +74,7 @@ def _load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> C
     help="Hold tick 0 until N clients have joined.  [default: 1 with --play, else 0]",
 )
 @_option("--exit-when-done/--no-exit-when-done", help="Stop when --play has run out.")
+@_option("--exit-with", type=int, metavar="PID", help="Stop when that process ends.")
 @_option("--record", type=_FILE, help="Write a journal that `inputd replay` reads.")
 @_option("--overwrite/--no-overwrite", help="Let --record replace a file.")
 @_option("--allow-feed/--no-allow-feed", help="Take virtual pads from `inputd feed`.")
@@ -125,6 +126,7 @@ def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
         played_seats=played_seats,
         wait_clients=int(play is not None) if waits is None else waits,
         exit_when_done=options["exit_when_done"],
+        stoppers=() if options["exit_with"] is None else (_end_of(options["exit_with"]),),
         record=options["record"],
         overwrite=options["overwrite"],
         allow_feed=options["allow_feed"],
@@ -138,6 +140,26 @@ def _check_files(play: Path | None, record: Path | None, exit_when_done: bool) -
         raise InputError(_place("exit_when_done"), "there is nothing to be done with. Add --play")
     if play and record and play.exists() and record.exists() and play.samefile(record):
         raise InputError(_place("record"), "that is the file being played. Choose another")
+
+
+def _end_of(pid: int) -> Callable[[], str]:
+    from inputd.server.processes import MAX_PID, find_process
+
+    if not 0 < pid <= MAX_PID or pid == os.getpid():
+        raise InputError(_place("exit_with"), f"{pid} is not the ID of another process")
+    try:
+        has_ended = find_process(pid)
+    except ProcessLookupError:
+        raise InputError(_place("exit_with"), f"no process {pid} is running") from None
+    except OSError as error:
+        cause = f"process {pid} cannot be watched: {error.strerror}"
+        raise InputError(_place("exit_with"), cause) from None
+
+    def wait() -> str:
+        has_ended(None)
+        return f"process {pid} has ended"
+
+    return wait
 
 
 def _impairment(spec: str | None, tick_hz: int) -> Impairment | None:

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from importlib import import_module
+from typing import TypeVar
 
 from inputd.core.config import Config
 from inputd.core.runner import Runner
@@ -23,6 +24,8 @@ from inputd.server.settings import Settings
 from inputd.server.udp import UdpSocket
 from inputd.server.waker import CAN_GO_DEAF, Waker
 from inputd_client.clock import monotonic_ns
+
+T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -66,12 +69,14 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
         )
         waker = Waker(daemon, socket.fileno(), None if source is None else source.fileno())
         stack.callback(waker.close)
-        _on_signal(("SIGTERM", "SIGINT", "SIGBREAK"), partial(_stop, waker))
+        _on_signal(("SIGTERM", "SIGINT", "SIGBREAK"), partial(_stop, waker, "a signal came"))
         _follow_config(settings, waker.reconfigure, stack)
         stack.callback(asyncio.create_task(systemd.feed_watchdog()).cancel)
         gc.freeze()  # or a full collection, which takes milliseconds, could hold up a tick
         _log_start(settings)
         waker.start()
+        for stopper in settings.stoppers:
+            _stop_after(stopper, waker)
         # Only an error's wording needs it, which would then make a tick wait for the disk.
         threading.Thread(target=import_module, args=("difflib",), daemon=True).start()
         on_ready(socket.name)
@@ -79,8 +84,23 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
         await waker.finished
 
 
-def _stop(waker: Waker) -> None:
-    log.info("stopping")
+def _stop_after(stopper: Callable[[], str], waker: Waker) -> None:
+    stop = _from_any_thread(partial(_stop, waker))
+    threading.Thread(target=lambda: stop(stopper()), name="inputd-stopper", daemon=True).start()
+
+
+def _from_any_thread(act: Callable[[T], None]) -> Callable[[T], None]:
+    loop = asyncio.get_running_loop()
+
+    def hand_over(argument: T) -> None:
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(act, argument)
+
+    return hand_over
+
+
+def _stop(waker: Waker, reason: str) -> None:
+    log.info("stopping, as %s", reason)
     systemd.notify("STOPPING=1")
     waker.stop()
 
@@ -123,14 +143,8 @@ def _follow_config(settings: Settings, apply: Callable[[Config], None], stack: E
     if settings.config_path is None:
         _on_signal(("SIGHUP",), lambda: log.warning("there is no config file to reload"))
         return
-    loop = asyncio.get_running_loop()
-
-    def hand_over(config: Config) -> None:
-        with suppress(RuntimeError):  # the loop has closed
-            loop.call_soon_threadsafe(apply, config)
-
     watch = stack.enter_context(
-        closing(ConfigWatch(settings.config_path, settings.config, hand_over))
+        closing(ConfigWatch(settings.config_path, settings.config, _from_any_thread(apply)))
     )
     _on_signal(("SIGHUP",), watch.reload)
 

@@ -1,6 +1,6 @@
 """How a daemon is to run, whether that was said by flags, the environment or the config."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from msgspec import Struct
@@ -22,6 +22,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     played_seats: frozenset[int] = frozenset()
     wait_clients: int = 0
     exit_when_done: bool = False
+    # Each blocks a thread of its own until the daemon is to stop, and then gives the reason.
+    stoppers: tuple[Callable[[], str], ...] = ()
     record: Path | None = None
     overwrite: bool = False
     allow_feed: bool = False

@@ -1,4 +1,4 @@
-"""What the daemon's loop needs on Windows, in order to wake on time and for Ctrl-C."""
+"""What the daemon needs on Windows: to wake on time, for Ctrl-C, and for another process's end."""
 
 import asyncio
 import ctypes
@@ -7,14 +7,24 @@ import socket
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ctypes import wintypes
 
 assert sys.platform == "win32"
 
 TIMER_PERIOD_MS = 1
 PROCESS_POWER_THROTTLING = 4
 IGNORE_TIMER_RESOLUTION = 4
+SYNCHRONIZE = 0x00100000
+INFINITE = 0xFFFFFFFF
+WAIT_OBJECT_0 = 0
+ERROR_INVALID_PARAMETER = 87
 
 _THIS_PROCESS = ctypes.c_void_p(-1)
+
+_kernel32 = ctypes.WinDLL("kernel32", use_last_error=True)
+_kernel32.OpenProcess.argtypes = (wintypes.DWORD, wintypes.BOOL, wintypes.DWORD)
+_kernel32.OpenProcess.restype = wintypes.HANDLE
+_kernel32.WaitForSingleObject.argtypes = (wintypes.HANDLE, wintypes.DWORD)
 
 
 @contextmanager
@@ -47,3 +57,18 @@ def waking_for_signals() -> Iterator[None]:
         finally:
             signal.set_wakeup_fd(before)
             loop.remove_reader(bell)
+
+
+def open_process(pid: int) -> int:
+    """While the handle is open, no other process gets that number."""
+    handle: int | None = _kernel32.OpenProcess(SYNCHRONIZE, False, pid)
+    if handle:
+        return handle
+    error = ctypes.get_last_error()
+    raise ProcessLookupError if error == ERROR_INVALID_PARAMETER else ctypes.WinError(error)
+
+
+def wait_for(handle: int, timeout_s: float | None) -> bool:
+    """Says whether the process has ended, or the event has been set."""
+    timeout_ms = INFINITE if timeout_s is None else round(timeout_s * 1000)
+    return bool(_kernel32.WaitForSingleObject(handle, timeout_ms) == WAIT_OBJECT_0)
