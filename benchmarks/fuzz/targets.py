@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from benchmarks.fuzz import files, wire
+from benchmarks.fuzz import dsu, files, wire
 from benchmarks.fuzz.mutate import mutate_moves, mutate_text
 
 
@@ -17,6 +17,7 @@ TARGETS = {
     "daemon": Target(wire.daemon, wire.daemon_seeds, mutate_moves),
     "calls": Target(wire.daemon, wire.calls_seeds, mutate_moves),
     "client": Target(wire.client, wire.client_seeds, mutate_moves),
+    "dsu": Target(dsu.server, dsu.seeds, dsu.mutate),
     "config": Target(files.config, files.config_seeds, mutate_text),
     "script": Target(files.input_file, files.script_seeds, mutate_text),
     "evemu": Target(files.input_file, files.evemu_seeds, mutate_text),

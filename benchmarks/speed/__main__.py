@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks.speed import (
     commands,
     costs,
+    dsu,
     fanout,
     frames,
     limits,
@@ -24,6 +25,7 @@ from benchmarks.speed.rig import Rig
 ROWS = {
     "frames": frames.frames,
     "delivery": timing.delivery,
+    "dsu": dsu.dsu,
     "profile": timing.profile,
     "cpu": costs.cpu,
     "fanout": fanout.fanout,

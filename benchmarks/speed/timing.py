@@ -32,7 +32,7 @@ def delivery(rig):
     ours, theirs = {language: [] for language in games}, []
     for _ in rig.rounds(4):
         for language, game in games.items():
-            ours[language] += _game_delays(rig, config, script, game)
+            ours[language] += game_delays(rig, config, script, game)
         theirs += _relay_delays(rig, edges_of(config, script))
     for language, delays in ours.items():
         yield from _spread(f"Deadline to edge in the {language} client", delays, "C relay", theirs)
@@ -95,7 +95,7 @@ def _sightings(rig, tick_hz, seconds):
     return [each for each in watcher.sightings if each.game_ns > WARM_UP_S * 1e9]
 
 
-def _game_delays(rig, config, script, game):
+def game_delays(rig, config, script, game):
     with rig.play(config, script) as daemon, playing(rig, daemon, *game) as (process, origin_ns):
         arrivals = {edge["time_ns"]: arrived_ns for arrived_ns, edge in read_game(process)}
     assert arrivals.keys() == {edge.time_ns for edge in edges_of(config, script)}

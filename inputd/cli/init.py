@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from inputd.bridges.gamepads.config import PASS_THROUGH_TEXT
 from inputd.cli._schema import SCHEMA_NAME, schema_text
 from inputd.core.config.builtin import BUILTIN_TEXT
 from inputd.errors import InputError, RunError, printable
@@ -15,16 +16,18 @@ from inputd.io.files import CONFIG_NAME
     "file", default=CONFIG_NAME, type=click.Path(path_type=Path, readable=False, allow_dash=True)
 )
 @click.option("--force", is_flag=True, help="Overwrite the config and the schema if they exist.")
-def command(file: Path, force: bool) -> None:
+@click.option("--pad", is_flag=True, help="Pass every control through, for `inputd bridge`.")
+def command(file: Path, force: bool, pad: bool) -> None:
     """Write a commented starter config, and beside it the schema that editors complete from.
 
     FILE is inputd.toml unless given. It may be a folder, or - for standard output.
     """
+    text = PASS_THROUGH_TEXT if pad else BUILTIN_TEXT
     if str(file) == "-":
-        click.echo(BUILTIN_TEXT, nl=False)
+        click.echo(text, nl=False)
         return
     path = file / CONFIG_NAME if file.is_dir() else file
-    if not _write(path, BUILTIN_TEXT, force):
+    if not _write(path, text, force):
         raise InputError(str(path), "already exists. Name another file, or add --force")
     _write(path.with_name(SCHEMA_NAME), schema_text(), force)
 

@@ -1,0 +1,1 @@
+"""Pads for emulators, by the DSU protocol that Cemuhook began."""
