@@ -8,6 +8,7 @@ services:
     environment:
       INPUTD_SOURCE: evdev
       INPUTD_PLAY: ""
+      INPUTD_RECORD: ""
       INPUTD_WAIT_CLIENTS: "0"
       INPUTD_EXIT_WHEN_DONE: "false"
       INPUTD_IMPAIR: ${IMPAIR:-}

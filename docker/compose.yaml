@@ -1,8 +1,7 @@
-# A daemon plays a script to four games over a bad network. In this folder:
-#
-#   docker compose up --build --abort-on-container-failure
-#
-# exits 0 only if every game does. See docs/docker.md.
+# A daemon plays a script to four games over a bad network. run_match.py runs it, and exits 0 only
+# if every game does. See docs/docker.md.
+
+name: inputd
 
 x-confined: &confined
   init: true
@@ -13,8 +12,6 @@ services:
   # Makes the key on the first run. It also builds the image that `game` runs by default.
   key:
     <<: *confined
-    image: inputd-player
-    pull_policy: build
     build:
       context: ..
       dockerfile: docker/Dockerfile
@@ -38,9 +35,12 @@ services:
       INPUTD_PLAY: /srv/match/script.txt
       INPUTD_WAIT_CLIENTS: ${PLAYERS:-4}
       INPUTD_EXIT_WHEN_DONE: "true"
+      INPUTD_RECORD: /var/lib/inputd/match.journal
+      INPUTD_OVERWRITE: "true"
       INPUTD_IMPAIR: ${IMPAIR:-loss=10%,duplicate=2%,delay=40ms,jitter=10ms,seed=1}
     volumes:
       - key:/run/inputd:ro
+      - record:/var/lib/inputd
       - ${MATCH:-./match}:/srv/match:ro
     healthcheck:
       interval: 2s
@@ -50,7 +50,7 @@ services:
         condition: service_completed_successfully
 
   game:
-    image: ${GAME_IMAGE:-inputd-player}
+    image: ${GAME_IMAGE:-${COMPOSE_PROJECT_NAME}-key}
     pull_policy: never
     init: true
     scale: ${PLAYERS:-4}
@@ -65,5 +65,17 @@ services:
       daemon:
         condition: service_healthy
 
+  # Draws the journal of a match that has failed.
+  timeline:
+    <<: *confined
+    profiles: [evidence]
+    image: ${COMPOSE_PROJECT_NAME}-daemon
+    pull_policy: never
+    command: [replay, /var/lib/inputd/match.journal, --timeline, /var/lib/inputd/timeline.html]
+    network_mode: none
+    volumes:
+      - record:/var/lib/inputd
+
 volumes:
   key:
+  record:

@@ -5,14 +5,18 @@ import os
 import signal
 import subprocess
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from tests.support.containers import REPOSITORY, Container, Engine, Image, compose_config
+from tests.docker import compose
+from tests.docker.containers import REPOSITORY, Container, Image, Network
 from tests.support.daemon import PATIENCE_S, wait_until
 
-KEYED = {"environment": {"INPUTD_KEY": os.urandom(32).hex()}}
+
+def keyed(image):
+    return replace(image, environment=image.environment | {"INPUTD_KEY": os.urandom(32).hex()})
 
 
 def output(*words):
@@ -61,9 +65,9 @@ def images(tmp_path_factory):
 
 
 @pytest.fixture
-def engine(tmp_path, images):
-    with Engine(tmp_path, images) as engine:
-        yield engine
+def network(tmp_path):
+    with Network(tmp_path / "network") as network:
+        yield network
 
 
 def test_image_adds_little_to_its_base(images):
@@ -82,23 +86,23 @@ def test_image_holds_no_certificate_or_pip_setting_of_the_builder(images):
     assert images["daemon"].environment.keys() == {"PATH", "XDG_CONFIG_HOME", "INPUTD_LISTEN"}
 
 
-def test_daemon_will_not_start_without_a_key(engine, images):
-    container = Container(engine, {}, images["daemon"]).start()
+def test_daemon_will_not_start_without_a_key(network, images):
+    container = Container(network, images["daemon"])
     assert container.process.wait(PATIENCE_S) == 2
     assert "needs a key" in container.log
 
 
-def test_daemon_is_not_root_and_is_unhealthy_while_it_hangs(engine, images):
-    container = Container(engine, KEYED, images["daemon"]).start()
+def test_daemon_is_not_root_and_is_unhealthy_while_it_hangs(network, images):
+    container = Container(network, keyed(images["daemon"]))
     wait_until(container.is_healthy)
     assert Path(f"/proc/{container.pid}").stat().st_uid == 10001
     os.kill(container.pid, signal.SIGSTOP)
     assert not container.is_healthy()
 
 
-def test_daemon_stops_cleanly_on_sigterm_as_process_1(engine, images):
+def test_daemon_stops_cleanly_on_sigterm_as_process_1(network, images):
     for _ in range(10):
-        container = Container(engine, KEYED, images["daemon"]).start()
+        container = Container(network, keyed(images["daemon"]))
         wait_until(container.is_healthy)
         start_s = time.monotonic()
         os.kill(container.pid, signal.SIGTERM)
@@ -106,7 +110,14 @@ def test_daemon_stops_cleanly_on_sigterm_as_process_1(engine, images):
         print(f"stopped in {(time.monotonic() - start_s) * 1000:.0f} ms")
 
 
-def test_match_passes_in_the_built_images(engine):
-    status, log = engine.up(compose_config())
-    print(log)
-    assert (status, log.count("edges as expected")) == (0, 4)
+def test_match_passes_in_the_built_images(tmp_path, images):
+    with compose.docker(tmp_path, images) as docker:
+        status, log = docker.match()
+    assert (status, compose.winners(log)) == (0, [1, 2, 3, 4]), log
+
+
+def test_failed_match_leaves_evidence_in_the_built_images(tmp_path, images):
+    with compose.docker(tmp_path, images) as docker:
+        status, log = docker.match(PLAYERS="9")  # the script has eight seats
+    left = {path.name for path in tmp_path.glob("inputd-evidence/*/*")}
+    assert (status, left) == (1, {"junit.xml", "log.txt", "match.journal", "timeline.html"}), log
