@@ -83,6 +83,7 @@ class Local(GameInput):
         self._from_window: list[Order] = []  # which the next poll stamps
         self._keyboard = SharedKeyboard(self._runner.passed_as_own)
         self._players = {1, self.player, *loaded.players}  # those that the game has spoken for
+        self._addressed: set[int] = set()  # those to whom it has passed keys by their number
         self._labels: dict[str, str] = {}  # of the keyboard that they share
         self._bots = _Bots(self._runner, lambda: self._clock.stamp_ns(self._polled_ns))
         self._process_id = os.getpid()
@@ -143,7 +144,15 @@ class Local(GameInput):
         self._closed = True
 
     def _legend(self, player: int) -> Legend:
-        return self._runner.legend(player)
+        if self._has_whole_keyboard(player):
+            return self._runner.legend(player)
+        return self._runner.legend_beside_others(player)
+
+    def _has_whole_keyboard(self, player: int) -> bool:
+        if player in self._addressed or player == self._home():
+            return True
+        seated = (identity for seat, identity in self._runner.pads() if seat == player)
+        return any(identity.keyboard or identity.mouse for identity in seated)
 
     def _give_from_window(self, player: int | None, command: WindowInput) -> None:
         """Nothing leaves this process, so it is for the engine to strip what is unbound."""
@@ -152,6 +161,7 @@ class Local(GameInput):
             listeners = sorted(self._listens)
             shares = list(self._keyboard.share(command, self._home(), self._players, listeners))
         else:
+            self._addressed.add(self._player(player))
             shares = [(self._meet(self._player(player)), command)]
         self._from_window += (Order(0, number, share) for number, share in shares)
 

@@ -4,8 +4,9 @@ from msgspec import json
 from msgspec.structs import replace
 
 from inputd.core.config.bindings import parse_axis_sources, parse_bindings, parse_member
-from inputd.core.config.model import REFERENCE, AxisSources, Chord
+from inputd.core.config.model import REFERENCE, AxisSources, Chord, Config
 from inputd.core.config.saved import Saved, read_saved
+from inputd.core.events import Reconfigure
 from inputd.errors import quote
 from inputd_protocol.commands import Command, Listen, LoadBindings, Rebind
 
@@ -21,6 +22,12 @@ class ParsedRebind(Rebind, frozen=True):
 
 class ParsedLoad(LoadBindings, frozen=True):
     saved: Saved | None = None
+
+
+class ParsedReconfigure(Reconfigure, frozen=True):
+    """Spares the tick a parse, which can take longer than many ticks."""
+
+    config: Config
 
 
 def checked(command: Command) -> Command:

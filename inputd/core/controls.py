@@ -21,6 +21,8 @@ TRIGGERS = ("left_trigger", "right_trigger")
 STICK_AXES = ("left_x", "left_y", "right_x", "right_y")
 PAIRS = ("left_stick", "right_stick", "dpad")
 
+DOWN_AT = 0.5  # the strength that presses a control, unless it has a threshold of its own
+
 # Half an axis, as a control of its own: the axis and the sign of that half.
 STICK_DIRECTIONS = {
     f"{side}_stick_{direction}": (f"{side}_{axis}", sign)

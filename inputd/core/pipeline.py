@@ -6,6 +6,7 @@ from operator import attrgetter, itemgetter
 
 from msgspec.structs import replace
 
+from inputd.core.commands import ParsedReconfigure
 from inputd.core.config import Config, parse_config
 from inputd.core.config.devices import PadRule, Sticks, Travels, rule_for
 from inputd.core.engine import Guard, Player, Summon
@@ -29,14 +30,10 @@ from inputd.core.filters import PadFilter
 from inputd.core.filters.window import WindowFilter
 from inputd.errors import InputError
 from inputd_protocol.commands import Command, Flag, FocusLost, Keys, Listen, Move, Seat
+from inputd_protocol.legend import Legend
 from inputd_protocol.lines import Line, PadChange, Rebound, TableChange
+from inputd_protocol.table import MAX_PLAYERS
 from inputd_protocol.ticks import tick_taking, tick_time_ns
-
-
-class ParsedReconfigure(Reconfigure, frozen=True):
-    """Spares the tick a parse, which can take longer than many ticks."""
-
-    config: Config
 
 
 class _Pad:
@@ -81,7 +78,10 @@ class Pipeline:
         self._pads: dict[str, _Pad] = {}
         self._windows: dict[int, WindowFilter] = {}  # by player
         self._players: dict[int, Player] = {}
-        self._stand_ins: dict[int, Player] = {}  # for those of whom nothing has been heard yet
+        # For those who have not been heard of yet. All with no `[players.N]` share that of 0.
+        self._stand_ins: dict[int, Player] = {}
+        self._told_legends: dict[int, Legend] = {}  # by player, as of `pop_relabelled`
+        self._told_config = config
 
     def run(self, number: int, events: Iterable[Event]) -> list[Line]:
         tick = _Tick(number, self.config.tick_hz)
@@ -116,10 +116,24 @@ class Pipeline:
 
     def player(self, number: int) -> Player:
         """To look at. Asking changes no state."""
-        player = self._players.get(number) or self._stand_ins.get(number)
-        if player is None:
-            player = self._stand_ins[number] = Player(number, self.config, {})
-        return player
+        if number in self._players:
+            return self._players[number]
+        key = number if number in self.config.players else 0
+        if key not in self._stand_ins:
+            self._stand_ins[key] = Player(key, self.config, {})
+        return self._stand_ins[key]
+
+    def pop_relabelled(self) -> list[int]:
+        """The players whose legend may have changed since the last call."""
+        changed = []
+        for number, player in self._players.items():
+            if (legend := player.legend) is not self._told_legends.get(number):
+                self._told_legends[number] = legend
+                changed.append(number)
+        if self.config is self._told_config:
+            return changed
+        self._told_config = self.config
+        return list(range(1, MAX_PLAYERS + 1))
 
     def _apply(self, event: Event, tick: _Tick) -> None:
         match event:

@@ -8,12 +8,12 @@ A tick on which nothing can happen is skipped, which changes no line.
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
+from inputd.core.commands import ParsedReconfigure
 from inputd.core.config import Config
-from inputd.core.engine import Guard, Privacy, Summon
+from inputd.core.engine import Guard, Player, Privacy, Summon
 from inputd.core.events import (
     Barrier,
     Event,
-    GameLost,
     Identity,
     Order,
     PadEvent,
@@ -22,9 +22,9 @@ from inputd.core.events import (
     Shutdown,
 )
 from inputd.core.pads.seating import Seating
-from inputd.core.pipeline import ParsedReconfigure, Pipeline
+from inputd.core.pipeline import Pipeline
 from inputd.core.queue import EventQueue, Origin
-from inputd_protocol.commands import Seat
+from inputd_protocol.commands import Flag, Seat
 from inputd_protocol.legend import Legend
 from inputd_protocol.lines import Line
 from inputd_protocol.ticks import last_tick_due, tick_taking, tick_time_ns
@@ -97,6 +97,19 @@ class Runner:
     def legend(self, player: int) -> Legend:
         """As of the last tick. It is cheap, and the same object for as long as nothing changes."""
         return self._pipeline.player(player).legend
+
+    def legend_beside_others(self, player: int) -> Legend:
+        """The same, for one who has only their own keys of a keyboard that several share."""
+        return self._pipeline.player(player).legend_beside_others
+
+    def legend_under(self, config: Config, player: int) -> Legend:
+        """What it will be for a new game, once that config is in force."""
+        family = self.legend(player).family if self.pads_of(player) else None
+        return Player(player, config, {}).legend_on(family)
+
+    def pop_relabelled(self) -> list[int]:
+        """The players whose legend may have changed since the last call."""
+        return self._pipeline.pop_relabelled()
 
     def passed_as_own(self, player: int) -> frozenset[str]:
         """The keys and motions that are that player's, of a keyboard that several share."""
@@ -185,20 +198,27 @@ class Runner:
         last = last_tick_due(barrier.time_ns, self.tick_hz)
         lines: list[Line] = []
         while self._tick < last and (tick := self._next_tick()) is not None and tick <= last:
-            lines += self._pipeline.run(tick, self._pop_events(tick_time_ns(tick, self.tick_hz)))
+            lines += self._pipeline.run(tick, self._recorded(self._pop_events(tick)))
             self._tick = tick
         self._tick = max(self._tick, last)
         if self._record is not None:
             self._record(barrier)
         return lines
 
-    def _pop_events(self, until_ns: int) -> list[Event]:
+    def _pop_events(self, tick: int) -> list[Event]:
+        until_ns, needs_screening = tick_time_ns(tick, self.tick_hz), False
         events: list[Event] = []
+        played: set[int] = set()  # the places among them of a file's orders
         while popped := self._queue.pop(until_ns):
             event, origin = popped
             if type(event) is not Report and not isinstance(event, PadEvent):
-                if admitted := self._admitted(event, origin):
-                    events.append(admitted)
+                command = event.command if isinstance(event, Order) else None
+                if isinstance(command, Seat):
+                    self._seating.exchange(command.from_seat, command.to_seat)
+                if origin is _FILE:
+                    played.add(len(events))
+                needs_screening |= type(command) is not Flag  # of which one may come on every tick
+                events.append(event)
                 continue
             if origin in _SEATED:
                 events.append(event)
@@ -208,23 +228,13 @@ class Runner:
                     events.append(seated)
                 else:  # it was made before its pad changed seats, and must not overtake that
                     self.add(seated, Origin.RUNNER)
+        return self._privacy.screened(tick, events, played) if needs_screening else events
+
+    def _recorded(self, events: list[Event]) -> list[Event]:
         if self._record is not None:
             for event in events:
                 self._record(event)
-        self._privacy.end_tick()
         return events
-
-    def _admitted(self, event: Event, origin: Origin) -> Event | None:
-        """What is left of it to journal and to run. A file holds nobody's typing."""
-        if isinstance(event, Order):
-            if isinstance(event.command, Seat):
-                self._seating.exchange(event.command.from_seat, event.command.to_seat)
-            return event if origin is Origin.FILE else self._privacy.screened(event)
-        if isinstance(event, GameLost):
-            self._privacy.note_lost(event)
-        elif isinstance(event, ParsedReconfigure):
-            self._privacy.note_reload(event.config.controls)
-        return event
 
 
 def replay(config: Config, events: Iterable[Event], summon: Summon | None = None) -> Iterator[Line]:

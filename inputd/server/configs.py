@@ -102,12 +102,12 @@ class Configs:
         if not is_same:
             self._brought = merger
             self._put_in_force(merger.merged, now_ns)
-        config, labelling = self._latest, self._ticker.labelling
+        config, runner = self._latest, self._ticker.runner
         if self._ticker.clock.tick(now_ns) >= self._latest_tick:
             self._end.welcome(now_ns, client, None, None)
         else:
             ahead = Ahead(config.table, self._latest_tick, self._totals_since)
-            self._end.welcome(now_ns, client, ahead, partial(labelling.legend_under, config))
+            self._end.welcome(now_ns, client, ahead, partial(runner.legend_under, config))
 
     def _reject(self, client: int, cause: str) -> None:
         self.weighed.pop(client, None)

@@ -7,7 +7,6 @@ from inputd.core.config import Config
 from inputd.core.runner import Runner
 from inputd.io.sources.source import Source
 from inputd.server.drops import DropLog
-from inputd.server.labelling import Labelling
 from inputd.server.network import Network
 from inputd.server.requests import Requests
 from inputd.server.settings import Settings
@@ -37,18 +36,14 @@ class Server:
         self._wait_clients = settings.wait_clients
         self._network = network
         self._now_ns = now_ns
-        labelling = Labelling(runner)
-        labelling.meet(settings.played_seats)
         self._end = DaemonEnd(
             settings.config.table,
             settings.key,
             settings.stepped,
             features=FEATURES,
-            legend_of=labelling.legend,
+            legend_of=runner.legend,
         )
-        self._ticker = Ticker(
-            runner, labelling, settings.stepped, self._end, network, source, now_ns
-        )
+        self._ticker = Ticker(runner, settings.stepped, self._end, network, source, now_ns)
         self._requests = Requests(self._ticker, self._end, self.worker, settings.allow_feed)
         self._drops = DropLog(self._end.dropped)
         self._other_deadline_ns: int | None = None

@@ -124,9 +124,6 @@ class Feeds:
         if feed := self._feeds.pop(client, None):
             feed.close(now_ns, {each.player for each in self._end.clients() if each.role == "own"})
 
-    def commanded_by(self, client: int) -> set[int]:
-        return self._feeds[client].commanded
-
     def rumble(self, pad: str, rumble: RumbleChange) -> None:
         """If that pad is a fed one, tell its feeder."""
         for number in self._feeds:

@@ -52,7 +52,6 @@ class Requests:
             self.feeds = feeds.Feeds(ticker.runner, ticker.clock, end)
             ticker.rumbles.add(self.feeds.rumble)
         self._worker = worker
-        self._labelling = ticker.labelling
         self._runner = ticker.runner
         self._clock = ticker.clock
         self._end = end
@@ -149,7 +148,6 @@ class Requests:
         if self._runner.waiting >= MAX_WAITING_EVENTS:
             raise ValueError(f"{MAX_WAITING_EVENTS:,} commands already wait for a tick")
         time_ns = self._clock.stamp_ns(now_ns)
-        self._labelling.meet([player])
         self._runner.add(Order(time_ns, player, command))
         if isinstance(command, Rebind | Listen | Tune | LoadBindings):
             self._end.settle_at(commanded, tick_taking(time_ns, self._runner.tick_hz))
@@ -179,9 +177,7 @@ class Requests:
     def _feed(self, called: Called, now_ns: int) -> Any:
         if self.feeds is None:
             raise ValueError("the daemon takes no fed input. Start it with `serve --allow-feed`")
-        result = self.feeds.receive(called.client.number, called.params, now_ns)
-        self._labelling.meet(self.feeds.commanded_by(called.client.number))
-        return result
+        return self.feeds.receive(called.client.number, called.params, now_ns)
 
 
 def _log_client(client: ClientInfo, what: str) -> None:

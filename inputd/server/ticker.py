@@ -8,7 +8,6 @@ from inputd.core.config import Config
 from inputd.core.runner import Runner
 from inputd.errors import quote
 from inputd.io.sources.source import Source
-from inputd.server.labelling import Labelling
 from inputd.server.network import Network
 from inputd.server.overload import TURN, Overload
 from inputd.server.rumbles import Rumbles
@@ -26,7 +25,6 @@ class Ticker:
     def __init__(
         self,
         runner: Runner,
-        labelling: Labelling,
         stepped: bool,
         end: DaemonEnd,
         network: Network,
@@ -34,7 +32,6 @@ class Ticker:
         now_ns: Callable[[], int],
     ) -> None:
         self.runner = runner
-        self.labelling = labelling
         self.clock = SteppedClock(runner) if stepped else RealClock(runner)
         self.overload = Overload(end)
         self.sync = (
@@ -118,9 +115,7 @@ class Ticker:
 
     def _publish(self, tick: int, lines: Sequence[Line]) -> bool:
         kinds = set(map(type, lines))
-        if PadChange in kinds:
-            self.labelling.meet(line.player for line in lines if type(line) is PadChange)
-        relabelled = self.labelling.pop_changed() if tick != self._tick else ()
+        relabelled = self.runner.pop_relabelled() if tick != self._tick else ()
         self._tick, now_ns = tick, self._now_ns()
         batch = self._end.publish(now_ns, tick, lines, relabelled)
         self._network.send(batch, now_ns)

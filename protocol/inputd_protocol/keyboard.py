@@ -78,6 +78,9 @@ class KeyScreen:
         self._hidden: set[str] = set()  # down, and to stay nameless until it has been released
         self._told_any = False
 
+    def is_down(self, key: str) -> bool:
+        return key in self.named or key in self._hidden
+
     def clear(self) -> None:
         self.named.clear()
         self._hidden.clear()

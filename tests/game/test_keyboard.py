@@ -6,8 +6,8 @@ import pytest
 
 from inputd.core.config import parse_config
 from inputd.core.events import GameLost, Order
-from inputd.core.runner import Runner
-from inputd.io.journal.records import write_line
+from inputd.core.runner import Runner, replay
+from inputd.io.journal.records import read_line, write_line
 from inputd_client import Moved, Rebound
 from inputd_protocol import commands as c
 from inputd_protocol.game_input import GameInput
@@ -222,3 +222,66 @@ def test_a_game_can_pass_on_no_control_of_a_pad(sim):
         sim.input(south=1)
     with pytest.raises(ValueError, match="Read it with axis"):
         sim.delta("move")
+
+
+FULL = "actions.full = [" + ", ".join(f'"button_{number}"' for number in range(16)) + "]"
+WALK = 'axes.walk = "dpad"'
+P, ESCAPE = c.Keys({"key_p": 1.0}), c.Listen("shot", cancel=("key_escape",))
+
+
+@pytest.mark.parametrize(
+    "ticks",
+    [
+        pytest.param([[c.Listen("full", keep=True)], [P]], id="it would be refused"),
+        pytest.param([[c.Listen("shot")], [P, c.Listen(None)]], id="the game stops listening"),
+        pytest.param([[c.Listen("shot")], [P, c.Listen("full")]], id="it listens anew"),
+        pytest.param([[c.Listen("shot")], [P, GameLost]], id="the game is lost"),
+        pytest.param([[c.Listen("shot"), c.Listen(None, at_tick=2)], [P]], id="time is up"),
+        pytest.param([[ESCAPE], [c.Keys({"key_p": 1.0, "key_escape": 1.0})]], id="with cancel"),
+        pytest.param([[ESCAPE], [*typed("escape"), P]], id="after cancel"),
+        pytest.param([[c.Listen("shot")], [c.Keys({"key_p": 0.2})]], id="it is no press"),
+        pytest.param([[c.Listen("walk", axis=True)], [P]], id="an axis hears no keys"),
+        pytest.param([[c.Listen("gone")], [P]], id="there is no such action"),
+    ],
+)
+def test_a_key_that_listening_does_not_bind_is_not_journalled(ticks):
+    config = f"{CHARGE}\n{FULL}\n{WALK}"
+    lines, journal = run(config, *ticks, typed("p"))
+    assert "key_p" not in journal + repr(lines)
+    replayed = replay(parse_config(config, "test.toml"), map(read_line, journal.splitlines()))
+    assert list(replayed) == lines
+
+
+def test_a_listen_that_was_put_off_hears_a_key_of_its_own_tick():
+    lines, _ = run(CHARGE, [c.Listen("shot", at_tick=2)], [P])
+    assert [line.bind for line in lines if isinstance(line, Rebound)] == [("key_p",)]
+
+
+def test_of_a_button_and_a_key_on_one_tick_listening_hears_the_key(sim):
+    sim.listen("jump")
+    sim.step()
+    sim.pad().press("north")
+    sim.input(key_p=1)
+    assert [line.bind for line in sim.told(Rebound)] == [("key_p",)]
+
+
+def test_a_player_is_prompted_with_no_key_that_goes_to_another(sim):
+    names = "jump", "move", "pause", "fire", "look"
+    assert [sim.prompt(name, player=2) for name in names] == ["Right shift", "Arrows", "", "", ""]
+    assert (sim.family(player=3), sim.prompt("jump", player=3)) == ("generic", "South")
+    sim.rebind("pause", "key_p", player=2)
+    sim.step()
+    assert [sim.prompt("pause", player=each) for each in (1, 2)] == ["Esc", "P"]
+
+
+def test_a_player_who_is_passed_keys_by_number_is_prompted_with_them_all(sim):
+    sim.input(key_escape=1, player=2)
+    assert (sim.triggers(), sim.prompt("pause", player=2)) == ([(2, "pause")], "Esc")
+
+
+def test_a_player_may_take_the_key_that_another_has_given_up(sim):
+    sim.rebind("jump", "key_j")
+    sim.rebind("jump", "key_space", player=2)
+    sim.step()
+    sim.input(key_space=1)
+    assert (sim.triggers(), sim.prompt("jump", player=2)) == ([(2, "jump")], "Space")

@@ -43,6 +43,7 @@ class Bindings:
     def configure(self, index: BindingIndex) -> None:
         """Bind just these actions from now on. Gestures that are down stay with their own."""
         self._index = index
+        self._forget_completions()
         self._chords.configure(index)
         self._sequences = (
             Sequences(index.motions, self._faces_right) if index.motions.entries else None
@@ -104,6 +105,7 @@ class Bindings:
 
     def forget(self) -> None:
         """Take every control to be up, with no word to the actions."""
+        self._forget_completions()
         self._down.clear()
         self._buttons.clear()
         self._chords.forget()
@@ -118,6 +120,10 @@ class Bindings:
         self._actions.void(reason, pad)
         self._release(lifted)
         self._restart_sequences()
+
+    def _forget_completions(self) -> None:
+        for press in self._down.values():
+            press.completions = ()
 
     def _with_any_button(self, reading: Reading) -> Reading:
         """As a reading has it, it is a key with no name. From here on it is the pad's own."""
@@ -219,6 +225,7 @@ class Bindings:
 
     def _release(self, lifted: Iterable[Press]) -> None:
         for press in lifted:
+            press.completions = ()  # or mashing would chain each press to all before it
             for gesture in tuple(press.gestures):
                 for member in gesture.presses:
                     member.gestures.remove(gesture)

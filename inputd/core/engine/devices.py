@@ -7,6 +7,7 @@ from inputd_protocol.commands import KeyLabels
 from inputd_protocol.lines import DeviceChange
 
 _MIN_USED_COUNTS = 3  # of a mouse on one tick. Less is a knock on the desk
+_NOT_OF_A_DESK = frozenset(("gyro", "any_button"))
 
 
 class Devices:
@@ -19,8 +20,9 @@ class Devices:
         self._families = {WINDOW_PAD: "keyboard"}  # by pad
         self._family: str | None = None
 
-    def family(self, keymap: Keymap) -> str:
-        return self._family or ("keyboard" if keymap.passed - {"gyro", "any_button"} else "generic")
+    def family(self, passed: frozenset[str]) -> str:
+        """Given the keys, mouse buttons and motions that reach the player's bindings."""
+        return self._family or ("generic" if passed <= _NOT_OF_A_DESK else "keyboard")
 
     def plug(self, pad: str, identity: Identity) -> None:
         family = "keyboard" if identity.keyboard or identity.mouse else identity.family

@@ -47,7 +47,7 @@ class Keymap:
         self.bound = self._resolve()
         self.axes = {axis.name: self._axis(axis) for axis in config.axes}
         self.axis_index = AxisIndex(self.axes.values())
-        self.legends: dict[Hashable, Legend] = {}  # by family and key labels
+        self.legends: dict[Hashable, Legend] = {}  # by all else that they depend on
         self._sequence_axis = self.axes.get(config.sequence_axis.name, config.sequence_axis)
         self._indexes: dict[str | None, BindingIndex] = {}
 
@@ -81,10 +81,11 @@ class Keymap:
         config, own = self.config, self._own
         controls = set(controls_in(Choices(dict(own.actions), dict(own.axes))))
         for name in self.choices.actions:
-            common = config.actions[config.ranks[name]].bind
+            common = () if name in own.actions else config.actions[config.ranks[name]].bind
             controls.update(*set(self.written(name)).difference(common))
         for axis in config.axes:
-            controls |= self.axes[axis.name].sources.controls - axis.sources.controls
+            inherited = () if axis.name in own.axes else axis.controls
+            controls |= self.axes[axis.name].controls.difference(inherited)
         return passable_of(frozenset(controls)) & self.passed
 
     @cached_property

@@ -17,7 +17,7 @@ from inputd.core.engine.output import Output
 from inputd.core.engine.prompts import legend_of
 from inputd.core.engine.scheme import Scheme
 from inputd.core.engine.witness import Scene, Summon
-from inputd.core.events import Blur, EngineInput, GameLost, Identity, Movement, Reading
+from inputd.core.events import WINDOW_PAD, Blur, EngineInput, GameLost, Identity, Movement, Reading
 from inputd.core.times import MAX_TIME_HOURS
 from inputd_protocol.commands import (
     Capture,
@@ -118,14 +118,31 @@ class Player:
     def keymap(self) -> Keymap:
         return self._scheme.keymap
 
-    @property
-    def listening(self) -> Listen | None:
-        return self._scheme.listening
+    def listen_on(self, tick: int) -> Listen | None:
+        """That which will be in force on this tick, if no new command comes."""
+        listen = self._scheme.listening
+        for at_tick, command in self._deferred.waiting:
+            if at_tick > tick:
+                break
+            listen = command if isinstance(command, Listen) else listen
+        return listen
+
+    def would_hear(self, listen: Listen, keys: Sequence[str], bound: frozenset[str]) -> str | None:
+        return self._scheme.would_hear(listen, keys, bound)
 
     @property
     def legend(self) -> Legend:
         keymap = self._scheme.keymap
-        return legend_of(keymap, self._devices.family(keymap), self._devices.labels)
+        return legend_of(keymap, self._devices.family(keymap.passed), self._devices.labels)
+
+    @property
+    def legend_beside_others(self) -> Legend:
+        keymap, devices = self._scheme.keymap, self._devices
+        return legend_of(keymap, devices.family(keymap.passed_as_own), devices.labels, shared=True)
+
+    def legend_on(self, family: str | None) -> Legend:
+        """As it would be on a device of this family. None is that in use."""
+        return legend_of(self.keymap, family, self._devices.labels) if family else self.legend
 
     @property
     def settled(self) -> bool:
@@ -151,6 +168,8 @@ class Player:
 
     def _apply_input(self, inputs: Sequence[EngineInput]) -> None:
         movements = []
+        if self._scheme.listening is not None:  # `Privacy` counts on a key being heard first
+            inputs = sorted(inputs, key=lambda event: event.pad != WINDOW_PAD)
         for event in inputs:
             if isinstance(event, Reading):
                 self._apply_reading(event)

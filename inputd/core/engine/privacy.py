@@ -1,74 +1,89 @@
-"""Strips the keys that nothing binds, whatever a client sends, before anything is journalled."""
+"""Strips the keys that nothing binds, whatever a client sends, before anything is journalled.
+
+It is shown a tick's events before they run, so it allows for what they are about to bind. While
+a game listens, it lets a key through only if that key will end the listening: by being bound, or
+as one that the game has named to cancel with. So a replay needs no other.
+"""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
 
-from inputd.core.commands import parsed, saved_in
+from inputd.core.commands import ParsedReconfigure, parsed, saved_in
 from inputd.core.config.saved import Choices
+from inputd.core.controls import DOWN_AT
 from inputd.core.engine.keymap import controls_in, passable_of
 from inputd.core.engine.player import Player
-from inputd.core.events import GameLost, Order
+from inputd.core.events import Event, GameLost, Order
 from inputd_protocol.commands import FocusLost, Keys, Listen, LoadBindings, Move, Rebind
-from inputd_protocol.keyboard import ANY_BUTTON, KeyScreen
-
-_OF_CONCERN = (Keys, Move, FocusLost, Listen, Rebind, LoadBindings)
+from inputd_protocol.keyboard import KeyScreen
 
 
 class Privacy:
-    """Is shown a tick's orders before it runs, so it allows for what they are about to bind."""
-
     def __init__(self, player: Callable[[int], Player]) -> None:
         self._player = player
         self._screens: defaultdict[int, KeyScreen] = defaultdict(KeyScreen)
-        self._listens: dict[int, Listen | None] = {}  # by player, as of this tick's orders so far
-        self._binding: dict[int | None, frozenset[str]] = {}  # likewise. None stands for all
+        # The rest is about one tick, and by player.
+        self._listens: dict[int, Listen | None] = {}  # that which will hear its next key
+        self._deaf_until: dict[int, int] = {}  # the place of the last `listen` among the events
+        self._binding: dict[int | None, frozenset[str]] = {}  # so far. None stands for all
 
-    def end_tick(self) -> None:
-        self._listens.clear()
-        self._binding.clear()
+    def screened(self, tick: int, events: Sequence[Event], played: Container[int]) -> list[Event]:
+        """What is left to journal and to run. Those at the places `played` are nobody's typing."""
+        self._foresee_listens(tick, events)
+        kept: list[Event | None] = [*events]
+        for place, event in enumerate(events):
+            if isinstance(event, Order) and place not in played:
+                kept[place] = self._order(event, place)
+            elif isinstance(event, GameLost):
+                self._screens.pop(event.player, None)
+            elif isinstance(event, ParsedReconfigure):
+                self._binding[None] = event.config.controls
+        self._listens, self._deaf_until, self._binding = {}, {}, {}
+        return [event for event in kept if event is not None]
 
-    def note_reload(self, controls: frozenset[str]) -> None:
-        self._binding[None] = controls
+    def _foresee_listens(self, tick: int, events: Sequence[Event]) -> None:
+        """A tick's commands all go before its input."""
+        for place, event in enumerate(events):
+            if isinstance(event, GameLost):
+                self._listens[event.player] = None
+            elif isinstance(event, Order) and isinstance(listen := event.command, Listen):
+                self._deaf_until[event.player] = place
+                if (listen.at_tick or 0) <= tick:
+                    self._listens[event.player] = listen
+            elif isinstance(event, Order) and event.player not in self._listens:
+                self._listens[event.player] = self._player(event.player).listen_on(tick)
 
-    def note_lost(self, lost: GameLost) -> None:
-        self._screens.pop(lost.player, None)
-        self._listens[lost.player] = None
-
-    def screened(self, order: Order) -> Order | None:
+    def _order(self, order: Order, place: int) -> Order | None:
         number, command = order.player, order.command
-        if not isinstance(
-            command, _OF_CONCERN
-        ):  # a flag may come on every tick, and `match` is slow
-            return order
         match command:
-            case Keys():
-                return self._keys(order, command)
+            case Keys(values):
+                screen, bound = self._screens[number], self._bound(number)
+                if place > self._deaf_until.get(number, -1):
+                    bound = bound.union(self._heard(number, command, bound))
+                values = screen.passed(values, bound, is_listening=False)
+                return replace(order, command=Keys(values)) if values else None
             case Move(control):
                 return order if control in self._bound(number) else None
             case FocusLost():
                 self._screens.pop(number, None)
-            case Listen(at_tick=None):
-                self._listens[number] = command
             case Rebind(at_tick=None) | LoadBindings(at_tick=None):
                 self._binding[number] = self._binding.get(number, frozenset()) | _named_by(command)
         return order
 
-    def _keys(self, order: Order, keys: Keys) -> Order | None:
-        number, player = order.player, self._player(order.player)
-        bound, screen = self._bound(number), self._screens[number]
-        listen = self._listens.get(number, player.listening)
-        slot = player.keymap.slot(listen.action or "", listen.axis) if listen else None
-        if listen and slot:
-            bound |= passable_of(frozenset(listen.cancel))
-        hears_keys = slot is not None and not slot.is_whole_axis
-        was_down = {ANY_BUTTON, *screen.named}
-        values = screen.passed(keys.values, bound, hears_keys)
-        if hears_keys and any(values[key] for key in values.keys() - was_down):
-            self._listens[number] = None  # it hears just the first
-        return replace(order, command=Keys(values)) if values else None
+    def _heard(self, number: int, keys: Keys, bound: frozenset[str]) -> list[str]:
+        """The key among these that ends the player's listening, if one does."""
+        listen, screen = self._listens.get(number), self._screens[number]
+        if listen is None:
+            return []
+        down = (key for key, strength in keys.values.items() if strength >= DOWN_AT)
+        pressed = [key for key in down if not screen.is_down(key)]
+        key = self._player(number).would_hear(listen, pressed, bound)
+        if key is not None:
+            self._listens[number] = None
+        return [] if key is None else [key]
 
     def _bound(self, number: int) -> frozenset[str]:
         bound = self._player(number).keymap.passed

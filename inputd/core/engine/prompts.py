@@ -46,18 +46,25 @@ _HELD_FIRST = ("shoulder", "trigger", *MODIFIERS)  # as in LB+A and Ctrl+S
 _ARROWS = (("key_left", "key_right"), ("key_up", "key_down"))
 
 
-def legend_of(keymap: Keymap, family: str, labels: frozenset[tuple[str, str]]) -> Legend:
-    """The same object for as long as it is the same legend, as a rule."""
-    legend = keymap.legends.get((family, labels))
+def legend_of(
+    keymap: Keymap, family: str, labels: frozenset[tuple[str, str]], shared: bool = False
+) -> Legend:
+    """The same object for as long as it is the same legend, as a rule.
+
+    On a keyboard that is `shared`, the keys that go to another player are no prompt.
+    """
+    legend = keymap.legends.get((family, labels, shared))
     if legend is None:
         if len(keymap.legends) >= _MAX_KEPT_LEGENDS:
             keymap.legends.clear()
-        legend = keymap.legends[family, labels] = _Printer(family, dict(labels)).legend(keymap)
+        printer = _Printer(family, dict(labels), keymap.passed_as_own if shared else keymap.passed)
+        legend = keymap.legends[family, labels, shared] = printer.legend(keymap)
     return legend
 
 
 class _Printer:
-    def __init__(self, family: str, labels: Mapping[str, str]) -> None:
+    def __init__(self, family: str, labels: Mapping[str, str], keys: frozenset[str]) -> None:
+        self._keys = keys  # those that reach the player
         self._family = family
         self._labels = labels
 
@@ -116,8 +123,10 @@ class _Printer:
         return ("" if is_like_wasd and self._family == "keyboard" else "/").join(labels)
 
     def _is_here(self, controls: Iterable[str]) -> bool:
-        is_desk = self._family == "keyboard"
-        return all(each == ANY_BUTTON or is_on_desk(each) == is_desk for each in controls)
+        named = (each for each in controls if each != ANY_BUTTON)
+        if self._family == "keyboard":
+            return all(is_on_desk(each) and each in self._keys for each in named)
+        return not any(map(is_on_desk, named))
 
     def _label(self, control: str) -> str:
         if control in _PRINTED and self._family in _COLUMNS:

@@ -1,6 +1,6 @@
 """What a player has bound right now: the config's bindings, by context and as rebound."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -14,7 +14,7 @@ from inputd.core.engine import menu
 from inputd.core.engine.actions import Actions
 from inputd.core.engine.axes import Axes
 from inputd.core.engine.bindings import Bindings
-from inputd.core.engine.keymap import Keymap, Slot, shared_keymap
+from inputd.core.engine.keymap import Keymap, Slot, passable_of, shared_keymap
 from inputd.core.engine.output import Output
 from inputd.core.engine.wishes import forget_oldest_absent, wish
 from inputd.core.events import Reading
@@ -148,6 +148,26 @@ class Scheme:
         names = names_of_press(control)
         return replace(reading, pressed=tuple(c for c in reading.pressed if c not in names))
 
+    def would_hear(self, listen: Listen, keys: Sequence[str], bound: frozenset[str]) -> str | None:
+        """Which of these keys, pressed together, would end the listening. It changes nothing.
+
+        A key that is not `bound` counts only if it would become so, or if it cancels.
+        """
+        slot = None if listen.action is None else self.keymap.slot(listen.action, listen.axis)
+        if slot is None:
+            return None
+        cancelling = passable_of(frozenset(listen.cancel))
+        audible = (key for key in keys if menu.can_hear(self.keymap, slot, key))
+        accepted = (key for key in audible if key in bound or self._would_bind(slot, listen, key))
+        return next(filter(cancelling.__contains__, keys), None) or next(accepted, None)
+
+    def _would_bind(self, slot: Slot, listen: Listen, control: str) -> bool:
+        try:
+            self._with(menu.heard(self.keymap, slot, listen, control))
+        except ValueError:
+            return False
+        return True
+
     def _enter(self, context: str | None) -> None:
         if context != self._context:
             self._bindings.require_fresh_presses()
@@ -159,6 +179,11 @@ class Scheme:
 
     def _change(self, changes: Choices, heard: Slot | None = None) -> None:
         """Raises BadReferenceError, and has then changed nothing."""
+        old = self.keymap
+        self.keymap, self._choices = self._with(changes)
+        self._adopt(old, changes, heard)
+
+    def _with(self, changes: Choices) -> tuple[Keymap, Choices]:
         old, choices = self.keymap, self._choices.copy()
         for name, bind in changes.actions.items():
             wish(choices.actions, name, bind, old.bound)
@@ -166,8 +191,7 @@ class Scheme:
             wish(choices.axes, name, sources, old.axes)
         for name, tweaks in changes.tune.items():
             wish(choices.tune, name, tweaks, old.axes)
-        self.keymap, self._choices = shared_keymap(old.config, self._player, choices), choices
-        self._adopt(old, changes, heard)
+        return shared_keymap(old.config, self._player, choices), choices
 
     def _adopt(self, old: Keymap, changes: Choices, heard: Slot | None) -> None:
         """Actions that follow the rebound ones with `@` change with them."""

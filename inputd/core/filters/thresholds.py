@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from inputd.core.controls import DOWN_AT
 from inputd.core.events import Reading
 
-DOWN_AT = 0.5
 UP_SHARE = 0.75  # a control goes up again below this share of its threshold
 
 

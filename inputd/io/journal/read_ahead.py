@@ -5,9 +5,9 @@ import queue
 import threading
 from collections.abc import Iterator
 
+from inputd.core.commands import ParsedReconfigure
 from inputd.core.config import parse_config
 from inputd.core.events import Event, Reconfigure
-from inputd.core.pipeline import ParsedReconfigure
 from inputd.errors import InputError, printable
 
 log = logging.getLogger(__name__)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from itertools import chain
 
+from inputd.core.commands import ParsedReconfigure
 from inputd.core.config import Config, parse_config
 from inputd.core.config.bindings import names_of_press
 from inputd.core.config.model import Direction
@@ -15,7 +16,6 @@ from inputd.core.engine.index import BindingIndex
 from inputd.core.engine.sequences import Found
 from inputd.core.engine.strokes import Obstacle, Stroke
 from inputd.core.events import Event, Reading, Reconfigure
-from inputd.core.pipeline import ParsedReconfigure
 from inputd.core.runner import replay
 from inputd.tools.display.explain.facts import (
     Explanation,

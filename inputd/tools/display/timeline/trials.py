@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from inputd.core.commands import ParsedReconfigure
 from inputd.core.config import Config
 from inputd.core.config.model import ActionSpec
 from inputd.core.events import Event, Reconfigure
-from inputd.core.pipeline import ParsedReconfigure
 from inputd.core.runner import replay
 from inputd.tools.display.explain.facts import Explanation, StrokeFacts
 from inputd.tools.display.stories import StoryKey, presses_in
