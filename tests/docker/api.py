@@ -26,8 +26,8 @@ _ROUTES = []
 def served(engine):
     """Gives the variables that make Compose use `engine`, and build through it."""
     with tempfile.TemporaryDirectory() as folder:  # a short path, as a socket needs
-        server = ThreadingUnixStreamServer(f"{folder}/socket", _Request)
-        server.engine, server.daemon_threads = engine, True
+        server = _Server(f"{folder}/socket", _Request)
+        server.engine = engine
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield {
@@ -39,6 +39,11 @@ def served(engine):
         finally:
             server.shutdown()
             server.server_close()
+
+
+class _Server(ThreadingUnixStreamServer):
+    daemon_threads = True
+    request_queue_size = 128  # Compose asks about all containers at once
 
 
 def _route(pattern):
