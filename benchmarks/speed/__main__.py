@@ -16,6 +16,7 @@ from benchmarks.speed import (
     loss,
     mouse,
     sequences,
+    stages,
     timeline,
     timing,
 )
@@ -29,6 +30,7 @@ ROWS = {
     "profile": timing.profile,
     "cpu": costs.cpu,
     "fanout": fanout.fanout,
+    "stages": stages.stages,
     "loss": loss.loss,
     "first-loss": timing.first_loss,
     "overload": limits.overload,
