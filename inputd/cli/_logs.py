@@ -7,6 +7,7 @@ import time
 
 from inputd.errors import printable
 from inputd.io.outlet import Outlet
+from inputd.log_events import event_of, log_event
 
 LEVELS = ("debug", "info", "warning", "error")
 FORMATS = ("text", "json")
@@ -21,10 +22,13 @@ class _Text(logging.Formatter):
 class _Json(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         second = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(record.created))
+        event, fields = event_of(record)
         entry = {
             "time": f"{second}.{int(record.msecs):03d}Z",
             "level": record.levelname.lower(),
+            "event": event,
             "message": record.getMessage(),
+            **fields,
         }
         if record.exc_info:
             entry["traceback"] = self.formatException(record.exc_info)
@@ -46,7 +50,9 @@ class _Queued(logging.Handler):
 
     def _tell_of_dropped(self, count: int) -> str:
         text = f"{count:,} lines of this log were dropped, as it was not read in time"
-        return self.format(logging.LogRecord(__name__, logging.WARNING, "", 0, text, (), None))
+        record = logging.LogRecord(__name__, logging.WARNING, "", 0, text, (), None)
+        vars(record).update(log_event("log_dropped", count=count))
+        return self.format(record)
 
 
 def set_up(level: str = "info", form: str = "text", handler: logging.Handler | None = None) -> None:

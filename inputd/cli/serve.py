@@ -10,7 +10,7 @@ import click
 from click.core import ParameterSource
 
 from inputd.cli import _logs
-from inputd.cli._connect import read_key, serve_path
+from inputd.cli._connect import given_keys, serve_path
 from inputd.cli._options import ANY_SOURCE
 from inputd.core.config import Config
 from inputd.core.events import Event
@@ -21,7 +21,6 @@ from inputd.server import lifecycle
 from inputd.server.impairment import Impairment, parse_impairment
 from inputd.server.settings import Settings
 from inputd_protocol.address import DEFAULT_ADDRESS, parse_address
-from inputd_protocol.keys import parse_key
 
 T = TypeVar("T")
 
@@ -114,12 +113,15 @@ def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
         events = file.beside_live_pads(may_shut_down=options["exit_when_done"])
         playback = read_ahead(events, str(play))
     config = config or load_config(None)
-    waits, key = options["wait_clients"], read_key(options["key_file"])
+    waits, key_path = options["wait_clients"], options["key_file"]
+    key, next_key, *_ = (*given_keys(key_path), None, None)
     return Settings(
         config=config,
         config_path=config_path if config_path and config_path.is_file() else None,
         listen=_parsed("listen", options["listen"], parse_address),
-        key=None if key is None else parse_key(key),
+        key=key,
+        next_key=next_key,
+        key_path=key_path if key_path and key_path.is_file() else None,
         insecure=options["insecure"],
         source=options["source"],
         playback=playback,

@@ -26,9 +26,9 @@ from inputd_client.tool import Tool
 )
 @key_file_option
 def command(address: str | None, as_json: bool, timeout: int, key_file: Path | None) -> None:
-    """Show a daemon's ticks, pads and clients. Exits 1 if it is absent or hung.
+    """Show a daemon's config, errors, ticks, pads and clients. Exits 1 if it is absent or hung.
 
-    With no address, it asks where `inputd serve` would listen if it were started here.
+    With no address, it asks at INPUTD_ADDRESS, or else where `inputd serve` would listen here.
     """
     address, key = find_daemon(address, key_file)
     with as_run_errors(), Tool(address, key=key, timeout=timeout) as tool:
@@ -40,7 +40,9 @@ def command(address: str | None, as_json: bool, timeout: int, key_file: Path | N
 
 
 def _rows(status: Status, address: str) -> Iterator[str]:
-    yield f"inputd {status.version} at {address}"
+    uptime = "" if status.uptime_ns is None else f", up {_span(status.uptime_ns)}"
+    yield f"inputd {status.version} at {address}{uptime}"
+    yield from _config_and_error(status)
     tick = f"at tick {status.tick:,}" if status.tick >= 0 else "tick 0 waits for clients"
     yield f"clock     {status.clock}, {status.tick_hz} Hz, {tick}"
     if late := status.lateness:
@@ -52,12 +54,28 @@ def _rows(status: Status, address: str) -> Iterator[str]:
         yield f"behind    {status.behind}"
     if status.stalled_ns:
         yield f"stalls    {_ms(status.stalled_ns)} dropped"
+    if status.triggers is not None:
+        reasons = ", ".join(f"{count:,} {why}" for why, count in status.miss_reasons.items())
+        yield f"triggers  {status.triggers:,}"
+        yield f"misses    {status.misses:,}" + (reasons and f": {reasons}")
     yield from _section("pads", [f"seat {pad.seat}: {pad.name}" for pad in status.pads])
     clients = list(map(_client, status.clients))
     if unlisted := status.client_count - len(clients):
         clients.append(f"and {unlisted} more")
     yield from _section("clients", clients)
     yield from _section("dropped", [f"{count:,} {why}" for why, count in status.dropped.items()])
+
+
+def _config_and_error(status: Status) -> Iterator[str]:
+    config, error = status.config, status.last_error
+    if config is None:
+        return
+    whose = ", which a game brought" if config.from_game else ""
+    yield f"config    {config.name}{whose}, since tick {config.since_tick:,}"
+    if config.rejected:
+        yield f"rejected  {config.rejected}"
+    if error and not (config.rejected and error.event == "config_rejected"):
+        yield f"error     {_span(error.age_ns)} ago: {error.message}"
 
 
 def _section(title: str, rows: list[str]) -> Iterator[str]:
@@ -77,3 +95,12 @@ def _client(client: ClientStatus) -> str:
 
 def _ms(time_ns: int) -> str:
     return f"{time_ns / 1e6:,.2f} ms"
+
+
+def _span(time_ns: int) -> str:
+    minutes, seconds = divmod(time_ns // 10**9, 60)
+    hours, minutes = divmod(minutes, 60)
+    days, hours = divmod(hours, 24)
+    if hours or days:
+        return f"{days} d {hours} h" if days else f"{hours} h {minutes} min"
+    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"

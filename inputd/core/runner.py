@@ -54,6 +54,7 @@ class Runner:
         summon: Summon | None = None,
     ) -> None:
         self.tick_hz = config.tick_hz
+        self.on_lines: Callable[[list[Line]], None] | None = None  # is shown what `run` gives
         self._tick = -1  # the last one that is over
         self._pipeline = Pipeline(config, guards, summon)
         self._privacy = Privacy(self._pipeline.player)
@@ -162,7 +163,10 @@ class Runner:
             else:
                 self._queue.add(self._upcoming, _FILE)
             self._upcoming = next(self._playback, None)
-        return lines + self._run_to(Barrier(time_ns, dropped_ns))
+        lines += self._run_to(Barrier(time_ns, dropped_ns))
+        if lines and self.on_lines is not None:
+            self.on_lines(lines)
+        return lines
 
     def play(self, event: Event) -> list[Line]:
         """Go by one event of a file. A journal's barriers run its ticks as they once ran."""

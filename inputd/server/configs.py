@@ -13,6 +13,7 @@ from msgspec import Struct
 from inputd.core.config import Config, merge_config
 from inputd.errors import printable, quote
 from inputd.io.files import config_text
+from inputd.log_events import log_event
 from inputd.server.ticker import Ticker
 from inputd.server.worker import ParseWorker
 from inputd_protocol.daemon import DaemonEnd
@@ -36,6 +37,7 @@ class Configs:
     def __init__(self, own: Config, ticker: Ticker, end: DaemonEnd, worker: ParseWorker) -> None:
         # By client, and since when: sound, and waiting to learn if the other owners are alive.
         self.weighed: dict[int, tuple[_Merger, int]] = {}
+        self.rejection: str | None = None  # why the last reload did not go with the game's config
         self._own = self._latest = own
         self._latest_tick = -1  # from which the latest holds
         self._totals_since = totals_since({}, own.table, 0)  # under the latest
@@ -44,6 +46,10 @@ class Configs:
         self._ticker = ticker
         self._end = end
         self._worker = worker
+
+    @property
+    def is_brought(self) -> bool:
+        return self._brought is not None
 
     def reload(self, own: Config, now_ns: int) -> None:
         self._own = own
@@ -91,7 +97,9 @@ class Configs:
 
     def _remerged(self, result: _Merger | Exception, now_ns: int) -> None:
         if isinstance(result, Exception):
-            log.error("%s (the old config stays)", cause_of(result, "the reloaded config"))
+            self.rejection = cause = cause_of(result, "the reloaded config")
+            event = log_event("config_rejected", cause=cause)
+            log.error("%s (the old config stays)", cause, extra=event)
         elif self._brought and result.own is self._own and _are_same(result, self._brought):
             self._brought = result
             self._put_in_force(result.merged, now_ns)
@@ -111,12 +119,15 @@ class Configs:
 
     def _reject(self, client: int, cause: str) -> None:
         self.weighed.pop(client, None)
-        log.warning("a game's config is refused: %s", cause)
+        event = log_event("game_config_refused", cause=cause)
+        log.warning("a game's config is refused: %s", cause, extra=event)
         self._end.tell(client, Rejected(cause))
 
     def _put_in_force(self, config: Config, now_ns: int) -> None:
         if config.origin != self._latest.origin:
-            log.info("the actions are now those of %s", quote(config.origin))
+            event = log_event("config_in_force", name=config.origin)
+            log.info("the actions are now those of %s", quote(config.origin), extra=event)
+        self.rejection = None
         self._latest, self._latest_tick = config, self._ticker.reconfigure(config, now_ns)
         self._totals_since = totals_since(self._totals_since, config.table, self._latest_tick)
 
@@ -125,7 +136,7 @@ def cause_of(error: Exception, what: str) -> str:
     """What to tell the client. An error that is not its fault is logged too."""
     if isinstance(error, ValueError):
         return str(error)
-    log.error("%s failed", what, exc_info=error)
+    log.error("%s failed", what, exc_info=error, extra=log_event("internal_error"))
     return f"the daemon met an error of its own, which is in its log: {error!r}"
 
 

@@ -1,6 +1,6 @@
 """What the daemon does when it wakes: run ticks, serve the socket, or both. Nothing here waits."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from inputd.core.clocks import SteppedClock
 from inputd.core.config import Config
@@ -12,6 +12,7 @@ from inputd.server.requests import Requests
 from inputd.server.settings import Settings
 from inputd.server.ticker import Ticker
 from inputd.server.udp import MAX_DRAINED
+from inputd.server.vitals import Vitals
 from inputd.server.worker import ParseWorker
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.ticks import MILLISECOND_NS, earliest
@@ -30,6 +31,7 @@ class Server:
         source: Source | None,
         now_ns: Callable[[], int],
         can_go_deaf: bool = False,
+        vitals: Vitals | None = None,
     ) -> None:
         self.tick_deadline_ns: int | None = 0  # of the next tick on which something can happen
         self.worker = ParseWorker()  # whoever runs its jobs gives the server a turn after each
@@ -43,8 +45,13 @@ class Server:
             features=FEATURES,
             legend_of=runner.legend,
         )
+        if settings.keys:
+            self._end.set_keys(settings.keys)
+        vitals = vitals or Vitals(now_ns)
+        self._tally = vitals.tally
+        runner.on_lines = self._tally.uncounted.append
         self._ticker = Ticker(runner, settings.stepped, self._end, network, source, now_ns)
-        self._requests = Requests(self._ticker, self._end, self.worker, settings.allow_feed)
+        self._requests = Requests(self._ticker, self._end, self.worker, settings.allow_feed, vitals)
         self._drops = DropLog(self._end.dropped)
         self._other_deadline_ns: int | None = None
         self._can_go_deaf = can_go_deaf
@@ -90,6 +97,8 @@ class Server:
         """Read the pads, and run the ticks that are due."""
         if self._ticker.run():
             self._gather_acks()
+        if self._tally.uncounted:
+            self._tally.catch_up()
         self._plan()
 
     def deadline_ns(self, for_tick_ns: int | None) -> int | None:
@@ -102,6 +111,10 @@ class Server:
         if not self._ticker.has_stopped:
             self._requests.configs.reload(config, self._ticker.look_at_clock())
         self._plan()
+
+    def set_keys(self, keys: Sequence[bytes]) -> None:
+        self._end.set_keys(keys)
+        self.turn()
 
     def stop(self) -> None:
         self._ticker.stop()

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 
+from inputd.log_events import log_event
 from inputd_protocol.ticks import SECOND_NS
 
 log = logging.getLogger(__name__)
@@ -27,4 +28,9 @@ class DropLog:
         if log.isEnabledFor(level):
             self._quiet_until_ns = now_ns + _QUIET_NS
             causes = ", ".join(f"{count} {cause}" for cause, count in new.most_common())
-            log.log(level, "dropped datagrams: %s", causes)
+            log.log(
+                level,
+                "dropped datagrams: %s",
+                causes,
+                extra=log_event("datagrams_dropped", count=new.total()),
+            )

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import sys
 import threading
@@ -12,16 +13,19 @@ from functools import partial
 from importlib import import_module
 from typing import TypeVar
 
-from inputd.core.config import Config
+from inputd import __version__
 from inputd.core.runner import Runner
 from inputd.errors import InputError
 from inputd.io.sources.live import open_source
+from inputd.log_events import log_event
 from inputd.server import systemd
 from inputd.server.config_watch import ConfigWatch, log_hints
 from inputd.server.daemon import Server
+from inputd.server.key_file import KeyWatch
 from inputd.server.network import ImpairedNetwork, Network
 from inputd.server.settings import Settings
 from inputd.server.udp import UdpSocket
+from inputd.server.vitals import Vitals
 from inputd.server.waker import CAN_GO_DEAF, Waker
 from inputd_client.clock import monotonic_ns
 
@@ -52,6 +56,8 @@ def new_loop() -> asyncio.AbstractEventLoop:
 
 async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
     with ExitStack() as stack:
+        logging.getLogger().addHandler(vitals := Vitals(monotonic_ns))
+        stack.callback(logging.getLogger().removeHandler, vitals)
         if sys.platform == "win32":
             from inputd.server import windows
 
@@ -65,15 +71,15 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
         impairment = settings.impairment
         network = Network(socket) if impairment is None else ImpairedNetwork(socket, impairment)
         daemon = Server(
-            settings, _runner(settings, stack), network, source, monotonic_ns, CAN_GO_DEAF
+            settings, _runner(settings, stack), network, source, monotonic_ns, CAN_GO_DEAF, vitals
         )
         waker = Waker(daemon, socket.fileno(), None if source is None else source.fileno())
         stack.callback(waker.close)
         _on_signal(("SIGTERM", "SIGINT", "SIGBREAK"), partial(_stop, waker, "a signal came"))
-        _follow_config(settings, waker.reconfigure, stack)
+        _follow_files(settings, waker, vitals, stack)
         stack.callback(asyncio.create_task(systemd.feed_watchdog()).cancel)
         gc.freeze()  # or a full collection, which takes milliseconds, could hold up a tick
-        _log_start(settings)
+        _log_start(settings, socket.name)
         waker.start()
         for stopper in settings.stoppers:
             _stop_after(stopper, waker)
@@ -100,7 +106,7 @@ def _from_any_thread(act: Callable[[T], None]) -> Callable[[T], None]:
 
 
 def _stop(waker: Waker, reason: str) -> None:
-    log.info("stopping, as %s", reason)
+    log.info("stopping, as %s", reason, extra=log_event("stopping", reason=reason))
     systemd.notify("STOPPING=1")
     waker.stop()
 
@@ -114,14 +120,20 @@ def _check_exposure(socket: UdpSocket, settings: Settings) -> None:
             "others could reach this address, so it needs a key. Make one with `inputd keygen` "
             "and give it as --key-file or INPUTD_KEY, or add --insecure",
         )
-    log.warning("there is no key: whoever reaches %s can watch and command players", socket.name)
+    text = "there is no key: whoever reaches %s can watch and command players"
+    log.warning(text, socket.name, extra=log_event("insecure", address=socket.name))
 
 
-def _log_start(settings: Settings) -> None:
-    log.info("the actions are those of %s", settings.config.origin)
+def _log_start(settings: Settings, address: str) -> None:
+    origin = settings.config.origin
+    event = log_event(
+        "started", address=address, config=origin, version=__version__, pid=os.getpid()
+    )
+    log.info("the actions are those of %s", origin, extra=event)
     log_hints(settings.config)
     if settings.wait_clients:
-        log.info("tick 0 waits for clients: %d must join", settings.wait_clients)
+        event = log_event("waiting_for_clients", count=settings.wait_clients)
+        log.info("tick 0 waits for clients: %d must join", settings.wait_clients, extra=event)
 
 
 def _runner(settings: Settings, stack: ExitStack) -> Runner:
@@ -139,14 +151,23 @@ def _runner(settings: Settings, stack: ExitStack) -> Runner:
     )
 
 
-def _follow_config(settings: Settings, apply: Callable[[Config], None], stack: ExitStack) -> None:
-    if settings.config_path is None:
-        _on_signal(("SIGHUP",), lambda: log.warning("there is no config file to reload"))
-        return
-    watch = stack.enter_context(
-        closing(ConfigWatch(settings.config_path, settings.config, _from_any_thread(apply)))
-    )
-    _on_signal(("SIGHUP",), watch.reload)
+def _follow_files(settings: Settings, waker: Waker, vitals: Vitals, stack: ExitStack) -> None:
+    watches: list[ConfigWatch | KeyWatch] = []
+    if path := settings.config_path:
+        apply = _from_any_thread(waker.reconfigure)
+        watches.append(ConfigWatch(path, settings.config, apply, vitals.note_reload))
+    if path := settings.key_path:
+        watches.append(KeyWatch(path, settings.keys, _from_any_thread(waker.set_keys)))
+    for watch in watches:
+        stack.callback(watch.close)
+
+    def reload() -> None:
+        for watch in watches:
+            watch.reload()
+        if not watches:
+            log.warning("there is no config file to reload", extra=log_event("nothing_to_reload"))
+
+    _on_signal(("SIGHUP",), reload)
 
 
 def _on_signal(names: tuple[str, ...], handle: Callable[[], None]) -> None:

@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from inputd.core.clocks import Allowance
+from inputd.log_events import log_event
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS
 
@@ -82,9 +83,13 @@ class Overload:
         self.behind = Behind("ticks" if 2 * self._ticking_ns > wall_ns else "clients", speed)
         if now_ns >= self._quiet_until_ns:
             self._quiet_until_ns, self._has_warned = now_ns + _QUIET_NS, True
-            log.warning("the daemon is behind: %s", self.behind)
+            log.warning(
+                "the daemon is behind: %s",
+                self.behind,
+                extra=log_event("behind", reason=self.behind.reason, speed=speed),
+            )
 
     def _catch_up(self) -> None:
         if self._has_warned:
-            log.info("the daemon has caught up")
+            log.info("the daemon has caught up", extra=log_event("caught_up"))
         self.behind, self._since, self._has_warned = None, None, False

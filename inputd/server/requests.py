@@ -11,9 +11,11 @@ from inputd.core.commands import checked
 from inputd.core.events import GameLost, Order
 from inputd.core.runner import MAX_WAITING_EVENTS
 from inputd.errors import no_such
+from inputd.log_events import LogFields, log_event
 from inputd.server.configs import Configs, cause_of
 from inputd.server.status import gather_status
 from inputd.server.ticker import Ticker
+from inputd.server.vitals import Vitals
 from inputd.server.worker import ParseWorker
 from inputd_protocol.commands import Command, Listen, LoadBindings, Rebind, Tune
 from inputd_protocol.daemon import (
@@ -26,7 +28,7 @@ from inputd_protocol.daemon import (
     PlayerLost,
     Polling,
 )
-from inputd_protocol.daemon.events import ClientEvent, ClientInfo
+from inputd_protocol.daemon.events import ClientEvent
 from inputd_protocol.ticks import tick_taking
 
 if TYPE_CHECKING:
@@ -42,7 +44,7 @@ class SeatParams(Struct, frozen=True):
 
 class Requests:
     def __init__(
-        self, ticker: Ticker, end: DaemonEnd, worker: ParseWorker, allow_feed: bool
+        self, ticker: Ticker, end: DaemonEnd, worker: ParseWorker, allow_feed: bool, vitals: Vitals
     ) -> None:
         self.configs = Configs(ticker.runner.config, ticker, end, worker)
         self.feeds: Feeds | None = None
@@ -51,6 +53,7 @@ class Requests:
 
             self.feeds = feeds.Feeds(ticker.runner, ticker.clock, end)
             ticker.rumbles.add(self.feeds.rumble)
+        self._vitals = vitals
         self._worker = worker
         self._runner = ticker.runner
         self._clock = ticker.clock
@@ -90,7 +93,7 @@ class Requests:
         """All that is done once the last tick has run."""
         for event in self._end.pop_events():
             if isinstance(event, Left):
-                _log_client(event.client, f"left: {event.reason}")
+                _log_client(event)
 
     def _handle(self, event: ClientEvent, now_ns: int) -> None:
         match event:
@@ -108,7 +111,7 @@ class Requests:
             case PlayerLost():
                 self._runner.add(GameLost(self._clock.stamp_ns(now_ns), event.player))
             case Joined():
-                _log_client(event.client, "joined")
+                _log_client(event)
             case Left():
                 self._forget(event, now_ns)
 
@@ -120,7 +123,7 @@ class Requests:
             self._end.refuse(request, cause)
 
     def _forget(self, left: Left, now_ns: int) -> None:
-        _log_client(left.client, f"left: {left.reason}")
+        _log_client(left)
         self._worker.cancel(left.client.number)
         self.configs.forget(left.client.number, now_ns)
         if self.feeds is not None:
@@ -167,6 +170,8 @@ class Requests:
             self.feeds or (),
             self._end.dropped,
             self._overload.behind,
+            self._vitals,
+            self.configs,
         )
 
     def _seat(self, called: Called, now_ns: int) -> Any:
@@ -180,8 +185,18 @@ class Requests:
         return self.feeds.receive(called.client.number, called.params, now_ns)
 
 
-def _log_client(client: ClientInfo, what: str) -> None:
+def _log_client(change: Joined | Left) -> None:
+    client = change.client
+    fields: LogFields = {
+        "address": str(client.address),
+        "role": client.role,
+        "player": client.player,
+    }
+    what, event = "joined", log_event("client_joined", **fields)
+    if isinstance(change, Left):
+        what = f"left: {change.reason}"
+        event = log_event("client_left", **fields, reason=change.reason)
     # A health check comes and goes every few seconds.
     level = logging.DEBUG if client.role == "tool" else logging.INFO
     who = {"own": f"the game of player {client.player}", "watch": "a watcher", "tool": "a tool"}
-    log.log(level, "%s at %s %s", who[client.role], client.address, what)
+    log.log(level, "%s at %s %s", who[client.role], client.address, what, extra=event)

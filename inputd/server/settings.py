@@ -16,6 +16,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     config_path: Path | None = None  # None if there is no file to watch
     listen: tuple[str, int]
     key: bytes | None = None
+    next_key: bytes | None = None  # admits clients too, while `key` is being replaced
+    key_path: Path | None = None  # None if there is no file to read again
     insecure: bool = False
     source: SourceName = "auto"
     playback: Iterable[Event] = ()
@@ -29,3 +31,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     allow_feed: bool = False
     stepped: bool = False
     impairment: Impairment | None = None
+
+    @property
+    def keys(self) -> tuple[bytes, ...]:
+        return tuple(filter(None, (self.key, self.next_key)))

@@ -6,6 +6,8 @@ import os
 import socket
 import sys
 
+from inputd.log_events import log_event
+
 log = logging.getLogger(__name__)
 
 
@@ -20,7 +22,12 @@ def notify(state: str) -> None:
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK) as sender:
             sender.sendto(state.encode(), address)
     except OSError as error:
-        log.warning("cannot tell systemd %s: %s", state, error.strerror)
+        log.warning(
+            "cannot tell systemd %s: %s",
+            state,
+            error.strerror,
+            extra=log_event("systemd_unreachable"),
+        )
 
 
 async def feed_watchdog() -> None:

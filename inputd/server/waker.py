@@ -3,7 +3,7 @@
 import asyncio
 import select
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -36,6 +36,9 @@ class Waker:
 
     def reconfigure(self, config: Config) -> None:
         self._wake(partial(self._server.reconfigure, config))
+
+    def set_keys(self, keys: Sequence[bytes]) -> None:
+        self._wake(partial(self._server.set_keys, keys))
 
     def close(self) -> None:
         self._watch_pads(False)

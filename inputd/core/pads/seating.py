@@ -18,6 +18,7 @@ from inputd.core.config.devices import PadRule, rule_for
 from inputd.core.controls import is_pressable_button
 from inputd.core.events import Identity, Movement, PadEvent, Plug, Report, Unplug
 from inputd.errors import quote
+from inputd.log_events import log_event
 from inputd_protocol.commands import MAX_MOTION
 from inputd_protocol.table import MAX_PLAYERS
 
@@ -132,7 +133,11 @@ class Seating:
         pad.has_joined = self._joins_by_press and bool(plug.player and _pressed(values))
         pad.seat = self._seat_for(pad)
         if pad.seat is None and not self._rule(pad).ignore and not self._awaits_press(pad):
-            log.warning("%s waits for a seat: all are taken", quote(pad.identity.name))
+            log.warning(
+                "%s waits for a seat: all are taken",
+                quote(pad.identity.name),
+                extra=log_event("pad_unseated", name=pad.identity.name),
+            )
         return [] if pad.seat is None else [pad.plug()]
 
     def _unplug(self, time_ns: int, pad_id: str) -> list[PadEvent]:

@@ -9,6 +9,7 @@ from inputd.core.commands import ParsedReconfigure
 from inputd.core.config import parse_config
 from inputd.core.events import Event, Reconfigure
 from inputd.errors import InputError, printable
+from inputd.log_events import log_event
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,11 @@ def _next_batch(batches: "queue.Queue[list[Event]]", origin: str) -> list[Event]
             return batches.get(timeout=_WAIT_S)
         except queue.Empty:
             continue
-    log.error("%s: the disk does not answer (playing ends here)", printable(origin))
+    log.error(
+        "%s: the disk does not answer (playing ends here)",
+        printable(origin),
+        extra=log_event("playing_failed"),
+    )
     return []
 
 
@@ -49,7 +54,7 @@ def _read(events: Iterator[Event], batches: "queue.Queue[list[Event]]") -> None:
                 batches.put(batch)
                 batch = []
     except InputError as error:  # it has been changed since it was checked
-        log.error("%s (playing ends here)", error)
+        log.error("%s (playing ends here)", error, extra=log_event("playing_failed"))
     finally:
         if batch:
             batches.put(batch)

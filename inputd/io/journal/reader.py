@@ -11,6 +11,7 @@ from inputd.errors import InputError, printable
 from inputd.io.files import MAX_CONFIG_BYTES, TextFile
 from inputd.io.journal.adapt import names_an_activation
 from inputd.io.journal.records import VERSION, Header, read_line
+from inputd.log_events import log_event
 from inputd_protocol.ticks import SECOND_NS, tick_taking
 from inputd_protocol.wire.limits import MAX_STEPPED_YEARS
 
@@ -67,7 +68,10 @@ class Journal:
         if not self._is_whole:
             name, seconds = printable(self._file.origin), last_ns / SECOND_NS
             log.warning(
-                "%s: the recording was cut off at %.3f s. It replays to there", name, seconds
+                "%s: the recording was cut off at %.3f s. It replays to there",
+                name,
+                seconds,
+                extra=log_event("journal_incomplete", path=name),
             )
 
     def _within_tick_limit(

@@ -9,6 +9,7 @@ from pathlib import Path
 from inputd.core.events import Event
 from inputd.errors import InputError, printable
 from inputd.io.journal.records import HEADER, write_line
+from inputd.log_events import log_event
 
 GATHER_S = 0.2  # about as much as `kill -9` can cost
 MAX_BACKLOG_BYTES = 16 << 20
@@ -86,7 +87,10 @@ class Recorder:
         if is_first:
             name = printable(str(self._path))
             log.error(
-                "%s: the recording ends here: %s. What was written still replays", name, cause
+                "%s: the recording ends here: %s. What was written still replays",
+                name,
+                cause,
+                extra=log_event("recording_failed", path=name, cause=cause),
             )
 
 

@@ -9,6 +9,7 @@ from inputd.core.pads.mappings import Mappings
 from inputd.core.pads.sdl_lines import MappingLine, is_for, parse_line
 from inputd.errors import InputError, printable
 from inputd.io.files import MIB, TextFile, config_folder
+from inputd.log_events import log_event
 
 log = logging.getLogger(__name__)
 
@@ -60,7 +61,7 @@ def _read(path: Path) -> str:
         with TextFile(path) as file:
             return file.text(MAX_FILE_BYTES)
     except InputError as error:
-        log.warning("%s (its mapping lines are skipped)", error)
+        log.warning("%s (its mapping lines are skipped)", error, extra=log_event("mapping_skipped"))
         return ""
 
 
@@ -89,9 +90,14 @@ def _parse(text: str, origin: str) -> Iterator[MappingLine]:
             faults = [f"field skipped: {fault}" for fault in line.faults]
             yield line
         for fault in faults[: max(0, _MAX_WARNINGS - broken)]:
-            log.warning("%s:%d: %s", printable(origin), number, fault)
+            log.warning(
+                "%s:%d: %s", printable(origin), number, fault, extra=log_event("mapping_skipped")
+            )
         broken += len(faults)
     if broken > _MAX_WARNINGS:
         log.warning(
-            "%s: %d more lines or fields skipped", printable(origin), broken - _MAX_WARNINGS
+            "%s: %d more lines or fields skipped",
+            printable(origin),
+            broken - _MAX_WARNINGS,
+            extra=log_event("mapping_skipped"),
         )

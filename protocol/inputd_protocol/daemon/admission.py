@@ -2,6 +2,7 @@
 
 import hmac
 from collections import OrderedDict
+from collections.abc import Sequence
 
 from inputd_protocol.address import Address
 from inputd_protocol.wire import datagrams, limits
@@ -10,6 +11,8 @@ from inputd_protocol.wire.packing import BadDataError, convert, unpack
 
 _TIME_BYTES = 8
 
+_KeyPair = tuple[bytes | None, bytes | None]  # the shared key, and the connection's own
+
 
 class RefusedError(BadDataError):
     """A datagram is dropped, and its sender is told the reason."""
@@ -17,7 +20,7 @@ class RefusedError(BadDataError):
 
 class Admission:
     def __init__(self, key: bytes | None, secret: bytes) -> None:
-        self._key = key
+        self.keys: Sequence[bytes | None] = [key]  # a client may have any of them
         self._secret = secret
         # A join that was replayed after its connection ended would bring the old key back.
         self._spent: OrderedDict[int, int] = OrderedDict()  # connection id: until when
@@ -30,20 +33,19 @@ class Admission:
             raise BadDataError("malformed")
         if envelope.version != datagrams.VERSION:
             raise RefusedError("version")
-        key = datagrams.derive_key(self._key, envelope.connection)
-        if not datagrams.is_authentic(datagram, key):
-            raise RefusedError("key" if key else "keyless")
+        if (keys := self._keys_of(datagram, envelope.connection)) is None:
+            raise RefusedError("key" if any(self.keys) else "keyless")
+        _, key = keys
         convert(unpack(datagrams.body_of(datagram)), Hello)
         cookie = self._cookie(now_ns.to_bytes(_TIME_BYTES), envelope.connection, address)
         return datagrams.write(Kind.CHALLENGE, envelope.connection, 0, Challenge(cookie), key)
 
     def admit(
         self, now_ns: int, connection: int, datagram: bytes, address: Address
-    ) -> tuple[Join, bytes | None]:
-        """Check a join and spend its cookie. Returns the join and the connection's key."""
+    ) -> tuple[Join, _KeyPair]:
+        """Check a join and spend its cookie."""
         join = convert(unpack(datagrams.body_of(datagram)), Join)
-        key = datagrams.derive_key(self._key, connection, join.cookie)
-        if not datagrams.is_authentic(datagram, key):
+        if (keys := self._keys_of(datagram, connection, join.cookie)) is None:
             raise BadDataError("forged")
         self.forget_expired(now_ns)
         expected = self._cookie(join.cookie[:_TIME_BYTES], connection, address)
@@ -56,11 +58,18 @@ class Admission:
         if len(self._spent) >= limits.MAX_SPENT_COOKIES:
             raise RefusedError("full")
         self._spent[connection] = now_ns + limits.COOKIE_LIFE_NS
-        return join, key
+        return join, keys
 
     def forget_expired(self, now_ns: int) -> None:
         while self._spent and next(iter(self._spent.values())) <= now_ns:
             self._spent.popitem(last=False)
+
+    def _keys_of(self, datagram: bytes, connection: int, cookie: bytes = b"") -> _KeyPair | None:
+        for shared in self.keys:
+            key = datagrams.derive_key(shared, connection, cookie)
+            if datagrams.is_authentic(datagram, key):
+                return shared, key
+        return None
 
     def _cookie(self, time: bytes, connection: int, address: Address) -> bytes:
         proved = time + connection.to_bytes(8) + repr(address).encode()

@@ -121,6 +121,14 @@ class DaemonEnd:
         """Game time runs, and this is its reading now. With None, it stands at the last tick."""
         self._tick_0_ns = None if game_ns is None else now_ns - game_ns
 
+    def set_keys(self, keys: Sequence[bytes]) -> None:
+        """Admit only these. Whoever joined under another is sent nothing more."""
+        assert keys, "a daemon that has a key never goes without"
+        self._admission.keys = keys
+        for peer in list(self._roster.by_number.values()):
+            if peer.shared_key not in keys:
+                self._roster.remove(peer, "its key was removed")
+
     def receive(self, now_ns: int, datagram: bytes, address: Address, unread_ns: int = 0) -> None:
         """It may have lain in the socket for `unread_ns`, which is then no fault of the link."""
         peer = self._roster.by_start.get(datagram[: datagrams.START_BYTES])
@@ -260,7 +268,7 @@ class DaemonEnd:
             self._roster.remove(peer, "it said goodbye")
 
     def _join(self, now_ns: int, connection: int, datagram: bytes, address: Address) -> None:
-        join, key = self._admission.admit(now_ns, connection, datagram, address)
+        join, (shared_key, key) = self._admission.admit(now_ns, connection, datagram, address)
         if join.resume in self._roster.by_connection:
             peer = self._roster.by_connection[join.resume]
             peer.address, peer.heard_ns = address, now_ns
@@ -273,6 +281,7 @@ class DaemonEnd:
         trip_ns = min(now_ns - issued_ns(join.cookie), limits.KEEPALIVE_RESEND_NS)
         peer = Peer(next(self._numbers), connection, key, address, join.role, player, trip_ns)
         peer.heard_ns = peer.progress_ns = now_ns
+        peer.shared_key = shared_key
         self._roster.add(peer)
         clients = len(self._roster.by_number)
         self._max_patience_ns = limits.MAX_PATIENCE_NS + clients * limits.MAX_PATIENCE_A_CLIENT_NS

@@ -50,7 +50,7 @@ class Peer:
         *("address", "connection", "echo", "heard_ns", "held_axes", "is_backed_up", "key"),
         *("missed_keepalives", "number", "player", "postscript", "progress_ns", "receiver", "role"),
         *("is_held", "joiner", "read_bytes", "sender", "step_tick", "timing", "unread"),
-        *("waiting_bytes", "told_bytes", "overrun_ns", "reader"),
+        *("waiting_bytes", "told_bytes", "overrun_ns", "reader", "shared_key"),
     )
 
     def __init__(
@@ -66,6 +66,7 @@ class Peer:
         self.number = number
         self.connection = connection
         self.key = key
+        self.shared_key: bytes | None = None  # from which that was derived
         self.address = address
         self.role = role
         self.player = player

@@ -27,6 +27,7 @@ from inputd.io.sources.evdev.spool import SpooledNode
 from inputd.io.sources.evdev.survey import Node, Survey
 from inputd.io.sources.mappings import load_mappings
 from inputd.io.sources.threads import Inbox, Worker
+from inputd.log_events import log_event
 from inputd_protocol.ticks import SECOND_NS
 
 log = logging.getLogger(__name__)
@@ -81,9 +82,16 @@ class Keeper:
         self._watch = _start_watch(folder)
         self._rescan()
         if not folder.is_dir():
-            log.info("there is no %s here: waiting for pads", printable(str(folder)))
+            log.info(
+                "there is no %s here: waiting for pads",
+                printable(str(folder)),
+                extra=log_event("no_pad"),
+            )
         elif not self._loans:
-            log.info("no pad yet: waiting for one. `inputd doctor` tells why one is not seen")
+            log.info(
+                "no pad yet: waiting for one. `inputd doctor` tells why one is not seen",
+                extra=log_event("no_pad"),
+            )
         self._worker = Worker("keeper", self._run, post)
 
     def configure(self, config: Config) -> None:
@@ -219,7 +227,13 @@ class Keeper:
     def _warn(self, node: Node, trouble: str) -> None:
         if (node.path, trouble) not in self._warned:
             self._warned.add((node.path, trouble))
-            log.warning("%s (%s) %s", quote(node.identity.name), node.path.name, trouble)
+            log.warning(
+                "%s (%s) %s",
+                quote(node.identity.name),
+                node.path.name,
+                trouble,
+                extra=log_event("pad_trouble"),
+            )
 
 
 def is_outdated(loan: Loan, node: Node) -> bool:
@@ -235,5 +249,9 @@ def _start_watch(folder: Path) -> FolderWatch | None:
     try:
         return FolderWatch(folder)
     except OSError as error:
-        log.warning("no inotify (%s): a new pad may take 2 s to be seen", error.strerror)
+        log.warning(
+            "no inotify (%s): a new pad may take 2 s to be seen",
+            error.strerror,
+            extra=log_event("source_limited"),
+        )
         return None

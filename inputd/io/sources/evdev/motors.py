@@ -19,6 +19,7 @@ from inputd.io.sources.evdev import ioctls
 from inputd.io.sources.evdev.node import GONE, OpenNode
 from inputd.io.sources.rumble import STILL, Vibration
 from inputd.io.sources.threads import Inbox, Worker
+from inputd.log_events import log_event
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +86,9 @@ class Motors:
                 self._has_warned = True
                 name = quote(self._node.device.name)
                 trouble = f"cannot rumble: {error.strerror}. Run `inputd doctor`"
-                log.warning("%s (%s) %s", name, self._path.name, trouble)
+                log.warning(
+                    "%s (%s) %s", name, self._path.name, trouble, extra=log_event("pad_trouble")
+                )
 
     def _upload(self, vibration: Vibration) -> None:
         """Over the one before, so that the two do not add up."""

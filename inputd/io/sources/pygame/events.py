@@ -16,6 +16,7 @@ from inputd.io.sources.pygame.sdl import Joystick, Listing
 from inputd.io.sources.rumble import vibration
 from inputd.io.sources.shared_keyboard import KEYBOARD
 from inputd.io.sources.steam import is_steam_virtual
+from inputd.log_events import log_event
 
 if TYPE_CHECKING:
     from pygame.event import Event
@@ -130,7 +131,9 @@ class PygameEvents:
         try:
             joystick = Joystick(listing)
         except OSError as error:
-            log.warning("SDL cannot open a pad: %s", printable(str(error)))
+            log.warning(
+                "SDL cannot open a pad: %s", printable(str(error)), extra=log_event("pad_trouble")
+            )
             return
         if self._is_ignored(joystick.identity):
             joystick.close()

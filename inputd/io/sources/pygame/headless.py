@@ -18,6 +18,7 @@ from inputd.io.sources.pygame.sdl import (
     platform,
     require_pygame,
 )
+from inputd.log_events import log_event
 from inputd_client.clock import monotonic_ns
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ class HeadlessSdl:
         self._config = config
         self._pump_messages = message_pump()
         if not any(listings()):
-            log.info("no pad yet: waiting for one")
+            log.info("no pad yet: waiting for one", extra=log_event("no_pad"))
 
     @property
     def has_pads(self) -> bool:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from inputd.core.pads.sdl_lines import MappingLine, parse_line
+from inputd.log_events import log_event
 
 log = logging.getLogger(__name__)
 
@@ -82,6 +83,9 @@ def _ask(library: str) -> list[str]:
             check=True,
         )
     except (OSError, subprocess.SubprocessError):
-        log.warning("pygame's SDL did not answer, so its pad mappings are not used")
+        log.warning(
+            "pygame's SDL did not answer, so its pad mappings are not used",
+            extra=log_event("source_limited"),
+        )
         return []
     return answer.stdout.decode(errors="replace").splitlines()

@@ -14,6 +14,7 @@ from inputd.core.events import PadEvent
 from inputd.io.sources.pygame.headless import HeadlessSdl
 from inputd.io.sources.pygame.platforms import main_run_loop
 from inputd.io.sources.threads import Inbox, Worker
+from inputd.log_events import log_event
 from inputd_client.clock import monotonic_ns
 from inputd_protocol.ticks import SECOND_NS
 
@@ -113,8 +114,14 @@ class PygameSource:
 
 def _warn_of_what_needs_evdev(config: Config) -> None:
     if any(rule.keyboard and not rule.ignore for rule in config.pads):
-        log.warning("the pygame source has no window, so it reads no keyboard")
+        log.warning(
+            "the pygame source has no window, so it reads no keyboard",
+            extra=log_event("source_limited"),
+        )
     if any(rule.mouse and not rule.ignore for rule in config.pads):
-        log.warning("the pygame source has no window, so it reads no mouse")
+        log.warning(
+            "the pygame source has no window, so it reads no mouse",
+            extra=log_event("source_limited"),
+        )
     if any(rule.grab for rule in config.pads):
-        log.warning("the pygame source cannot grab a pad")
+        log.warning("the pygame source cannot grab a pad", extra=log_event("source_limited"))
