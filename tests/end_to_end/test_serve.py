@@ -168,7 +168,7 @@ def test_a_flag_beats_the_environment_which_beats_the_config(write):
         report = status(daemon)
         assert (report["clock"], report["tick"]) == ("stepped", -1)
         entry = json.loads(daemon.log.splitlines()[-1])
-    assert (entry["level"], sorted(entry)) == ("debug", ["level", "message", "time"])
+    assert (entry["level"], [*entry][:4]) == ("debug", ["time", "level", "event", "message"])
 
 
 def test_tools_find_the_daemon_and_its_key_in_the_config(write):
