@@ -48,6 +48,7 @@ _PATH = click.Path(path_type=Path, readable=False)
     help="Forward real pads, read this way.",
 )
 @click.option("-c", "--config", "config_path", type=_PATH, help="Its rules for pads and keyboards.")
+@click.option("--pads-only", is_flag=True, help="Play FILE without the game's commands.")
 @key_file_option
 def command(
     file: Path | None,
@@ -56,6 +57,7 @@ def command(
     delay: str,
     source: SourceName | None,
     config_path: Path | None,
+    pads_only: bool,
     key_file: Path | None,
 ) -> None:
     """Play input into a daemon that runs with --allow-feed.
@@ -68,6 +70,8 @@ def command(
         raise click.UsageError("--source forwards real pads, so it takes no FILE")
     if file is None and source is None and _stdin_is_redirected():
         file = STANDARD_INPUT
+    if pads_only and file in (None, STANDARD_INPUT):
+        raise click.UsageError("--pads-only needs a FILE, and not standard input")
     _logs.set_up()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     config = load_config(config_path)
@@ -79,12 +83,15 @@ def command(
         elif file == STANDARD_INPUT:
             _play_typed(tool, delay_ns, player or 1)
         else:
-            _play_file(tool, file, config, delay_ns, player or 1)
+            _play_file(tool, file, config, delay_ns, player or 1, pads_only)
 
 
-def _play_file(tool: Tool, path: Path, config: Config, delay_ns: int, player: int) -> None:
+def _play_file(
+    tool: Tool, path: Path, config: Config, delay_ns: int, player: int, pads_only: bool
+) -> None:
     feeder = Feeder(tool, hold=True)
-    file = open_input(path, replace(config, tick_hz=tool.table.tick_hz, table=tool.table))
+    config = replace(config, tick_hz=tool.table.tick_hz, table=tool.table)
+    file = open_input(path, config, pads_only=pads_only)
     _seat(max(file.players, default=1), player)
     lead_ns = max(delay_ns, _FILE_LEAD_NS) + 2 * tool.round_trip_ns
     feeder.play(_reseated(file.events, player), feeder.origin_ns(lead_ns))

@@ -27,6 +27,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option(
     "-c", "--config", "config_path", type=_PATH, metavar="FILE", help="Run under this config."
 )
+@click.option("--pads-only", is_flag=True, help="Leave out the game's commands.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 @click.option("--speed", type=float, metavar="X", help="Play at X times real time.")
 @click.option("--explain", is_flag=True, help="Tell what each press did, or why it did not.")
@@ -35,6 +36,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 def command(
     file: Path,
     config_path: Path | None,
+    pads_only: bool,
     as_json: bool,
     speed: float | None,
     explain: bool,
@@ -56,7 +58,7 @@ def command(
     if speed is not None and not _MIN_SPEED <= speed <= _MAX_SPEED:
         raise click.UsageError(f"--speed takes a number from {_MIN_SPEED} to {_MAX_SPEED:,}")
     config = load_config(config_path) if config_path else None
-    before = played = open_input(file, None if diff else config)
+    before = played = open_input(file, None if diff else config, pads_only=pads_only)
     if timeline:
         _check_destination(timeline, file, config_path)
     if diff and config:

@@ -43,7 +43,7 @@ def _load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> C
     if path is None:
         return None
     config = load_config(path)
-    options = dict(config.serve)
+    options = {} if ctx.params.get("no_serve_table") else dict(config.serve)
     if os.environ.get("INPUTD_KEY"):
         options.pop("key_file", None)  # the environment beats the config
     paths = {name: serve_path(path, config, name) for name in _PATH_OPTIONS if name in options}
@@ -61,11 +61,13 @@ def _load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> C
     callback=_load_config,
     help="The config. Else inputd.toml here or in the XDG config folder, else the built-in one.",
 )
+@click.option("--no-serve-table", is_flag=True, is_eager=True, hidden=True)  # before any --config
 @_option("--listen", metavar="HOST:PORT", default=DEFAULT_ADDRESS, help="Port 0 picks a free one.")
 @_option("--key-file", type=_FILE, help="The key that clients need. Else INPUTD_KEY.")
 @_option("--insecure/--no-insecure", help="Listen beyond loopback with no key.")
 @_option("--source", type=ANY_SOURCE, default="auto", help="How to read real pads.")
 @_option("--play", type=_FILE, help="Play a script, recording or journal as pads.")
+@_option("--pads-only/--no-pads-only", help="Play the file without the game's commands.")
 @_option(
     "--wait-clients",
     type=click.IntRange(0),
@@ -78,7 +80,7 @@ def _load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> C
 @_option("--overwrite/--no-overwrite", help="Let --record replace a file.")
 @_option("--allow-feed/--no-allow-feed", help="Take virtual pads from `inputd feed`.")
 @_option("--clock", **_choice("real", "stepped"), help="stepped: ticks wait for the games.")
-@_option("--impair", metavar="SPEC", help="A bad network, such as loss=10%,delay=40ms,seed=1.")
+@_option("--impair", metavar="SPEC", help="A bad network, such as loss=10%,seed=1,p2:lag=6t.")
 @_option("--log-level", **_choice(*_logs.LEVELS) | {"default": "info"})
 @_option("--log-format", **_choice(*_logs.FORMATS))
 def command(config: Config | None, **options: Any) -> None:
@@ -106,7 +108,7 @@ def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
 
         # As in `replay`, a journal runs under its own config unless another was named.
         is_named = ctx.get_parameter_source("config") is not ParameterSource.DEFAULT
-        file = open_input(play, config if is_named else None)
+        file = open_input(play, config if is_named else None, pads_only=options["pads_only"])
         if config is not None and config.text != file.config.text:
             config_path = None
         config, played_seats = file.config, file.players

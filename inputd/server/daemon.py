@@ -7,7 +7,8 @@ from inputd.core.config import Config
 from inputd.core.runner import Runner
 from inputd.io.sources.source import Source
 from inputd.server.drops import DropLog
-from inputd.server.network import Network
+from inputd.server.lag import Lags
+from inputd.server.network import ImpairedNetwork, Network
 from inputd.server.requests import Requests
 from inputd.server.settings import Settings
 from inputd.server.ticker import Ticker
@@ -38,20 +39,27 @@ class Server:
         self._wait_clients = settings.wait_clients
         self._network = network
         self._now_ns = now_ns
+        impairment = settings.impairment
+        lags = Lags(impairment, runner.tick_hz, settings.stepped) if impairment else None
         self._end = DaemonEnd(
             settings.config.table,
             settings.key,
             settings.stepped,
             features=FEATURES,
             legend_of=runner.legend,
+            lag_of=lags.ticks if lags else None,
         )
+        if lags and isinstance(network, ImpairedNetwork):
+            network.tell_games_apart(self._end.player_of, lags.network_ns)
         if settings.keys:
             self._end.set_keys(settings.keys)
         vitals = vitals or Vitals(now_ns)
         self._tally = vitals.tally
         runner.on_lines = self._tally.uncounted.append
         self._ticker = Ticker(runner, settings.stepped, self._end, network, source, now_ns)
-        self._requests = Requests(self._ticker, self._end, self.worker, settings.allow_feed, vitals)
+        self._requests = Requests(
+            self._ticker, self._end, self.worker, settings.allow_feed, vitals, lags
+        )
         self._drops = DropLog(self._end.dropped)
         self._other_deadline_ns: int | None = None
         self._can_go_deaf = can_go_deaf

@@ -1,18 +1,24 @@
 """A bad network on demand: seeded loss, delay, jitter and duplication, inside the process."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from heapq import heappop, heappush
 from itertools import count
 from random import Random
 from typing import Generic, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inputd.core.times import parse_delay_ns
 from inputd.errors import no_such, quote
+from inputd_protocol.table import MAX_PLAYERS
+from inputd_protocol.ticks import tick_taking
 
 MAX_IN_FLIGHT = 20_000  # further datagrams are lost, as in a router with a full queue
+
+_NONE = dict.fromkeys(("loss", "duplicate", "delay", "jitter", "lag", "seed"), "0")
+_PLAYER = re.compile(r"\s*p([0-9]{1,9})\s*:")
 
 Datagram = TypeVar("Datagram")
 
@@ -25,18 +31,43 @@ class Impairment(Struct, frozen=True):
     delay_ns: int = 0
     jitter_ns: int = 0  # the delay varies by up to this much either way, which reorders
     seed: int = 0
+    lag_ticks: int = 0  # of a game. See `lag.py`
+    players: Mapping[int, "Impairment"] = {}  # in place of this, for their games
 
 
 def parse_impairment(text: str, tick_hz: int) -> Impairment:
-    """Read `loss=10%,delay=40ms,seed=1`. Raises ValueError with the cause."""
-    given = {"loss": "0%", "duplicate": "0%", "delay": "0", "jitter": "0", "seed": "0"}
+    """Read `loss=1%,seed=1,p2:lag=6t,loss=10%`. Raises ValueError with the cause."""
+    given = general = dict(_NONE)
+    by_player: dict[int, dict[str, str]] = {}
     for part in filter(str.strip, text.lower().split(",")):
-        name, equals, value = map(str.strip, part.partition("="))
-        if name not in given:
-            raise ValueError(no_such("impairment", name, given, listed=True))
-        if not equals:
-            raise ValueError(f"{name} needs a value, as in loss=10%,delay=40ms,seed=1")
-        given[name] = value
+        if named := _PLAYER.match(part):
+            if not 1 <= int(named[1]) <= MAX_PLAYERS:
+                raise ValueError(f"no player p{named[1]}. Players are p1 to p{MAX_PLAYERS}")
+            given, part = by_player.setdefault(int(named[1]), dict(general)), part[named.end() :]
+        given.update(_settings(part))
+    players = {player: _parsed(its, tick_hz) for player, its in by_player.items()}
+    return replace(_parsed(general, tick_hz), players=players)
+
+
+def parse_lag(text: str, tick_hz: int) -> int:
+    """In whole ticks, rounded up."""
+    return tick_taking(_delay_ns("lag", text, tick_hz), tick_hz)
+
+
+def _settings(part: str) -> dict[str, str]:
+    name, equals, value = map(str.strip, part.partition("="))
+    if name == "none" and not equals:
+        return _NONE
+    if name in ("", "player") or _PLAYER.fullmatch(f"{name}:"):
+        raise ValueError("a player stands before its settings, as in p2:lag=6t,loss=10%")
+    if name not in _NONE:
+        raise ValueError(no_such("impairment", name, _NONE, listed=True))
+    if not equals:
+        raise ValueError(f"{name} needs a value, as in loss=10%,delay=40ms,seed=1")
+    return {name: value}
+
+
+def _parsed(given: Mapping[str, str], tick_hz: int) -> Impairment:
     if not re.fullmatch(r"[0-9]{1,18}", given["seed"]):
         raise ValueError(f"seed: {quote(given['seed'])} is not a whole number")
     return Impairment(
@@ -45,6 +76,7 @@ def parse_impairment(text: str, tick_hz: int) -> Impairment:
         _delay_ns("delay", given["delay"], tick_hz),
         _delay_ns("jitter", given["jitter"], tick_hz),
         int(given["seed"]),
+        parse_lag(given["lag"], tick_hz),
     )
 
 
@@ -71,11 +103,11 @@ class BadLink(Generic[Datagram]):
         self._in_flight: list[tuple[int, int, Datagram]] = []
         self._departures = count()
 
-    def carry(self, datagrams: Iterable[Datagram], now_ns: int) -> list[Datagram]:
+    def carry(self, datagrams: Iterable[Datagram], now_ns: int, lag_ns: int = 0) -> list[Datagram]:
         """Put datagrams in at one end, and take what has reached the other by now."""
         for datagram in datagrams:
             for _ in range(self._copies()):
-                arrival_ns = now_ns + self._delay_ns()
+                arrival_ns = now_ns + lag_ns + self._delay_ns()
                 heappush(self._in_flight, (arrival_ns, next(self._departures), datagram))
         arrived = []
         while self._in_flight and self._in_flight[0][0] <= now_ns:

@@ -13,6 +13,7 @@ from inputd.core.runner import MAX_WAITING_EVENTS
 from inputd.errors import no_such
 from inputd.log_events import LogFields, log_event
 from inputd.server.configs import Configs, cause_of
+from inputd.server.lag import Lags
 from inputd.server.status import gather_status
 from inputd.server.ticker import Ticker
 from inputd.server.vitals import Vitals
@@ -42,9 +43,20 @@ class SeatParams(Struct, frozen=True):
     to_seat: int
 
 
+class LagParams(Struct, frozen=True):
+    player: int
+    lag: str
+
+
 class Requests:
     def __init__(
-        self, ticker: Ticker, end: DaemonEnd, worker: ParseWorker, allow_feed: bool, vitals: Vitals
+        self,
+        ticker: Ticker,
+        end: DaemonEnd,
+        worker: ParseWorker,
+        allow_feed: bool,
+        vitals: Vitals,
+        lags: Lags | None,
     ) -> None:
         self.configs = Configs(ticker.runner.config, ticker, end, worker)
         self.feeds: Feeds | None = None
@@ -55,6 +67,7 @@ class Requests:
             ticker.rumbles.add(self.feeds.rumble)
         self._vitals = vitals
         self._worker = worker
+        self._lags = lags
         self._runner = ticker.runner
         self._clock = ticker.clock
         self._end = end
@@ -64,6 +77,8 @@ class Requests:
             "status": self._status,
             "seat": self._seat,
             "feed": self._feed,
+            "lag": self._lag,
+            "awaited": self._awaited,
         }
 
     @property
@@ -109,7 +124,7 @@ class Requests:
             case Called():
                 self._call(event, now_ns)
             case PlayerLost():
-                self._runner.add(GameLost(self._clock.stamp_ns(now_ns), event.player))
+                self._runner.add(GameLost(self._arrival_ns(event.player, now_ns), event.player))
             case Joined():
                 _log_client(event)
             case Left():
@@ -150,10 +165,14 @@ class Requests:
         assert player is not None, "only an owner's commands get this far"
         if self._runner.waiting >= MAX_WAITING_EVENTS:
             raise ValueError(f"{MAX_WAITING_EVENTS:,} commands already wait for a tick")
-        time_ns = self._clock.stamp_ns(now_ns)
+        time_ns = self._arrival_ns(player, now_ns)
         self._runner.add(Order(time_ns, player, command))
         if isinstance(command, Rebind | Listen | Tune | LoadBindings):
             self._end.settle_at(commanded, tick_taking(time_ns, self._runner.tick_hz))
+
+    def _arrival_ns(self, player: int, now_ns: int) -> int:
+        time_ns = self._clock.stamp_ns(now_ns)
+        return self._lags.arrival_ns(player, time_ns) if self._lags else time_ns
 
     def _call(self, called: Called, now_ns: int) -> None:
         if called.method not in self._methods:
@@ -183,6 +202,16 @@ class Requests:
         if self.feeds is None:
             raise ValueError("the daemon takes no fed input. Start it with `serve --allow-feed`")
         return self.feeds.receive(called.client.number, called.params, now_ns)
+
+    def _lag(self, called: Called, now_ns: int) -> Any:
+        if self._lags is None:
+            raise ValueError("the daemon impairs nothing. Start it with `serve --impair none`")
+        params = convert(called.params, LagParams)
+        return {"ticks": self._lags.change(params.player, params.lag)}
+
+    def _awaited(self, called: Called, now_ns: int) -> Any:
+        owned = [client.player for client in self._end.welcomed_owners()]
+        return {"owned": owned, "awaited": self._end.awaited_players()}
 
 
 def _log_client(change: Joined | Left) -> None:

@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from inputd.server.impairment import BadLink, Impairment, parse_impairment
+from inputd.server.network import ImpairedNetwork
 
 MS = 1_000_000
 
@@ -27,6 +28,10 @@ def test_it_is_read_however_it_is_spaced_or_cased():
         ("delay=40", "needs a unit"),
         ("delay=11s", "past the limit"),
         ("seed=x", "whole number"),
+        ("lag=6", "lag: 6 needs a unit"),
+        ("p65:lag=6t", "Players are p1 to p64"),
+        ("p2:", "a player stands before its settings"),
+        ("player=2,loss=1%", "a player stands before its settings"),
     ],
 )
 def test_a_mistake_is_named(text, cause):
@@ -50,3 +55,36 @@ def test_delay_keeps_the_order_and_jitter_does_not():
     assert link.carry([], link.deadline_ns()) == ["a", "b", "c"]
     jittered = carried("delay=40ms,jitter=10ms", 100)
     assert sorted(jittered) == list(range(100)) != jittered
+
+
+def test_a_player_has_the_general_settings_and_its_own():
+    impairment = parse_impairment("loss=1%, P2: lag=90ms,loss=10%, p3:none", 60)
+    assert impairment == Impairment(
+        0.01, players={2: Impairment(0.1, lag_ticks=6), 3: Impairment()}
+    )
+    assert parse_impairment("None", 60) == Impairment()
+
+
+class Socket:
+    """Each datagram is the number of its player, or 0."""
+
+    def __init__(self):
+        self.sent = []
+
+    def drain(self):
+        return [(bytes([player]), None) for player in range(3)]
+
+    def send_batch(self, batch):
+        self.sent += [datagram[0] for datagram, _ in batch]
+
+
+@pytest.mark.parametrize(("text", "lag_ns"), [("p2:delay=40ms", 0), ("none", 40 * MS)])
+def test_only_the_datagrams_of_that_players_game_are_late_each_way(text, lag_ns):
+    network = ImpairedNetwork(socket := Socket(), parse_impairment(text, 60))
+    network.tell_games_apart(lambda data: data[0] or None, lambda player: lag_ns * (player == 2))
+    assert network.receive(0) == socket.drain()[:2]
+    network.send(socket.drain(), 0)
+    assert (socket.sent, network.deadline_ns()) == ([0, 1], 40 * MS)
+    network.send([], 40 * MS)
+    assert socket.sent == [0, 1, 2]
+    assert socket.drain()[2] in network.receive(40 * MS)

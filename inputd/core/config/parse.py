@@ -31,6 +31,7 @@ SERVE_KEYS: Readers = {
     "source": lambda value: value.choice(("auto", "evdev", "pygame", "none")),
     "play": Value.text,
     "wait_clients": lambda value: value.integer(0, 65535),
+    "pads_only": Value.boolean,
     "exit_when_done": Value.boolean,
     "record": Value.text,
     "overwrite": Value.boolean,

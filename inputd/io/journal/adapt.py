@@ -1,4 +1,4 @@
-"""Makes a journal's commands mean under another config what they meant under its own."""
+"""Makes a journal's commands suit another config, or leaves them out."""
 
 from collections.abc import Iterable, Iterator
 from typing import TypeGuard
@@ -8,9 +8,24 @@ from msgspec.structs import replace
 from inputd.core.config import Config
 from inputd.core.events import Barrier, Event, GameLost, Order
 from inputd.core.runner import Runner
-from inputd_protocol.commands import Finish, Interrupt, Pause, Trigger
+from inputd_protocol.commands import Finish, FocusLost, Interrupt, Pause, Trigger, WindowInput
 from inputd_protocol.ticks import last_tick_due, tick_taking
 from inputd_protocol.view import View
+
+
+def without_commands(events: Iterable[Event]) -> Iterator[Event]:
+    """What the players did, which includes the keys and the mouse that their games passed on."""
+    with_windows: set[int] = set()  # players
+    for event in events:
+        if isinstance(event, GameLost):
+            if event.player in with_windows:  # or a key that was down would stay so
+                with_windows.remove(event.player)
+                yield Order(event.time_ns, event.player, FocusLost())
+        elif not isinstance(event, Order):
+            yield event
+        elif isinstance(event.command, WindowInput):
+            with_windows.add(event.player)
+            yield event
 
 
 def without_ids(events: Iterable[Event], own: Config) -> Iterator[Event]:

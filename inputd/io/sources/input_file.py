@@ -12,7 +12,7 @@ from inputd.core.events import Event, Order, PadEvent, Plug, Reconfigure, Shutdo
 from inputd.errors import InputError
 from inputd.io.files import MIB, TextFile, load_config
 from inputd.io.journal import Journal, looks_like_journal
-from inputd.io.journal.adapt import at_tick_rate, without_ids
+from inputd.io.journal.adapt import at_tick_rate, without_commands, without_ids
 from inputd.io.sources.recording.formats import looks_like_recording, parse_recording
 from inputd.io.sources.recording.pad import play_recording
 from inputd.io.sources.script.parse import parse_script
@@ -46,11 +46,13 @@ class InputFile(ABC):
         """The same file from its start, as `open_input` gives it with that config."""
 
 
-def open_input(path: Path, config: Config | None) -> InputFile:
+def open_input(path: Path, config: Config | None, *, pads_only: bool = False) -> InputFile:
     """The whole file is checked first, so that a mistake is known before any of it is played.
 
     With no config given, a journal runs under its own, and any other file under the one found.
     """
+    if pads_only:
+        return _PadsOnly(open_input(path, config))
     file = TextFile(path)
     if looks_like_journal(file.peek()):
         return _Streamed(Journal(file), config)
@@ -97,3 +99,15 @@ class _Streamed(InputFile):
             return events
         events = (event for event in events if not isinstance(event, Reconfigure))
         return at_tick_rate(events, own.tick_hz, self.config.tick_hz)
+
+
+class _PadsOnly(InputFile):
+    def __init__(self, whole: InputFile) -> None:
+        self._whole = whole
+        self.config, self.players = whole.config, whole.players
+
+    def under(self, config: Config) -> InputFile:
+        return _PadsOnly(self._whole.under(config))
+
+    def read(self, *, retimed: bool = False) -> Iterator[Event]:
+        return without_commands(self._whole.read())

@@ -11,6 +11,7 @@ from inputd_protocol.daemon.admission import Admission, RefusedError, issued_ns,
 from inputd_protocol.daemon.ahead import Ahead
 from inputd_protocol.daemon.events import Called, ClientEvent, ClientInfo, Commanded
 from inputd_protocol.daemon.incoming import Incoming
+from inputd_protocol.daemon.lag import LaggingOutgoing, LagOf
 from inputd_protocol.daemon.legends import Legends
 from inputd_protocol.daemon.mirror import Mirror
 from inputd_protocol.daemon.outgoing import Outgoing
@@ -44,13 +45,18 @@ class DaemonEnd:
         random_bytes: Callable[[int], bytes] = secrets.token_bytes,
         features: tuple[str, ...] = (),
         legend_of: LegendOf | None = None,
+        lag_of: LagOf | None = None,
     ) -> None:
         self.dropped: Counter[str] = Counter()
         self._stepped = stepped
         self._epoch = int.from_bytes(random_bytes(4))
         self._admission = Admission(key, random_bytes(32))
         self._roster = Roster()
-        self._outgoing = Outgoing(self._roster, may_skip_axes=not stepped)
+        self._outgoing = (
+            LaggingOutgoing(self._roster, table.tick_hz, lag_of)
+            if stepped and lag_of
+            else Outgoing(self._roster, may_skip_axes=not stepped)
+        )
         self._steps = Steps(self._roster, self._outgoing, table.tick_hz)
         self._incoming = Incoming(self._roster, self._outgoing, self._steps)
         self._legends = Legends(self._roster, self._outgoing, legend_of)
@@ -108,6 +114,11 @@ class DaemonEnd:
     def client(self, number: int) -> ClientInfo | None:
         peer = self._roster.by_number.get(number)
         return peer.info() if peer else None
+
+    def player_of(self, datagram: bytes) -> int | None:
+        """The player whose owner it is to or from, going by its envelope alone."""
+        peer = self._roster.by_connection.get(datagrams.connection_of(datagram))
+        return peer.player if peer and peer.role is Role.OWN else None
 
     def pop_events(self) -> list[ClientEvent]:
         events, self._roster.events = self._roster.events, []
@@ -178,6 +189,10 @@ class DaemonEnd:
         """The last tick that a stepped clock may run."""
         return self._steps.limit(now_ns)
 
+    def awaited_players(self) -> list[int]:
+        """Those whose owners have yet to allow a stepped clock its next tick."""
+        return self._steps.awaited_players() if self._stepped else []
+
     def tell_after_lines(self, client: int, polled: Polled) -> None:
         """It follows the lines of the next `publish`."""
         if (peer := self._roster.by_number.get(client)) and self._closed_ns is None:
@@ -238,6 +253,7 @@ class DaemonEnd:
     def close(self, now_ns: int) -> None:
         """Say goodbye. It stands last in each stream, so no client gets it ahead of an edge."""
         self._closed_ns = now_ns
+        self._outgoing.note_tick(self._steps.tick, is_last=True)
         for peer in list(self._roster.by_number.values()):
             self._outgoing.write(peer, frame(Goodbye()))
 
@@ -305,6 +321,7 @@ class DaemonEnd:
         if peer.role is not Role.TOOL:
             opening[1:1] = self._legends.open(peer, legend_of), self._snapshot(peer, ahead)
         peer.write_later(itertools.chain(*opening))
+        self._outgoing.follow_from(peer, tick)
         self._outgoing.owe(peer)
         if ahead:
             self._roster.ahead[peer] = ahead
@@ -324,8 +341,7 @@ class DaemonEnd:
             if tick >= ahead.tick:
                 self._legends.catch_up(peer)
                 caught_up.append(peer)
-            if data := b"".join(map(frame, ahead.fitting(lines, peer.player))):
-                self._outgoing.write(peer, data)
+            self._outgoing.write_lines(peer, ahead.fitting(lines, peer.player))
         return caught_up
 
     def _receive_up(self, now_ns: int, peer: Peer, up: Up, unread_ns: int) -> None:

@@ -1,6 +1,6 @@
 """Everything that the daemon sends to its clients, and when."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from inputd_protocol.address import Batch
@@ -17,7 +17,7 @@ MAX_FLUSHED_DATAGRAMS = 64
 _NEVER = 2**63
 
 
-class _Share:
+class Share:
     """What one audience gets of a tick."""
 
     def __init__(self) -> None:
@@ -26,7 +26,7 @@ class _Share:
 
     @cached_property
     def blocks(self) -> list[bytes]:
-        return _in_blocks(self.frames)
+        return in_blocks(self.frames)
 
     @cached_property
     def axes_apart(self) -> tuple[list[bytes], dict[tuple[int, str], bytes]] | None:
@@ -39,7 +39,7 @@ class _Share:
                 axes[line.player, line.axis] = data
             else:
                 others.append(data)
-        return _in_blocks(others), axes
+        return in_blocks(others), axes
 
 
 class Outgoing:
@@ -75,6 +75,17 @@ class Outgoing:
             peer.release_axes()
             peer.write([frames])
             self.owe(peer)
+
+    def write_lines(self, peer: Peer, lines: Iterable[Line]) -> None:
+        """For an owner that is in no audience yet."""
+        if data := b"".join(map(frame, lines)):
+            self.write(peer, data)
+
+    def follow_from(self, peer: Peer, tick: int) -> None:
+        """Its snapshot is as of that tick. Only lag needs to know."""
+
+    def note_tick(self, tick: int, *, is_last: bool = False) -> None:
+        """A stepped clock has run to there. Only lag needs to know."""
 
     def owe(self, peer: Peer) -> None:
         self._roster.owed[peer] = None
@@ -123,20 +134,20 @@ class Outgoing:
             self._owe_resends(now_ns)
         return self._serve_owed(moment) if roster.owed else []
 
-    def _shares(self, lines: Sequence[Line]) -> dict[int, _Share]:
+    def _shares(self, lines: Sequence[Line]) -> dict[int, Share]:
         audiences = self._roster.audiences
-        shares: dict[int, _Share] = {}
+        shares: dict[int, Share] = {}
         for line in lines:
             data = b""
             for followed in (line.player, EVERYONE) if isinstance(line, PlayerLine) else audiences:
                 if followed in audiences:
                     data = data or frame(line)
-                    share = shares.get(followed) or shares.setdefault(followed, _Share())
+                    share = shares.get(followed) or shares.setdefault(followed, Share())
                     share.lines.append(line)
                     share.frames.append(data)
         return shares
 
-    def _publish_to(self, audience: Peers, moment: Moment, share: _Share, batch: Batch) -> None:
+    def _publish_to(self, audience: Peers, moment: Moment, share: Share, batch: Batch) -> None:
         frames = b"".join(share.frames)
         unacknowledged, resend_ns, behind = self._roster.unacknowledged, self._resend_ns, []
         for peer in audience:
@@ -241,6 +252,6 @@ class Outgoing:
                 roster.unanswered[peer] = None
 
 
-def _in_blocks(frames: list[bytes]) -> list[bytes]:
+def in_blocks(frames: list[bytes]) -> list[bytes]:
     data = b"".join(frames)
     return [data[at : at + limits.BLOCK_BYTES] for at in range(0, len(data), limits.BLOCK_BYTES)]

@@ -35,7 +35,12 @@ class Steps:
         self._roster.stepping[peer] = None
         self.confirm()
 
+    def awaited_players(self) -> list[int]:
+        owners = self._roster.owners
+        return sorted(player for player, peer in owners.items() if peer.step_tick <= self.tick)
+
     def confirm(self) -> None:
+        self._outgoing.note_tick(self.tick)
         for peer in [peer for peer in self._roster.stepping if peer.step_tick <= self.tick]:
             del self._roster.stepping[peer]
             self._outgoing.write(peer, frame(Stepped(self.tick)))

@@ -111,6 +111,10 @@ def start_of(kind: Kind, connection: int) -> bytes:
     return _ENVELOPE.pack(MAGIC, VERSION, kind, connection, 0)[:START_BYTES]
 
 
+def connection_of(datagram: bytes) -> int:
+    return int.from_bytes(datagram[START_BYTES - 8 : START_BYTES])
+
+
 def counter_of(datagram: bytes) -> int:
     return int.from_bytes(datagram[START_BYTES : _ENVELOPE.size])
 
