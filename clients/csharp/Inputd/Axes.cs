@@ -37,4 +37,44 @@ namespace Inputd
         /// <summary>The game time of the input behind the change.</summary>
         public long InputNs { get; internal set; }
     }
+
+    /// <summary>A motion axis has moved. It is a struct, so that a mouse makes no garbage.</summary>
+    public struct MotionChange
+    {
+        public long Tick { get; internal set; }
+
+        /// <summary>The tick's game time.</summary>
+        public long TimeNs { get; internal set; }
+
+        public int Player { get; internal set; }
+
+        public string Axis { get; internal set; }
+
+        /// <summary>On this tick. Lines may be skipped, so aim by <see cref="InputdClient.Delta"/>.</summary>
+        public AxisValue Delta { get; internal set; }
+
+        /// <summary>Since it became a motion axis.</summary>
+        public AxisValue Total { get; internal set; }
+
+        /// <summary>The game time of the input behind the change.</summary>
+        public long InputNs { get; internal set; }
+
+        /// <summary>Whether it is of a snapshot.</summary>
+        public bool IsSynthetic { get; internal set; }
+    }
+
+    /// <summary>How an axis responds, for one player.</summary>
+    public readonly struct AxisTuning
+    {
+        internal AxisTuning(double scale, bool invertX, bool invertY, double deadzone) =>
+            (Scale, InvertX, InvertY, Deadzone) = (scale, invertX, invertY, deadzone);
+
+        public double Scale { get; }
+
+        public bool InvertX { get; }
+
+        public bool InvertY { get; }
+
+        public double Deadzone { get; }
+    }
 }

@@ -27,13 +27,16 @@ namespace Inputd
 
         /// <summary>A refusal that this client does not know. The message quotes it.</summary>
         Other,
+
+        /// <summary>The game's own config cannot be read, or the daemon will not take it.</summary>
+        Config,
     }
 
     /// <summary>The daemon refused the client, or could not be reached.</summary>
     public sealed class ConnectException : IOException
     {
-        internal ConnectException(DaemonAddress address, ConnectFailure reason, string cause)
-            : base(Wording.Printable($"{address}: {cause}")) => Reason = reason;
+        internal ConnectException(string place, ConnectFailure reason, string cause)
+            : base(Wording.Printable($"{place}: {cause}")) => Reason = reason;
 
         public ConnectFailure Reason { get; }
     }

@@ -35,6 +35,12 @@ namespace Inputd
         /// <summary>The ticks charged, on a trigger and on a snapshot's begin.</summary>
         public long? Charge { get; internal set; }
 
+        /// <summary>On a snapshot's begin, the 256ths of a tick charged beyond <see cref="Charge"/>.</summary>
+        public long? Fraction { get; internal set; }
+
+        /// <summary>The binding behind a begin, a trigger or a miss, as a config writes it.</summary>
+        public string? Control { get; internal set; }
+
         /// <summary>How hard the control was pressed, on a trigger.</summary>
         public double? Strength { get; internal set; }
 

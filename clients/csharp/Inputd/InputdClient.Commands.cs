@@ -3,7 +3,6 @@ namespace Inputd
 {
     using System;
     using System.Collections.Generic;
-    using System.Linq;
     using Inputd.Internal;
 
     // A command is sent at once, and takes effect at the start of the next tick, or of `atTick`.
@@ -43,17 +42,42 @@ namespace Inputd
             Give(new Request("pause") { Ticks = ticks }, atTick);
         }
 
-        /// <summary>Replaces an action's bindings. Null restores the config's.</summary>
-        public void Rebind(string action, IEnumerable<string>? bind, long? atTick = null) =>
-            Give(
-                new Request("rebind") { Action = KnownAction(action), Bind = bind?.ToArray() },
-                atTick);
+        /// <summary>Slows the player's actions down or speeds them up: from 0, a pause, to 4.</summary>
+        public void SetTimeScale(double scale, long? atTick = null)
+        {
+            CheckThatItHasGame(nameof(SetTimeScale));
+            CheckNumber(scale, 0, Limits.TimeScale, nameof(scale));
+            Give(new Request("time_scale") { Scale = scale }, atTick);
+        }
 
-        /// <summary>Binds an action to the next control pressed. Null stops listening.</summary>
-        public void Listen(string? action, long? atTick = null) =>
-            Give(
-                new Request("listen") { Action = action == null ? null : KnownAction(action) },
-                atTick);
+        /// <summary>Runs the two motors of the player's pads, each from 0 to 1, for up to 30 s.</summary>
+        public void Rumble(double low, double high, double seconds, long? atTick = null)
+        {
+            CheckThatItHasGame(nameof(Rumble));
+            CheckNumber(low, 0, 1, nameof(low));
+            CheckNumber(high, 0, 1, nameof(high));
+            CheckNumber(seconds, 0, Limits.RumbleSeconds, nameof(seconds));
+            // Rounded first, since 0.1f is a little more than 100 ms.
+            long durationMs = (long)Math.Ceiling(Math.Round(seconds * 1000, 2));
+            Give(new Request("rumble") { Low = low, High = high, DurationMs = durationMs }, atTick);
+        }
+
+        /// <summary>Moves the pads of one seat to another. If pads sit there, the two swap.</summary>
+        public void Seat(int fromSeat, int toSeat)
+        {
+            CheckThatItHasGame(nameof(Seat));
+            CheckNumber(fromSeat, 1, Limits.Players, nameof(fromSeat));
+            CheckNumber(toSeat, 1, Limits.Players, nameof(toSeat));
+            Give(new Request("seat") { FromSeat = fromSeat, ToSeat = toSeat }, atTick: null);
+        }
+
+        // NaN is within no range.
+        private static void CheckNumber(double number, double least, double most, string parameter)
+        {
+            if (number >= least && number <= most) return;
+            throw new ArgumentOutOfRangeException(
+                parameter, FormattableString.Invariant($"{parameter} is a number from {least} to {most}, not {number}"));
+        }
 
         private static string Known(string kind, string name, HashSet<string> names) =>
             names.Contains(name) ? name : throw Wording.NoSuch(kind, name, names);
@@ -75,9 +99,10 @@ namespace Inputd
             lock (_session) _session.Command(_nowNs(), command);
         }
 
-        private void CheckThatItMayCommand(long? atTick)
+        private void CheckThatItMayCommand(long? atTick, string? needsGame = null)
         {
             CheckThatItIsOpen();
+            if (needsGame != null) CheckThatItHasGame(needsGame);
             CheckTicks(atTick, nameof(atTick));
             if (_session.Identity.Role != Role.Own)
             {

@@ -23,11 +23,24 @@ namespace Inputd
 
         public event Action<AxisChange>? AxisChanged;
 
+        public event Action<MotionChange>? Moved;
+
         public event Action<PadChange>? PadChanged;
 
         public event Action<PauseChange>? PauseChanged;
 
         public event Action<BindingChange>? BindingChanged;
+
+        public event Action<CancelledListen>? ListenCancelled;
+
+        public event Action<DeviceChange>? DeviceChanged;
+
+        public event Action<TimeScaleChange>? TimeScaleChanged;
+
+        public event Action<RumbleChange>? RumbleChanged;
+
+        /// <summary>For a controls menu to show. <see cref="Warned"/> has the text too.</summary>
+        public event Action<PlayerWarning>? WarningArrived;
 
         /// <summary>The config was reloaded, or may have been during a gap.</summary>
         public event Action<Table>? TableChanged;
@@ -39,7 +52,8 @@ namespace Inputd
         public event Action? DaemonStopped;
 
         /// <summary>
-        /// A command or a reconnect was refused. With no handler, the text goes to standard error.
+        /// For the log: a command or a reconnect was refused. With no handler, the text goes to
+        /// standard error.
         /// </summary>
         public event Action<string>? Warned;
 
@@ -89,11 +103,13 @@ namespace Inputd
         private long Fetch()
         {
             long beganNs = _nowNs();
+            ReleaseMotionOfThisThread();
             lock (_session)
             {
                 if (_session.BeginPoll(beganNs) is PollSync sync) AwaitFrame(sync, beganNs);
                 long nowNs = _nowNs();
                 _session.PopLines(nowNs, ref _lines);
+                _legends = _session.Legends;
                 return _session.Tick(nowNs);
             }
         }
@@ -129,19 +145,35 @@ namespace Inputd
             switch (line.Body)
             {
                 case null: AxisChanged?.Invoke(line.Axis); break;
+                case Motion: Moved?.Invoke(line.Motion); break;
                 case Edge edge: RaiseEdge(edge, currentTick); break;
                 case PadChange pad: PadChanged?.Invoke(pad); break;
                 case PauseChange pause: PauseChanged?.Invoke(pause); break;
-                case BindingChange binding: BindingChanged?.Invoke(binding); break;
+                case DeviceChange device: DeviceChanged?.Invoke(device); break;
+                case TimeScaleChange scale: TimeScaleChanged?.Invoke(scale); break;
+                case RumbleChange rumble: RumbleChanged?.Invoke(rumble); break;
+                case PlayerWarning warning: WarningArrived?.Invoke(warning); break;
                 case TableChange change: TableChanged?.Invoke(change.Table); break;
                 case GapReason: RaiseGap(line.Body); break;
-                case Goodbye: DaemonStopped?.Invoke(); break;
+                case BindingChange binding:
+                    if (binding.IsHeard) EndListening(binding.Action, binding.IsAxis);
+                    BindingChanged?.Invoke(binding);
+                    break;
+                case CancelledListen cancelled:
+                    EndListening(cancelled.Action, cancelled.IsAxis);
+                    ListenCancelled?.Invoke(cancelled);
+                    break;
+                case Goodbye:
+                    _listening = null;
+                    DaemonStopped?.Invoke();
+                    break;
             }
         }
 
         private void RaiseGap(object gap)
         {
-            lock (_session) _session.NoteDelivered(gap);
+            lock (_session) _session.NoteDelivered(gap, _view);
+            if (gap is not GapReason.Silence) _listening = null;
             GapOccurred?.Invoke((GapReason)gap);
         }
 

@@ -37,15 +37,20 @@ namespace Inputd
         public double Strength(string action, int? player = null) =>
             (LatchedTrigger(action, player) ?? Find(action, player)?.Latest)?.Strength ?? 0;
 
-        public AxisValue Axis(string name, int? player = null)
-        {
-            if (!_view.Dimensions.TryGetValue(name, out int dimensions))
-            {
-                throw Wording.NoSuch("axis", name, _view.Dimensions.Keys);
-            }
-            return _view.Player(KnownPlayer(player)).Axes.TryGetValue(name, out AxisChange change)
+        public AxisValue Axis(string name, int? player = null) =>
+            _view.Player(KnownPlayer(player)).Axes.TryGetValue(KnownAxis(name), out AxisChange change)
                 ? change.Value
-                : new AxisValue(0, 0, dimensions);
+                : new AxisValue(0, 0, _view.Dimensions[name]);
+
+        /// <summary>How far a motion axis has moved since the poll before the last.</summary>
+        public AxisValue Delta(string name, int? player = null)
+        {
+            CheckThatItHasGame(nameof(Delta));
+            if (!_view.MotionAxes.Contains(KnownAxis(name)))
+            {
+                throw new ArgumentException(Wording.Printable($"{name} is bound to no mouse or gyro. Read it with Axis"));
+            }
+            return _view.Player(KnownPlayer(player)).Delta(name);
         }
 
         private Activation? Find(string action, int? player) =>
@@ -58,6 +63,9 @@ namespace Inputd
             _view.Actions.ContainsKey(name)
                 ? name
                 : throw Wording.NoSuch("action", name, _view.Actions.Keys);
+
+        private string KnownAxis(string name) =>
+            _view.Dimensions.ContainsKey(name) ? name : throw Wording.NoSuch("axis", name, _view.Dimensions.Keys);
 
         private int KnownPlayer(int? player)
         {

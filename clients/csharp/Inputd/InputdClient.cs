@@ -29,6 +29,9 @@ namespace Inputd
             {
                 _followed = session.Player;
                 _view = new View(session.FirstTable!, Player);
+                _legends = session.FirstLegends;
+                // What moved before the game came counts for no delta, even if a gap hides its lines.
+                foreach (MotionChange total in session.FirstTotals) _view.Player(total.Player).Totals[total.Axis] = total;
             }
         }
 
@@ -40,7 +43,7 @@ namespace Inputd
         {
             get
             {
-                lock (_session) return _session.IsConnected && !_isDisposed;
+                lock (_session) return _session.IsConnected && _session.Link!.Welcome != null && !_isDisposed;
             }
         }
 
@@ -80,13 +83,24 @@ namespace Inputd
         /// <param name="timeout">5 s unless given.</param>
         /// <param name="sync">The game's frame is the tick: <see cref="Poll"/> has the input up to
         /// that moment.</param>
+        /// <param name="config">The path of the game's own config, whose actions the daemon then
+        /// goes by.</param>
+        /// <param name="configText">That config's text, where it is no file. Then
+        /// <paramref name="config"/> is only what errors call it.</param>
         /// <exception cref="ConnectException">The daemon refused, or did not answer.</exception>
         public static InputdClient Connect(
             string? address = null,
             int? player = 1,
             string? key = null,
             TimeSpan? timeout = null,
-            bool sync = false) => Join(address, Role.Own, player, key, timeout, sync);
+            bool sync = false,
+            string? config = null,
+            string? configText = null)
+        {
+            var identity = new Identity(
+                DaemonAddress.Find(address), Role.Own, Keys.Find(key), sync, GameConfig.ToFrames(config, configText));
+            return Join(identity, player, timeout);
+        }
 
         /// <summary>
         /// As <see cref="Connect"/>, but owns nobody and gives no commands. It follows one
@@ -97,7 +111,8 @@ namespace Inputd
             int? player = null,
             string? key = null,
             TimeSpan? timeout = null,
-            bool sync = false) => Join(address, Role.Watch, player, key, timeout, sync);
+            bool sync = false) =>
+            Join(new Identity(DaemonAddress.Find(address), Role.Watch, Keys.Find(key), sync), player, timeout);
 
         /// <summary>An estimate of how long ago the edge's tick was due.</summary>
         public long AgeNs(Edge edge) => Math.Max(0, TimeNs - edge.TimeNs);
@@ -130,15 +145,14 @@ namespace Inputd
         public void Dispose()
         {
             if (_isDisposed) return;
+            ReleaseMotion();
             _isDisposed = true;
             WaitFor(_session, () => !_session.AwaitsAck, TimeSpan.FromSeconds(1));
             _transport.Dispose();
         }
 
-        private static InputdClient Join(
-            string? address, Role role, int? player, string? key, TimeSpan? timeout, bool sync)
+        private static InputdClient Join(Identity identity, int? player, TimeSpan? timeout)
         {
-            var identity = new Identity(DaemonAddress.Find(address), role, Keys.Find(key), sync);
             if (player < 1 || player > Limits.Players) throw identity.Refused("player", player);
             TimeSpan patience = timeout ?? TimeSpan.FromSeconds(5);
             long startNs = Times.NowNs();
@@ -191,9 +205,10 @@ namespace Inputd
             {
                 WaitFor(session, () => session.IsReady || session.IsRefused(Times.NowNs()), Left(timeout, startNs));
                 if (session.IsReady) return;
-                throw session.Refusal ?? session.Identity.Unreachable(
-                    $"nobody is listening, or no answer came in {timeout.TotalSeconds:g3} s. "
-                    + "Is `inputd serve` running?");
+                string time = $"{timeout.TotalSeconds:g3} s";
+                throw session.Refusal ?? session.Identity.Unreachable(session.IsConnected
+                    ? $"the daemon answers, but did not let the game in within {time}. Give a longer timeout"
+                    : $"nobody is listening, or no answer came in {time}. Is `inputd serve` running?");
             }
         }
 
@@ -226,6 +241,11 @@ namespace Inputd
         private void CheckThatItIsOpen()
         {
             if (_isDisposed) throw new ObjectDisposedException(nameof(InputdClient));
+        }
+
+        private void CheckThatItHasGame(string call)
+        {
+            if (!_session.HasGame) throw new NotSupportedException($"{_session.Identity.Address}: {call} {Wording.TooOld}");
         }
 
         private static void CheckTicks(long? ticks, string parameter)

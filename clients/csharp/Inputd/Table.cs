@@ -38,6 +38,12 @@ namespace Inputd
 
         /// <summary>Null if there is no limit.</summary>
         public long? MaxChargeTicks { get; internal set; }
+
+        /// <summary>Null if it shares its cooldown with no other.</summary>
+        public string? CooldownGroup { get; internal set; }
+
+        /// <summary>Whether the time scale leaves it alone.</summary>
+        public bool IsUnscaled { get; internal set; }
     }
 
     /// <summary>An axis of the config.</summary>
@@ -49,5 +55,8 @@ namespace Inputd
 
         /// <summary>1 or 2.</summary>
         public int Dimensions { get; }
+
+        /// <summary>Whether it is read with <see cref="InputdClient.Delta"/>.</summary>
+        public bool IsMotion { get; internal set; }
     }
 }

@@ -3,10 +3,13 @@
 
 internal class Action { }
 internal class Edge { }
+internal class Legend { }
 internal class Line { }
 internal class Link { }
 internal class Match { }
 internal class Monitor { }
+internal class Motion { }
+internal class Process { }
 internal class Session { }
 internal class Socket { }
 internal class Stopwatch { }

@@ -12,6 +12,7 @@ from tests.support.daemon import PATIENCE_S, serve, wait_until
 from tests.support.puppet import ThrownError
 
 CONFIG = Path(__file__).parents[2] / "conformance/inputd.toml"
+GAME = CONFIG.with_name("game.toml")
 KEY = bytes(range(32)).hex()
 MEASURED_TICKS = 30
 
@@ -59,6 +60,24 @@ def test_synced_polls_make_no_garbage(csharp):
     with serve("-c", CONFIG) as daemon, connected(csharp, daemon.address, sync=True) as pad:
         # The runtime allocates when it first runs a method, and a stalled machine has gaps.
         assert 0 in (csharp.Garbage.OfSyncedFrames(pad, MEASURED_TICKS) for _ in range(10))
+
+
+def test_keys_motion_and_prompts_make_no_garbage(csharp):
+    with stepped("-c", GAME) as daemon, connected(csharp, daemon.address) as pad:
+        measures = (csharp.Garbage.OfKeysAndMouse(pad, MEASURED_TICKS) for _ in range(10))
+        seen = next(each for each in measures if not each["bytes"])
+    assert seen["moved"] == 50 * MEASURED_TICKS
+
+
+def test_a_config_may_be_brought_as_text(csharp, address):
+    def connect(text):
+        return csharp.InputdClient.Connect(address, 1, None, PATIENCE_S, False, "an asset", text)
+
+    with pytest.raises(ThrownError, match=r"an asset: actions\.leap") as info:
+        connect('actions.leap = "sooth"')
+    pad = connect('\ufeffactions.leap = "key_space"')
+    assert (info.value.reason, pad.Prompt("leap")) == ("config", "Space")
+    pad.Dispose()
 
 
 def test_a_client_outlives_a_daemon_and_finds_the_next(csharp, tmp_path):

@@ -5,92 +5,19 @@ from itertools import pairwise
 import msgpack
 import pytest
 
-from inputd_protocol.wire import datagrams
-from inputd_protocol.wire.datagrams import Challenge, Down, Kind, Refusal
+from inputd_protocol.wire.datagrams import Kind, Refusal
+from tests.clients.csharp.played import (
+    TABLE,
+    TICK_NS,
+    Played,
+    calls,
+    edge,
+    line,
+    move,
+    press,
+    words,
+)
 from tests.support.puppet import ThrownError
-
-TABLE = {
-    "tick_hz": 100,
-    "actions": [{"name": "jump"}, {"name": "heavy", "max_charge_ticks": 5}],
-    "axes": [{"name": "move", "dimensions": 2}],
-    "flags": ["grounded"],
-    "contexts": ["menu"],
-}
-TICK_NS = 10_000_000
-
-
-def line(kind, tick, player=1, **fields):
-    return {"type": kind, "tick": tick, "time_ns": tick * TICK_NS, "player": player, **fields}
-
-
-def edge(tick, action, kind, number=1, **fields):
-    return {**line("edge", tick, action=action, id=number, **fields), "kind": kind}
-
-
-def press(tick, action="jump", number=1, **fields):
-    return [edge(tick, action, kind, number, **fields) for kind in ("begin", "trigger")]
-
-
-def move(tick, value):
-    return line("axis", tick, axis="move", value=value, input_ns=0)
-
-
-def words(lines):
-    keys = ("action", "edge", "axis", "event", "reason", "warning")
-    return [" ".join(each[key] for key in keys if key in each) for each in lines]
-
-
-def calls(lines):
-    return [each["call"] for each in lines if "call" in each]
-
-
-class Played:
-    def __init__(self, csharp, watches=False, **welcome):
-        self.rig = csharp.Rig.Start(1, None, None, watches)
-        self.accept(player=None if watches else 1, **welcome)
-        self.pad = self.rig.Client()
-        self.game = csharp.Game.Follow(self.pad)
-
-    def sent(self, kind):
-        """The connection id and body of each such datagram since the last look."""
-        return [
-            (datagrams.read_envelope(each).connection, msgpack.unpackb(datagrams.body_of(each)))
-            for each in map(bytes.fromhex, self.rig.PopSent())
-            if each[3] == kind
-        ]
-
-    def answer_hello(self, kind=Kind.CHALLENGE, body=Challenge(b"cookie")):  # noqa: B008
-        self.rig.Wait(100)
-        connection, _ = self.sent(Kind.HELLO)[-1]
-        self.rig.Receive(datagrams.write(kind, connection, 0, body, None))
-        return connection
-
-    def accept(self, **fields):
-        self.connection, self.offset, self.counter = self.answer_hello(), 0, 0
-        welcome = {"epoch": 1, "stepped": False, "tick": 0, "table": TABLE, "player": 1}
-        self.send({"type": "welcome", **welcome, **fields}, {"type": "ready"})
-
-    def send(self, *messages, tick=0, ack=0, running=False):
-        data = b"".join(len(p).to_bytes(2) + p for p in map(msgpack.packb, messages))
-        for start in range(0, len(data) or 1, 1024):
-            piece = data[start : start + 1024]
-            down = Down(self.offset, ack, 1_000_000, 1, tick * TICK_NS, running, piece)
-            self.offset, self.counter = self.offset + len(piece), self.counter + 1
-            self.rig.Receive(datagrams.write(Kind.DOWN, self.connection, self.counter, down, None))
-
-    def keep_alive(self, milliseconds):
-        for _ in range(milliseconds // 200):
-            self.rig.Wait(200)
-            self.send()
-
-    def requests(self):
-        """What the latest up holds."""
-        data, found = self.sent(Kind.UP)[-1][1]["data"], []
-        while data:
-            end = 2 + int.from_bytes(data[:2])
-            found.append(msgpack.unpackb(data[2:end]))
-            data = data[end:]
-        return found
 
 
 @pytest.fixture
@@ -188,7 +115,7 @@ def test_a_silence_reads_neutral_and_its_end_brings_everything_back(played):
 def test_a_silent_client_asks_to_resume_its_player_for_five_seconds(played):
     played.rig.Wait(500)
     played.answer_hello()
-    join = {"cookie": b"cookie", "role": "own", "player": 1}
+    join = {"cookie": b"cookie", "role": "own", "player": 1, "features": ["game"]}
     assert played.sent(Kind.JOIN)[-1][1] == {**join, "resume": played.connection}
     played.rig.Wait(4600)
     assert played.sent(Kind.JOIN)[-1][1] == join
@@ -240,6 +167,14 @@ def test_a_command_is_resent_ever_more_slowly_until_it_is_acknowledged(played):
     assert played.sent(Kind.UP) == []
 
 
+def test_up_to_32_kib_of_requests_are_in_flight(played):
+    played.rig.PopSent()
+    played.pad.Rebind("jump", "x" * 40_000)
+    assert [up["offset"] for _, up in played.sent(Kind.UP)] == list(range(0, 32768, 1024))
+    played.send(ack=2048)
+    assert [up["offset"] for _, up in played.sent(Kind.UP)] == [32768, 33792]
+
+
 def test_a_command_names_the_open_activation_or_is_not_sent(played):
     played.send(*press(1, number=7))
     played.pad.Finish("jump")
@@ -278,6 +213,22 @@ def test_a_refused_reconnect_warns_once_and_keeps_trying(played):
     played.accept()
     warning = 'cannot reconnect to 127.0.0.1:7477: refused: "odd\\u001b"'
     assert words(played.game.Poll()) == ["gap silence", "gap reconnect", warning]
+
+
+def test_a_reconnect_rides_out_the_daemons_hold_on_its_own_last_connection(played):
+    played.rig.Freeze(3001)
+    for _ in range(14):
+        played.answer_hello(Kind.REFUSAL, Refusal("owned"))
+    played.accept()
+    assert words(played.game.Poll()) == ["gap silence", "gap reconnect"]
+
+
+def test_a_player_that_stays_owned_is_warned_of_once(played):
+    played.rig.Freeze(3001)
+    for _ in range(20):
+        played.answer_hello(Kind.REFUSAL, Refusal("owned"))
+    gap, warning = words(played.game.Poll())
+    assert (gap, "player 1 is already owned" in warning) == ("gap silence", True)
 
 
 def test_a_name_that_a_reload_took_away_reads_neutral(played):

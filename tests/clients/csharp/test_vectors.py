@@ -3,12 +3,19 @@ import json
 from random import Random
 
 import msgpack
+import pytest
 
 from inputd_protocol.wire import datagrams
 from inputd_protocol.wire.datagrams import Challenge, Kind
-from tests.support.vectors import each, fields_of
+from tests.protocol.test_game_vectors import Requests
+from tests.support.vectors import each, fields_of, records_of
 
-NO_LINES = {"ready", "stepped", "reply", "refused"}
+NO_LINES = {"ready", "stepped", "reply", "refused", "rejected"}
+
+
+def each_of_both(file, **wanted):
+    records = records_of(file, **wanted) + records_of(f"game/{file}", **wanted)
+    return pytest.mark.parametrize("record", records, ids=lambda record: record.name)
 
 
 def assignments(record):
@@ -43,7 +50,7 @@ def test_the_hmac_is_that_of_python_for_every_length_of_a_datagram(csharp):
     assert csharp.Codec.HmacOfEachPrefix(key, message) == expected
 
 
-@each("datagrams", to="daemon", valid="yes")
+@each_of_both("datagrams", to="daemon", valid="yes")
 def test_datagrams_are_written_byte_for_byte(csharp, record):
     key, cookie, kind, counter = map(record.words.get, ("key", "cookie", "kind", "counter"))
     written = csharp.Codec.WriteDatagram(
@@ -86,50 +93,60 @@ def test_an_invalid_datagram_is_dropped(csharp, record):
         assert (answers(rig), rig.Refusal()) == ([], None)
 
 
-@each("messages", to="daemon", valid="yes")
+@each_of_both("messages", to="daemon", valid="yes")
 def test_requests_are_written_byte_for_byte(csharp, record):
     written = csharp.Codec.WriteRequest(assignments(record))
     makes_no_calls = record.fields[".type"] == "call"
     assert makes_no_calls or written == record.words["bytes"]
 
 
-@each("messages", to="client", valid="yes")
+@each_of_both("messages", to="client", valid="yes")
 def test_messages_are_read(csharp, record):
     read = csharp.Codec.ReadMessage(record.bytes("bytes")[2:])
     kind = record.fields[".type"]
     assert (read is None) == (kind in NO_LINES)
-    found = fields_of(read)
+    found = {name.replace(".is_", "."): text for name, text in fields_of(read).items()}
+    if kind.endswith("rebound"):
+        assert found[".axis"] == json.dumps(kind == "axis_rebound")
     for name, value in record.fields.items():
         is_kept = name != ".type" and (kind, name) != ("table", ".time_ns")
         if is_kept and read is not None:
-            text = found[name if name in found else f".is_{name[1:]}"]
+            text = found[name]
             assert text == value or json.loads(text) == json.loads(value), name
 
 
-@each("messages", to="client", valid="no")
+@each_of_both("messages", to="client", valid="no")
 def test_an_invalid_message_is_skipped(csharp, record):
     assert csharp.Codec.IsRefused(record.bytes("bytes")[2:])
 
 
-@each("messages", to="client", valid="yes")
+@each_of_both("messages", to="client", valid="yes")
 def test_a_damaged_message_is_read_or_refused_but_never_crashes(csharp, record):
     packed = record.bytes("bytes")[2:]
     assert csharp.Codec.ReadDamaged(packed) >= len(packed)  # at least each that is cut short
 
 
-@each("sessions")
-def test_a_session_gives_its_lines(csharp, record):
-    rig = csharp.Rig.Start(record.connection, record.words.get("key"))
-    game, lines, ack = None, [], None
+@each_of_both("sessions")
+def test_a_session_gives_its_lines_and_its_requests(csharp, record):
+    key, config = map(record.words.get, ("key", "config"))
+    rig = csharp.Rig.Start(record.connection, key, 1, False, False, config)
+    game, lines, requests, ack = None, [], Requests(), None
     for word, value in record.steps:
         if word in ("receive", "wait"):
             getattr(rig, word.title())(value)
-            ups = [sent for sent in map(bytes.fromhex, rig.PopSent()) if sent[3] == Kind.UP]
-            ack = msgpack.unpackb(datagrams.body_of(ups[-1]))["ack"] if ups else ack
-            game = game or (rig.HasWelcome() and csharp.Game.Follow(rig.Client()))
+            game = game or (rig.IsReady() and csharp.Game.Follow(rig.Client()))
             lines += game.Poll() if game else []
+        elif word == "give":
+            game.Give(value)
+            lines += game.PopAll()
         elif word == "ack":
             assert ack == int(value)
         elif word == "line":
             assert lines.pop(0) == json.loads(value)
-    assert lines == []
+        elif word == "request":
+            assert requests.frames.pop(0).hex() == value
+        lines = [line for line in lines if "warning" not in line]  # which are for the log
+        if ups := [sent for sent in map(bytes.fromhex, rig.PopSent()) if sent[3] == Kind.UP]:
+            ack = datagrams.read_up(ups[-1]).ack
+            requests.add(ups)
+    assert (lines, requests.frames) == ([], [])

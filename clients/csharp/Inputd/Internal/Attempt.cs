@@ -6,6 +6,8 @@ namespace Inputd.Internal
     /// <summary>A handshake: hellos until a challenge comes, then joins until a down does.</summary>
     internal sealed class Attempt
     {
+        private static readonly string[] Features = { "game" };
+
         private readonly Identity _identity;
         private readonly Action<ArraySegment<byte>> _send;
         private byte[] _cookie = Array.Empty<byte>();
@@ -41,7 +43,7 @@ namespace Inputd.Internal
             if (nowNs < SendNs) return;
             SendNs = nowNs + Limits.HandshakeResendNs;
             if (Link == null) _outlet.SendHello();
-            else _outlet.SendJoin(_cookie, _identity.Role, player, resume);
+            else _outlet.SendJoin(_cookie, _identity.Role, player, resume, Features, _identity.Config != null);
         }
 
         private Outlet NewOutlet() =>

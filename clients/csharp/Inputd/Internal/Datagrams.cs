@@ -80,13 +80,15 @@ namespace Inputd.Internal
             Finish();
         }
 
-        public void SendJoin(byte[] cookie, Role role, int? player, ulong? resume)
+        public void SendJoin(byte[] cookie, Role role, int? player, ulong? resume, string[]? features, bool bringsConfig)
         {
             Start(DatagramKind.Join, 0)
                 .Field("cookie", cookie)
                 .Field("role", role == Role.Own ? "own" : "watch")
                 .Field("player", player)
-                .Field("resume", resume);
+                .Field("resume", resume)
+                .Field("features", features)
+                .Switch("config", bringsConfig);
             Finish();
         }
 

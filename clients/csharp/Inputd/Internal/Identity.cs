@@ -10,8 +10,8 @@ namespace Inputd.Internal
     /// <summary>Whom a client calls and as what, and so what a refusal means for its user.</summary>
     internal sealed class Identity
     {
-        public Identity(DaemonAddress address, Role role, byte[]? key, bool wantsSync) =>
-            (Address, Role, Key, WantsSync) = (address, role, key, wantsSync);
+        public Identity(DaemonAddress address, Role role, byte[]? key, bool wantsSync, byte[]? config = null) =>
+            (Address, Role, Key, WantsSync, Config) = (address, role, key, wantsSync, config);
 
         public DaemonAddress Address { get; }
 
@@ -21,8 +21,12 @@ namespace Inputd.Internal
 
         public bool WantsSync { get; }
 
-        public ConnectException Unreachable(string cause) =>
-            new(Address, ConnectFailure.Unreachable, cause);
+        /// <summary>The frames that bring the game's own config, if it has one.</summary>
+        public byte[]? Config { get; }
+
+        public ConnectException Unreachable(string cause) => Failed(ConnectFailure.Unreachable, cause);
+
+        public ConnectException Failed(ConnectFailure reason, string cause) => new(Address.ToString(), reason, cause);
 
         public ConnectException Refused(string reason, int? player)
         {
@@ -42,9 +46,10 @@ namespace Inputd.Internal
                     $"player {player} is already owned by another game. Choose another, or watch"),
                 "player" => (ConnectFailure.Player,
                     $"no such player: {player}. Players count from 1 to {Limits.Players}"),
+                "config" => (ConnectFailure.Config, "only a game that owns a player may bring a config"),
                 _ => (ConnectFailure.Other, $"refused: \"{reason}\""),
             };
-            return new ConnectException(Address, failure, cause);
+            return Failed(failure, cause);
         }
     }
 }

@@ -29,10 +29,19 @@ namespace Inputd.Internal
         /// <summary>The end is the length of the stream with the command in it, if it was sent.</summary>
         public void NoteCommand(in Request command, long end)
         {
-            if (SubjectOf(command) is not { } subject) return;
-            _kept.Add(new Kept { Subject = subject, Command = command, End = end, Tick = Unknown });
-            DropReplacedBy(_kept.Count - 1);
-            if (_kept.Count > MaxKept) DropSpare();
+            if (command.Labels?.Length > 1)
+            {
+                foreach ((string, string) label in command.Labels)
+                {
+                    NoteCommand(new Request(command.Type) { Labels = new[] { label } }, end);
+                }
+            }
+            else if (SubjectOf(command) is { } subject)
+            {
+                _kept.Add(new Kept(subject, command, end, Unknown));
+                DropReplacedBy(_kept.Count - 1);
+                if (_kept.Count > MaxKept) DropSpare();
+            }
         }
 
         /// <summary>The daemon had so much of the stream when this was the last tick that had run.</summary>
@@ -57,7 +66,15 @@ namespace Inputd.Internal
             }
         }
 
-        /// <summary>It stands for the commands before it, whichever were refused and whatever was heard.</summary>
+        /// <summary>Its text stands for those commands, whichever were refused and whatever was heard.</summary>
+        public void NoteSettled(Settled settled)
+        {
+            _kept.RemoveAll(each => each.Subject.Kind == Bindings && each.End <= settled.Ack && each.SentTick <= settled.Tick);
+            var load = new Request("load_bindings") { Text = settled.Text, Keeps = true };
+            _kept.Insert(0, new Kept((Bindings, ""), load, end: 0, tick: -1));
+        }
+
+        /// <summary>In place of <see cref="NoteSettled"/>, for a daemon without the feature <c>game</c>.</summary>
         public void NoteRebound(BindingChange change)
         {
             (string, string) subject = (Bindings, change.Action);
@@ -68,19 +85,19 @@ namespace Inputd.Internal
                 if (_kept[at].Subject == subject) _kept.RemoveAt(at);
             }
             var rebind = new Request("rebind") { Action = change.Action, Bind = change.Bind.ToArray() };
-            _kept.Insert(0, new Kept { Subject = subject, Command = rebind, Tick = -1 });
+            _kept.Insert(0, new Kept(subject, rebind, end: 0, tick: -1));
         }
 
-        public void GiveAgain(Link link, Packer packer, bool hasRestarted)
+        /// <summary>The function queues a command, and gives its end.</summary>
+        public void GiveAgain(bool hasRestarted, Func<Request, long> send)
         {
             ReloadTick = -1;
             _kept.RemoveAll(each => each.Command.Type == "listen");
             for (int at = 0; at < _kept.Count; at++)
             {
-                Kept kept = _kept[at];
-                if (hasRestarted) kept.Command.AtTick = null;
-                (kept.End, kept.Tick) = (link.Queue(kept.Command.ToFrame(packer)), Unknown);
-                _kept[at] = kept;
+                Request command = _kept[at].Command;
+                if (hasRestarted) command.AtTick = null;
+                _kept[at] = new Kept(_kept[at].Subject, command, send(command), Unknown);
             }
         }
 
@@ -88,8 +105,10 @@ namespace Inputd.Internal
         private static (string, string)? SubjectOf(in Request command) => command switch
         {
             { Type: "flag", Name: string name } => (command.Type, name),
-            { Type: "capture" or "context" } => (command.Type, ""),
+            { Type: "capture" or "context" or "time_scale" } => (command.Type, ""),
+            { Type: "key_labels", Labels: { } labels } => (command.Type, labels[0].Key),
             { Type: "rebind" or "listen", Action: string action } => (Bindings, action),
+            { Type: "tune" or "load_bindings" } => (Bindings, command.Axis ?? ""),
             _ => null,
         };
 
@@ -117,7 +136,9 @@ namespace Inputd.Internal
 
         private void DropSpare()
         {
-            int spare = _kept.FindIndex(each => _kept.Count(other => other.Subject == each.Subject) > 1);
+            Dictionary<(string, string), int> counts =
+                _kept.GroupBy(each => each.Subject).ToDictionary(group => group.Key, group => group.Count());
+            int spare = _kept.FindIndex(each => counts[each.Subject] > 1);
             if (spare >= 0) _kept.RemoveAt(spare);
         }
 
@@ -128,6 +149,10 @@ namespace Inputd.Internal
             public Request Command;
             public long End; // of its frame, in this connection's stream
             public long Tick; // the latest on which it can take effect, once it is acknowledged
+            public long SentTick; // the at_tick that it went with
+
+            public Kept((string, string) subject, in Request command, long end, long tick) =>
+                (Subject, Command, End, Tick, SentTick) = (subject, command, end, tick, command.AtTick ?? 0);
         }
     }
 }

@@ -2,7 +2,6 @@
 namespace Inputd.Internal
 {
     using System;
-    using System.Collections.Generic;
     using System.Text;
 
     /// <summary>Turns messages into lines.</summary>
@@ -11,10 +10,8 @@ namespace Inputd.Internal
         private static readonly string[] EdgeKinds =
             { "begin", "trigger", "end", "interrupt", "cancel", "missed" };
 
-        // An axis change takes its name from here, rather than make a string.
+        // An axis change and a motion take their names from here, rather than make a string.
         private (byte[] Utf8, string Name)[] _axisNames = Array.Empty<(byte[], string)>();
-
-        private delegate T ReadItem<T>(Packed item);
 
         public static int ReadPlayer(Packed message) =>
             (int)message["player"].IntWithin(1, Limits.Players);
@@ -22,10 +19,10 @@ namespace Inputd.Internal
         public static Table ReadTable(Packed table) => new(table.Content.ToArray())
         {
             TickHz = (int)table["tick_hz"].IntWithin(1, Limits.TickHz),
-            Actions = ReadOptionalArray(table["actions"], ReadActionInfo),
-            Axes = ReadOptionalArray(table["axes"], ReadAxisInfo),
-            Flags = ReadOptionalArray(table["flags"], item => item.Str),
-            Contexts = ReadOptionalArray(table["contexts"], item => item.Str),
+            Actions = table["actions"].ToOptionalArray(ReadActionInfo),
+            Axes = table["axes"].ToOptionalArray(ReadAxisInfo),
+            Flags = table["flags"].OptionalStrs,
+            Contexts = table["contexts"].OptionalStrs,
         };
 
         public void LearnNames(Table table)
@@ -42,6 +39,7 @@ namespace Inputd.Internal
         {
             Packed type = message["type"];
             if (type.Is("axis")) return new Line(ReadAxisChange(message));
+            if (type.Is("motion")) return new Line(ReadMotion(message));
             if (type.Is("goodbye")) return new Line(new Goodbye());
             if (type.Is("table"))
             {
@@ -61,39 +59,49 @@ namespace Inputd.Internal
             if (type.Is("edge")) return ReadEdge(message);
             if (type.Is("pad")) return new PadChange(message["name"].Str, message["plugged"].Bool);
             if (type.Is("paused")) return new PauseChange(message["ticks"].Int);
-            if (!type.Is("rebound")) return null;
-            string[] bind = ReadArray(message["bind"], item => item.Str);
-            return new BindingChange(message["action"].Str, bind);
+            if (type.Is("rebound")) return ReadBindingChange(message, isAxis: false);
+            if (type.Is("axis_rebound")) return ReadBindingChange(message, isAxis: true);
+            if (type.Is("listen_cancelled")) return new CancelledListen(message["action"].Str, message["axis"].IsTrue);
+            if (type.Is("device")) return new DeviceChange(message["family"].Str);
+            if (type.Is("time_scale")) return new TimeScaleChange(message["scale"].Float);
+            if (type.Is("warning")) return new PlayerWarning(message["text"].Str);
+            if (!type.Is("rumble")) return null;
+            return new RumbleChange(message["low"].Float, message["high"].Float, message["duration_ms"].Int);
         }
+
+        private static BindingChange ReadBindingChange(Packed message, bool isAxis) =>
+            new(message["action"].Str, message["bind"].ToArray(item => item.Str))
+            {
+                Conflicts = message["conflicts"].OptionalStrs,
+                IsAxis = isAxis,
+                IsHeard = message["heard"].IsTrue,
+            };
 
         private static Edge ReadEdge(Packed message)
         {
             int kind = Array.IndexOf(EdgeKinds, message["kind"].Str);
             Packed.Require(kind >= 0);
-            Packed strength = message["strength"], axes = message["axes"];
-            Packed synthetic = message["synthetic"];
             return new Edge(message["action"].Str, (EdgeKind)kind)
             {
                 Id = message["id"].OptionalInt,
                 InputNs = message["input_ns"].OptionalInt,
                 Charge = message["charge"].OptionalInt,
-                Strength = strength.IsAbsent ? null : strength.Float,
-                Axes = axes.IsAbsent ? null : ReadAxes(axes),
+                Fraction = message["fraction"].OptionalInt,
+                Control = message["control"].OptionalStr,
+                Strength = message["strength"].OptionalFloat,
+                Axes = message["axes"].ToOptionalMap(ReadAxisValue),
                 Reason = message["reason"].OptionalStr,
                 By = message["by"].OptionalStr,
-                IsSynthetic = !synthetic.IsAbsent && synthetic.Bool,
+                IsSynthetic = message["synthetic"].IsTrue,
             };
         }
 
-        private static Dictionary<string, AxisValue> ReadAxes(Packed map)
+        // A game adds these up, and one NaN would stay in its camera for good.
+        private static AxisValue ReadAmount(Packed pair)
         {
-            var axes = new Dictionary<string, AxisValue>();
-            for (Packed.Cursor cursor = map.KeysAndValues; cursor.Left > 0;)
-            {
-                string name = cursor.Next().Str;
-                axes[name] = ReadAxisValue(cursor.Next());
-            }
-            return axes;
+            AxisValue amount = ReadAxisValue(pair);
+            Packed.Require(amount.Dimensions == 2 && double.IsFinite(amount.X) && double.IsFinite(amount.Y));
+            return amount;
         }
 
         private static AxisValue ReadAxisValue(Packed value)
@@ -109,21 +117,12 @@ namespace Inputd.Internal
             CooldownTicks = action["cooldown_ticks"].OptionalInt ?? 0,
             ReadyChargeTicks = action["ready_charge_ticks"].OptionalInt ?? 0,
             MaxChargeTicks = action["max_charge_ticks"].OptionalInt,
+            CooldownGroup = action["cooldown_group"].OptionalStr,
+            IsUnscaled = action["unscaled"].IsTrue,
         };
 
         private static AxisInfo ReadAxisInfo(Packed axis) =>
-            new(axis["name"].Str, (int)axis["dimensions"].IntWithin(1, 2));
-
-        private static T[] ReadOptionalArray<T>(Packed array, ReadItem<T> read) =>
-            array.IsAbsent ? Array.Empty<T>() : ReadArray(array, read);
-
-        private static T[] ReadArray<T>(Packed array, ReadItem<T> read)
-        {
-            Packed.Cursor cursor = array.Items;
-            var items = new T[cursor.Left];
-            for (int at = 0; at < items.Length; at++) items[at] = read(cursor.Next());
-            return items;
-        }
+            new(axis["name"].Str, (int)axis["dimensions"].IntWithin(1, 2)) { IsMotion = axis["motion"].IsTrue };
 
         private AxisChange ReadAxisChange(Packed message) => new()
         {
@@ -133,6 +132,18 @@ namespace Inputd.Internal
             Axis = ReadAxisName(message["axis"]),
             Value = ReadAxisValue(message["value"]),
             InputNs = message["input_ns"].Int,
+        };
+
+        private MotionChange ReadMotion(Packed message) => new()
+        {
+            Tick = message["tick"].Int,
+            TimeNs = message["time_ns"].Int,
+            Player = ReadPlayer(message),
+            Axis = ReadAxisName(message["axis"]),
+            Delta = ReadAmount(message["delta"]),
+            Total = ReadAmount(message["total"]),
+            InputNs = message["input_ns"].Int,
+            IsSynthetic = message["synthetic"].IsTrue,
         };
 
         private string ReadAxisName(Packed packed)

@@ -34,10 +34,13 @@ namespace Inputd.Internal
         /// <summary>When to send requests again; never, if none is in flight.</summary>
         public long ResendNs { get; private set; } = long.MaxValue;
 
-        public bool HasBacklog => _backlog.Count > 0;
+        /// <summary>Of the requests not yet acknowledged.</summary>
+        public int BacklogBytes => _backlog.Count;
 
         /// <summary>Of the requests.</summary>
         public long AckedBytes => _acked;
+
+        public Joiner Joiner { get; } = new();
 
         public Welcome? Welcome { get; set; }
 
@@ -88,29 +91,35 @@ namespace Inputd.Internal
         public bool HasRoomFor(ReadOnlySpan<byte> frame) =>
             _backlog.Count + frame.Length <= Limits.BacklogBytes;
 
-        /// <summary>Sends an up if one is due. Each has the oldest unacknowledged piece.</summary>
+        /// <summary>Sends the ups that are due. New bytes take earlier ones along, as far as there is room.</summary>
         public void Flush(long nowNs)
         {
-            ReadOnlySpan<byte> piece = _backlog.Bytes[..Math.Min(_backlog.Count, Limits.PieceBytes)];
-            long end = _acked + piece.Length;
+            long end = _acked + Math.Min(_backlog.Count, Limits.WindowBytes);
             bool isResend = nowNs >= ResendNs;
-            if (!_owesAck && !isResend && end == _sent) return;
-            if (isResend)
+            if (isResend) Wait(nowNs, Math.Min(2 * _waitNs, Math.Max(Limits.MaxResendNs, _firstWaitNs)));
+            else if (_sent == _acked && end > _sent) Wait(nowNs, _firstWaitNs);
+            if (isResend || (_owesAck && end == _sent))
             {
-                long longestNs = Math.Max(Limits.MaxResendNs, _firstWaitNs);
-                Wait(nowNs, Math.Min(2 * _waitNs, longestNs));
+                long oldestEnd = Math.Min(end, _acked + Limits.PieceBytes);
+                _sent = Math.Max(_sent, oldestEnd);
+                SendUp(_acked, oldestEnd);
             }
-            else if (_sent == _acked && end > _sent)
+            while (_sent < end)
             {
-                Wait(nowNs, _firstWaitNs);
+                _sent = Math.Min(end, _sent + Limits.PieceBytes);
+                SendUp(Math.Max(_acked, _sent - Limits.PieceBytes), _sent);
             }
-            (_sent, _owesAck) = (end, false);
-            _outlet.SendUp(_acked, _have, _echo, piece);
         }
 
         public void Leave()
         {
             for (int copy = 0; copy < LeaveCopies; copy++) _outlet.SendLeave();
+        }
+
+        private void SendUp(long start, long end)
+        {
+            _owesAck = false;
+            _outlet.SendUp(start, _have, _echo, _backlog.Bytes[(int)(start - _acked)..(int)(end - _acked)]);
         }
 
         private bool Admit(ulong counter)

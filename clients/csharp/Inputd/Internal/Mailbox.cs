@@ -23,6 +23,9 @@ namespace Inputd.Internal
 
         public Table Table => _mirror.Table;
 
+        /// <summary>The last motion of each axis, in the stream so far.</summary>
+        public IEnumerable<MotionChange> Totals => _mirror.Totals;
+
         /// <summary>The body of the line from which a game is in the last stream.</summary>
         public object? NewStreamGap { get; private set; }
 

@@ -2,22 +2,27 @@
 namespace Inputd.Internal
 {
     using System;
+    using System.Collections.Generic;
 
-    /// <summary>What a game is given: an axis change, which is never boxed, or any other.</summary>
+    /// <summary>What a game is given. A change of an axis and a motion are never boxed.</summary>
     internal readonly struct Line
     {
-        /// <summary>A PlayerLine, TableChange, GapReason or Goodbye; null for an axis.</summary>
+        /// <summary>A PlayerLine, TableChange, GapReason or Goodbye; the Motion mark; or null for an axis.</summary>
         public readonly object? Body;
         public readonly AxisChange Axis;
+        public readonly MotionChange Motion;
 
-        public Line(object body) => (Body, Axis) = (body, default);
+        public Line(object body) : this() => Body = body;
 
-        public Line(AxisChange axis) => (Body, Axis) = (null, axis);
+        public Line(AxisChange axis) : this() => Axis = axis;
+
+        public Line(MotionChange motion) : this() => (Body, Motion) = (Internal.Motion.Mark, motion);
 
         /// <summary>A gap and a goodbye have none.</summary>
         public long? Tick => Body switch
         {
             null => Axis.Tick,
+            Internal.Motion => Motion.Tick,
             PlayerLine line => line.Tick,
             TableChange change => change.Tick,
             _ => null,
@@ -34,6 +39,23 @@ namespace Inputd.Internal
     }
 
     internal sealed class Goodbye { }
+
+    internal sealed class Motion
+    {
+        public static readonly Motion Mark = new();
+    }
+
+    /// <summary>What the commands about bindings in so many bytes came to, but for those of a later tick.</summary>
+    internal sealed class Settled
+    {
+        public Settled(Packed message) => (Ack, Tick, Text) = (message["ack"].Int, message["tick"].Int, message["text"].Str);
+
+        public long Ack { get; }
+
+        public long Tick { get; }
+
+        public string Text { get; }
+    }
 
     /// <summary>The answer to a poll. A struct, since one comes for every frame.</summary>
     internal readonly struct Polled
@@ -67,7 +89,8 @@ namespace Inputd.Internal
             Tick = message["tick"].IntWithin(-1, long.MaxValue);
             Table = LineReader.ReadTable(message["table"]);
             Player = message["player"].IsAbsent ? null : LineReader.ReadPlayer(message);
-            Features = ReadFeatures(message["features"]);
+            Features = message["features"].OptionalStrs;
+            TotalsSince = message["totals_since"].ToOptionalMap(tick => tick.Int) ?? new();
         }
 
         public long Epoch { get; }
@@ -83,15 +106,11 @@ namespace Inputd.Internal
         /// <summary>What the daemon offers beyond the first release.</summary>
         public string[] Features { get; }
 
-        public bool Offers(string feature) => Array.IndexOf(Features, feature) >= 0;
+        /// <summary>By motion axis, the tick on which it became one, unless that is 0.</summary>
+        public Dictionary<string, long> TotalsSince { get; }
 
-        private static string[] ReadFeatures(Packed names)
-        {
-            if (names.IsAbsent) return Array.Empty<string>();
-            Packed.Cursor items = names.Items;
-            var features = new string[items.Left];
-            for (int at = 0; at < features.Length; at++) features[at] = items.Next().Str;
-            return features;
-        }
+        public bool HasGame => Offers("game");
+
+        public bool Offers(string feature) => Array.IndexOf(Features, feature) >= 0;
     }
 }

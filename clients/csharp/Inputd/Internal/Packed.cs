@@ -2,6 +2,7 @@
 namespace Inputd.Internal
 {
     using System;
+    using System.Collections.Generic;
     using System.Text;
 
     /// <summary>A datagram or message breaks the protocol, and is dropped.</summary>
@@ -26,6 +27,8 @@ namespace Inputd.Internal
             _rest = rest;
         }
 
+        public delegate T Reader<T>(Packed item);
+
         private enum Family { Nil, Bool, Int, HugeInt, Float32, Float64, Str, Bin, Array, Map }
 
         /// <summary>Whether it is nil, or a field that is not there.</summary>
@@ -49,6 +52,8 @@ namespace Inputd.Internal
             _ => (double)As(Family.Int),
         };
 
+        public double? OptionalFloat => IsAbsent ? null : Float;
+
         public ReadOnlySpan<byte> Bin => _rest[..(int)As(Family.Bin)];
 
         public string Str
@@ -67,6 +72,9 @@ namespace Inputd.Internal
         }
 
         public string? OptionalStr => IsAbsent ? null : Str;
+
+        /// <summary>Empty if it is absent.</summary>
+        public string[] OptionalStrs => ToOptionalArray(item => item.Str);
 
         public ReadOnlySpan<byte> Utf8 => _rest[..(int)As(Family.Str)];
 
@@ -114,6 +122,31 @@ namespace Inputd.Internal
         {
             Require(As(Family.Int) >= least && _number <= most);
             return _number;
+        }
+
+        public T[] ToArray<T>(Reader<T> read)
+        {
+            Cursor cursor = Items;
+            var items = new T[cursor.Left];
+            for (int at = 0; at < items.Length; at++) items[at] = read(cursor.Next());
+            return items;
+        }
+
+        /// <summary>Empty if it is absent.</summary>
+        public T[] ToOptionalArray<T>(Reader<T> read) => IsAbsent ? Array.Empty<T>() : ToArray(read);
+
+        /// <summary>Null if it is absent. A name whose value is nil is left out.</summary>
+        public Dictionary<string, T>? ToOptionalMap<T>(Reader<T> read)
+        {
+            if (IsAbsent) return null;
+            var map = new Dictionary<string, T>();
+            for (Cursor cursor = KeysAndValues; cursor.Left > 0;)
+            {
+                string name = cursor.Next().Str;
+                Packed value = cursor.Next();
+                if (!value.IsAbsent) map[name] = read(value);
+            }
+            return map;
         }
 
         /// <summary>Whether it is this str, which must be ASCII.</summary>

@@ -2,6 +2,7 @@
 namespace Inputd.Internal
 {
     using System;
+    using System.Collections.Generic;
     using System.Text;
 
     /// <summary>Writes the part of msgpack that a client sends, in its shortest forms.</summary>
@@ -43,6 +44,17 @@ namespace Inputd.Internal
             return this;
         }
 
+        /// <summary>A field that is left out unless it is true.</summary>
+        public Packer Switch(string key, bool isOn) => isOn ? Field(key, true) : this;
+
+        public Packer Field(string key, double? value)
+        {
+            if (value is not double number) return this;
+            Key(key);
+            Float(number);
+            return this;
+        }
+
         public Packer Field(string key, string? value)
         {
             if (value == null) return this;
@@ -55,17 +67,41 @@ namespace Inputd.Internal
         {
             if (values == null) return this;
             Key(key);
-            if (values.Length < 16) Raw(0x90 | (uint)values.Length, 1);
-            else Head(0xdc, (uint)values.Length, 2);
+            Count(values.Length, fixedCode: 0x90, code: 0xdc);
             foreach (string value in values) Text(value);
+            return this;
+        }
+
+        public Packer Field(string key, List<(string, double)>? map)
+        {
+            if (map == null) return this;
+            Key(key);
+            Count(map.Count, fixedCode: 0x80, code: 0xde);
+            foreach ((string name, double value) in map)
+            {
+                Text(name);
+                Float(value);
+            }
+            return this;
+        }
+
+        public Packer Field(string key, (string, string)[]? map)
+        {
+            if (map == null) return this;
+            Key(key);
+            Count(map.Length, fixedCode: 0x80, code: 0xde);
+            foreach ((string name, string value) in map)
+            {
+                Text(name);
+                Text(value);
+            }
             return this;
         }
 
         public Packer Field(string key, ReadOnlySpan<byte> value)
         {
             Key(key);
-            if (value.Length <= byte.MaxValue) Head(0xc4, (uint)value.Length, 1);
-            else Head(0xc5, (uint)value.Length, 2);
+            Length(value.Length, code: 0xc4);
             Written.Append(value);
             return this;
         }
@@ -83,13 +119,27 @@ namespace Inputd.Internal
             Text(key);
         }
 
-        // Longer texts and arrays than two bytes can count are in no frame: Request refuses them.
+        private void Float(double value) => Head(0xcb, unchecked((ulong)BitConverter.DoubleToInt64Bits(value)), 8);
+
+        // More items than two bytes can count are in no frame: Request refuses them.
+        private void Count(int count, uint fixedCode, byte code)
+        {
+            if (count < 16) Raw(fixedCode | (uint)count, 1);
+            else Head(code, (uint)count, 2);
+        }
+
+        /// <summary>The code is that for a length of one byte. Those for two and four follow it.</summary>
+        private void Length(int length, byte code)
+        {
+            int step = length <= byte.MaxValue ? 0 : length <= ushort.MaxValue ? 1 : 2;
+            Head((byte)(code + step), (uint)length, 1 << step);
+        }
+
         private void Text(string text)
         {
             int length = Encoding.UTF8.GetByteCount(text);
             if (length < 32) Raw(0xa0 | (uint)length, 1);
-            else if (length <= byte.MaxValue) Head(0xd9, (uint)length, 1);
-            else Head(0xda, (uint)length, 2);
+            else Length(length, code: 0xd9);
             Encoding.UTF8.GetBytes(text.AsSpan(), Written.Extend(length));
         }
 

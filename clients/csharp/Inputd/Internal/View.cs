@@ -11,6 +11,9 @@ namespace Inputd.Internal
     /// </summary>
     internal sealed class View
     {
+        private static readonly string[] SidesOfOne = { "negative", "positive" };
+        private static readonly string[] SidesOfTwo = { "left", "right", "up", "down" };
+
         private readonly PlayerView?[] _players = new PlayerView?[1 + Limits.Players];
 
         public View(Table table, int player)
@@ -28,11 +31,18 @@ namespace Inputd.Internal
         /// <summary>Of all players, in the order they began.</summary>
         public List<Activation> Open { get; } = new();
 
+        /// <summary>Of all players.</summary>
+        public IEnumerable<MotionChange> Totals => _players.OfType<PlayerView>().SelectMany(each => each.Totals.Values);
+
         // A name that a reload took away stays in these and reads neutral, so that the game runs on.
 
         public Dictionary<string, ActionInfo> Actions { get; } = new();
 
         public Dictionary<string, int> Dimensions { get; } = new();
+
+        public HashSet<string> AxesAndSides { get; } = new();
+
+        public HashSet<string> MotionAxes { get; } = new();
 
         public HashSet<string> Flags { get; } = new();
 
@@ -54,7 +64,7 @@ namespace Inputd.Internal
         public long Charge(Activation open, long tick)
         {
             if (open.IsActive) return open.Latest.Charge ?? 0;
-            long charge = Math.Max(0, Player(open.Begin.Player).Clock(tick) - open.BeganAt);
+            long charge = ChargedParts(open, tick) / Limits.TickParts;
             long? most = Actions.GetValueOrDefault(open.Begin.Action)?.MaxChargeTicks;
             return Math.Min(charge, most ?? charge);
         }
@@ -63,11 +73,12 @@ namespace Inputd.Internal
 
         public void ClearLatches()
         {
-            foreach (PlayerView? player in _players)
-            {
-                player?.Triggered.Clear();
-                player?.Ended.Clear();
-            }
+            foreach (PlayerView? player in _players) player?.ClearLatches();
+        }
+
+        public void ForgetTotals(Func<MotionChange, bool> hasEnded)
+        {
+            foreach (MotionChange total in Totals.Where(hasEnded).ToArray()) Player(total.Player).Totals.Remove(total.Axis);
         }
 
         /// <summary>An edge to apply before the line. Ask until there is none.</summary>
@@ -100,6 +111,9 @@ namespace Inputd.Internal
                 case null:
                     Player(line.Axis.Player).Axes[line.Axis.Axis] = line.Axis;
                     break;
+                case Motion:
+                    Player(line.Motion.Player).Apply(line.Motion);
+                    break;
                 case Edge edge:
                     return ApplyEdge(edge);
                 case PlayerLine other:
@@ -110,6 +124,7 @@ namespace Inputd.Internal
                     break;
                 case GapReason or Goodbye:
                     foreach (PlayerView? player in _players) player?.GoNeutral();
+                    if (line.Body is Goodbye or GapReason.Restart) ForgetTotals(_ => true);
                     Tick = 0; // what follows may count from 0 again
                     break;
             }
@@ -125,20 +140,41 @@ namespace Inputd.Internal
         {
             PlayerView player = Player(number);
             foreach (PadChange pad in player.Pads) yield return new Line(pad);
-            foreach (BindingChange binding in player.Bindings.Values) yield return new Line(binding);
-            if (player.PauseLeft(Tick) is > 0 and long left)
+            foreach (BindingChange binding in player.Bindings.Values.OrderBy(each => each.IsAxis))
             {
-                var pause = new PauseChange(left) { Tick = Tick, TimeNs = TimeNs, Player = number };
-                yield return new Line(pause);
+                yield return new Line(binding.ForSnapshot());
             }
+            if (player.Device != null) yield return new Line(player.Device);
+            if (player.TimeScale != 1) yield return AsOfNow(new TimeScaleChange(player.TimeScale), number);
+            if (player.PauseLeft(Tick) is > 0 and long left) yield return AsOfNow(new PauseChange(left), number);
             foreach (Activation open in Open.Where(each => each.Begin.Player == number))
             {
-                long charge = Charge(open, Tick);
-                yield return new Line(open.Begin.ForSnapshot(Tick, TimeNs, charge));
+                long charge = Charge(open, Tick), fraction = ChargedParts(open, Tick) % Limits.TickParts;
+                Edge begin = open.Begin.ForSnapshot(Tick, TimeNs, charge);
+                if (!open.IsActive) begin.Fraction = fraction == 0 ? null : fraction;
+                yield return new Line(begin);
                 if (open.IsActive) yield return new Line(open.Latest.ForSnapshot(Tick, TimeNs, charge));
             }
             foreach (AxisChange axis in player.Axes.Values) yield return new Line(axis);
+            foreach (MotionChange last in player.Totals.Values)
+            {
+                MotionChange total = last;
+                (total.Delta, total.IsSynthetic) = (new AxisValue(0, 0, 2), true);
+                yield return new Line(total);
+            }
         }
+
+        private Line AsOfNow(PlayerLine line, int player)
+        {
+            (line.Tick, line.TimeNs, line.Player) = (Tick, TimeNs, player);
+            return new Line(line);
+        }
+
+        /// <summary>What the clock of the edge's action reads.</summary>
+        private long Parts(Edge edge, long tick) =>
+            Player(edge.Player).Parts(tick, Actions.GetValueOrDefault(edge.Action)?.IsUnscaled == true);
+
+        private long ChargedParts(Activation open, long tick) => Math.Max(0, Parts(open.Begin, tick) - open.BeganParts);
 
         private static bool Fits(Edge edge, Activation? open) => edge.Kind switch
         {
@@ -156,7 +192,8 @@ namespace Inputd.Internal
             switch (edge.Kind)
             {
                 case EdgeKind.Begin:
-                    Open.Add(new Activation(edge, player.Clock(edge.Tick) - (edge.Charge ?? 0)));
+                    long chargedParts = (edge.Charge ?? 0) * Limits.TickParts + (edge.Fraction ?? 0);
+                    Open.Add(new Activation(edge, Parts(edge, edge.Tick) - chargedParts));
                     break;
                 case EdgeKind.Trigger:
                     open!.Latest = edge;
@@ -175,6 +212,7 @@ namespace Inputd.Internal
         {
             Table = table;
             LearnNames();
+            ForgetTotals(total => !Table.Axes.Any(axis => axis.Name == total.Axis && axis.IsMotion));
             foreach (PlayerView player in _players.OfType<PlayerView>())
             {
                 foreach (AxisChange stale in player.Axes.Values.Where(IsNotInTable).ToArray())
@@ -191,7 +229,13 @@ namespace Inputd.Internal
         private void LearnNames()
         {
             foreach (ActionInfo action in Table.Actions) Actions[action.Name] = action;
-            foreach (AxisInfo axis in Table.Axes) Dimensions[axis.Name] = axis.Dimensions;
+            foreach (AxisInfo axis in Table.Axes)
+            {
+                Dimensions[axis.Name] = axis.Dimensions;
+                if (axis.IsMotion) MotionAxes.Add(axis.Name);
+                AxesAndSides.Add(axis.Name);
+                AxesAndSides.UnionWith((axis.Dimensions == 1 ? SidesOfOne : SidesOfTwo).Select(side => $"{axis.Name}.{side}"));
+            }
             Flags.UnionWith(Table.Flags);
             Contexts.UnionWith(Table.Contexts);
         }

@@ -8,6 +8,8 @@ namespace Inputd.Internal
 
     internal static class Wording
     {
+        public const string TooOld = "needs a later daemon, which has the feature `game`. Update inputd and restart it";
+
         /// <summary>Escapes whatever could steer a terminal or forge a line of a log.</summary>
         public static string Printable(string text) =>
             string.Concat(text.Select(c => IsPrintable(c) ? c.ToString() : $"\\u{(int)c:x4}"));

@@ -40,7 +40,14 @@ namespace Inputd.Tests
             Packed message = Packed.ReadMap(packed);
             if (message["type"].Is("welcome")) return new Welcome(message);
             if (message["type"].Is("polled")) return ToJson(new Polled(message));
-            return new LineReader().Read(message) is Line line ? line.Body ?? line.Axis : null;
+            if (message["type"].Is("legend")) return new LegendChange(message);
+            if (message["type"].Is("settled")) return new Settled(message);
+            if (message["type"].Is("part"))
+            {
+                return new Json { { "last", new Joiner().Add(message, out var data) }, { "data", data.ToArray() } };
+            }
+            if (new LineReader().Read(message) is not Line line) return null;
+            return line.Body is Motion ? line.Motion : line.Body ?? line.Axis;
         }
 
         /// <summary>How many damaged copies were refused. Any other exception comes out.</summary>
@@ -73,7 +80,9 @@ namespace Inputd.Tests
                         cookie,
                         Text(fields, "role") == "own" ? Role.Own : Role.Watch,
                         (int?)Number(fields, "player"),
-                        Text(fields, "resume") is string resume ? Convert.ToUInt64(resume, 16) : null);
+                        Text(fields, "resume") is string resume ? Convert.ToUInt64(resume, 16) : null,
+                        Texts(fields, "features"),
+                        Text(fields, "config") == "true");
                     break;
                 case DatagramKind.Up:
                     outlet.SendUp(
@@ -91,20 +100,44 @@ namespace Inputd.Tests
 
         public static byte[] WriteRequest(string[] fields)
         {
-            string[] bind = fields.Where(f => f.StartsWith("bind.")).Select(f => f.Split('=')[1]).ToArray();
+            bool? Switch(string name) => Text(fields, name) is string text ? text == "true" : null;
+            double? Float(string name) => Text(fields, name) is string text ? double.Parse(text) : null;
+            bool isTune = Text(fields, "type") == "tune";
             return new Request(Text(fields, "type")!)
             {
                 Name = Text(fields, "name"),
                 Action = Text(fields, "action"),
-                On = Text(fields, "on") is string on ? bool.Parse(on) : null,
+                On = Switch("on"),
                 Id = Number(fields, "id"),
                 Ticks = Number(fields, "ticks"),
                 Tick = Number(fields, "tick"),
                 Number = Number(fields, "number"),
                 ClockNs = Number(fields, "clock_ns"),
-                Bind = bind.Length > 0 ? bind : null,
+                Bind = Texts(fields, "bind"),
+                Cancel = Texts(fields, "cancel"),
+                Axis = isTune ? Text(fields, "axis") : null,
+                IsAxis = !isTune && Switch("axis") == true,
+                Keeps = Switch("keep") == true,
+                Swaps = Switch("swap") == true,
+                IsLast = Switch("last") == true,
+                InvertsX = Switch("invert_x"),
+                InvertsY = Switch("invert_y"),
+                Text = Text(fields, "text"),
+                Control = Text(fields, "control"),
+                Scale = Float("scale"),
+                Deadzone = Float("deadzone"),
+                Low = Float("low"),
+                High = Float("high"),
+                Dx = Float("dx"),
+                Dy = Float("dy"),
+                DurationMs = Number(fields, "duration_ms"),
+                FromSeat = Number(fields, "from_seat"),
+                ToSeat = Number(fields, "to_seat"),
+                Values = Entries(fields, "values")?.Select(each => (each.Key, double.Parse(each.Value))).ToList(),
+                Labels = Entries(fields, "labels"),
+                Data = Text(fields, "data") is string data ? Puppet.FromHex(data) : null,
                 AtTick = Number(fields, "at_tick"),
-            }.ToFrame(new Packer()).ToArray();
+            }.ToFrames(new Packer()).ToArray();
         }
 
         public static bool IsRefused(byte[] packed)
@@ -126,6 +159,14 @@ namespace Inputd.Tests
 
         private static string? Text(string[] fields, string name) =>
             fields.FirstOrDefault(field => field.StartsWith($"{name}="))?.Split('=')[1];
+
+        private static (string Key, string Value)[]? Entries(string[] fields, string name)
+        {
+            var entries = fields.Where(field => field.StartsWith($"{name}.")).Select(field => field[(name.Length + 1)..].Split('='));
+            return entries.Any() ? entries.Select(entry => (entry[0], entry[1])).ToArray() : null;
+        }
+
+        private static string[]? Texts(string[] fields, string name) => Entries(fields, name)?.Select(each => each.Value).ToArray();
 
         private static long? Number(string[] fields, string name) =>
             Text(fields, name) is string text ? long.Parse(text) : null;

@@ -36,6 +36,9 @@ namespace Inputd.Tests
             return PopAll();
         }
 
+        /// <summary>An instruction as for a driver. What that prints counts as seen.</summary>
+        public void Give(string instruction) => new Driver(_pad, See).Obey(instruction.Split(' '));
+
         public void FollowAction(string action)
         {
             ActionEvents on = _pad.On(action);

@@ -46,6 +46,33 @@ namespace Inputd.Tests
             return garbage._gameBytes;
         }
 
+        /// <summary>The daemon is stepped, and binds these to axes alone, so that no edge comes.</summary>
+        public static Json OfKeysAndMouse(InputdClient pad, int ticks)
+        {
+            (long bytes, double moved, int letters) = (0, 0, 0);
+            pad.Moved += _ => { };
+            for (int tick = 1; tick <= ticks; tick++)
+            {
+                long before = GC.GetAllocatedBytesForCurrentThread();
+                pad.Input(KeyNames.Of(EngineKeys.MonoGame.W)!, tick % 2);
+                pad.Input("key_p", tick % 2);
+                pad.SetTimeScale(1);
+                for (int report = 0; report < 100; report++) pad.Move("mouse", 1, 0);
+                bytes += GC.GetAllocatedBytesForCurrentThread() - before;
+                pad.Step(wait: false);
+                before = GC.GetAllocatedBytesForCurrentThread();
+                for (double wanted = moved + 50; moved < wanted; moved += pad.Delta("look").X)
+                {
+                    Thread.Sleep(1);
+                    pad.Poll();
+                }
+                letters = pad.Prompt("move.up").Length + pad.Family().Length + pad.Bindings("jump").Count
+                    + pad.SaveBindings().Length + (int)pad.Tuning("look").Scale + (pad.Listening()?.Length ?? 0);
+                bytes += GC.GetAllocatedBytesForCurrentThread() - before;
+            }
+            return new Json { { "bytes", bytes }, { "moved", moved }, { "letters", letters } };
+        }
+
         public static long OfAnArray(int length)
         {
             long before = GC.GetAllocatedBytesForCurrentThread();

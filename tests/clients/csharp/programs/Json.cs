@@ -6,7 +6,7 @@ namespace Inputd.Tests
     using System.Collections.Generic;
     using System.Linq;
 
-    /// <summary>A JSON object, which leaves out what is null.</summary>
+    /// <summary>A JSON object, which leaves out what is null. DBNull is written as null.</summary>
     internal sealed class Json : IEnumerable
     {
         private readonly List<string> _fields = new();
@@ -14,6 +14,7 @@ namespace Inputd.Tests
         public static string Of(object? value) => value switch
         {
             null => "null",
+            DBNull => "null",
             Json json => json.ToString(),
             bool flag => flag ? "true" : "false",
             string text => $"\"{string.Concat(text.Select(Escape))}\"",
@@ -21,8 +22,7 @@ namespace Inputd.Tests
             byte[] bytes => Of(BitConverter.ToString(bytes).Replace("-", "").ToLowerInvariant()),
             double number => number.ToString("R"),
             AxisValue axis => axis.Dimensions == 1 ? Of(axis.X) : Of(new[] { axis.X, axis.Y }),
-            IReadOnlyDictionary<string, AxisValue> axes =>
-                $"{{{string.Join(", ", axes.Select(axis => $"{Of(axis.Key)}: {Of(axis.Value)}"))}}}",
+            IDictionary map => $"{{{string.Join(", ", map.Keys.Cast<object>().Select(key => $"{Of(key)}: {Of(map[key])}"))}}}",
             IEnumerable items => $"[{string.Join(", ", items.Cast<object>().Select(Of))}]",
             _ when value.GetType().IsPrimitive => value.ToString(),
             _ => PropertiesOf(value).ToString(),
@@ -39,10 +39,7 @@ namespace Inputd.Tests
 
         public override string ToString() => $"{{{string.Join(", ", _fields)}}}";
 
-        private static string Escape(char c) =>
-            c is < ' ' or > '~' or '"' or '\\' ? $"\\u{(int)c:x4}" : c.ToString();
-
-        private static Json PropertiesOf(object value)
+        public static Json PropertiesOf(object value)
         {
             var json = new Json();
             foreach (var property in value.GetType().GetProperties())
@@ -52,5 +49,8 @@ namespace Inputd.Tests
             }
             return json;
         }
+
+        private static string Escape(char c) =>
+            c is < ' ' or > '~' or '"' or '\\' ? $"\\u{(int)c:x4}" : c.ToString();
     }
 }

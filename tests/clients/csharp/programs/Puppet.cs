@@ -51,7 +51,8 @@ namespace Inputd.Tests
             Type type = self?.GetType()
                 ?? Type.GetType($"Inputd.Tests.{target}")
                 ?? typeof(InputdClient).Assembly.GetType($"Inputd.{target}");
-            MethodInfo method = type.GetMethod(member) ?? type.GetProperty(member).GetMethod;
+            MethodInfo method = type.GetMethods().SingleOrDefault(each => each.Name == member && each.GetParameters().Length >= arguments.Length)
+                ?? type.GetProperty(member).GetMethod;
             return method.Invoke(self, method.GetParameters()
                 .Select((each, at) => at < arguments.Length
                     ? Parse(arguments[at], Nullable.GetUnderlyingType(each.ParameterType) ?? each.ParameterType)

@@ -4,6 +4,7 @@ namespace Inputd.Tests
     using System;
     using System.Collections.Generic;
     using System.Linq;
+    using System.Text;
     using Inputd.Internal;
 
     /// <summary>A client whose datagrams and clock are in the test's hands.</summary>
@@ -14,23 +15,27 @@ namespace Inputd.Tests
         private long _nowNs = Times.SecondNs;
         private (long AtNs, byte[] Datagram)? _coming;
 
-        private Rig(ulong firstId, string? key, int? player, bool watches, bool sync)
+        private Rig(ulong firstId, string? key, int? player, bool watches, bool sync, string? config)
         {
             var identity = new Identity(
-                DaemonAddress.Parse("127.0.0.1"), watches ? Role.Watch : Role.Own, Keys.Find(key), sync);
+                DaemonAddress.Parse("127.0.0.1"),
+                watches ? Role.Watch : Role.Own,
+                Keys.Find(key),
+                sync,
+                config == null ? null : GameConfig.ToFrames("inputd.toml", Encoding.UTF8.GetString(Puppet.FromHex(config))));
             _session = new Session(_nowNs, identity, player, () => firstId++, bytes => _sent.Add(bytes.ToArray()));
             Flush();
         }
 
         public long NowNs => _nowNs;
 
-        public bool HasWelcome => _session.FirstTable != null;
+        public bool IsReady => _session.IsReady;
 
         public ConnectFailure? Refusal => _session.Refusal?.Reason;
 
         public static Rig Start(
-            ulong firstId, string? key, int? player = 1, bool watches = false, bool sync = false) =>
-            new(firstId, key, player, watches, sync);
+            ulong firstId, string? key, int? player = 1, bool watches = false, bool sync = false, string? config = null) =>
+            new(firstId, key, player, watches, sync, config);
 
         public InputdClient Client() => new(_session, () => _nowNs, this);
 
