@@ -29,7 +29,8 @@ namespace Inputd.Tests
             string? config = Environment.GetEnvironmentVariable("DRIVER_CONFIG");
             try
             {
-                if (watches && config != null) return Refuse("config", "Watch takes no config: only an owner brings one");
+                // In C# that mistake does not compile.
+                if (watches && config != null) return Refuse("config", "a client that watches has no such argument");
                 using InputdClient pad = watches
                     ? InputdClient.Watch(address, player, key, timeout)
                     : InputdClient.Connect(address, player, key, timeout, syncs, config);
