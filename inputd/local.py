@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
@@ -19,7 +19,7 @@ from inputd.core.runner import Runner
 from inputd.io.files import load_config
 from inputd.io.sources.input_file import open_input
 from inputd.io.sources.live import SourceName, open_source
-from inputd.io.sources.script.live import LiveScript, VirtualPad, read_lines
+from inputd.io.sources.script.live import LiveScript, TypedLine, VirtualPad, read_lines
 from inputd.io.sources.script.steps import StepReader
 from inputd.io.sources.shared_keyboard import KEYBOARD, SharedKeyboard
 from inputd_client.clock import monotonic_ns
@@ -27,11 +27,14 @@ from inputd_protocol.commands import Capture, Command, Listen, WindowInput
 from inputd_protocol.game_input import GameInput, tick_count
 from inputd_protocol.legend import Legend
 from inputd_protocol.lines import Edge, Line, RumbleChange
+from inputd_protocol.table import Table
 from inputd_protocol.ticks import MILLISECOND_NS, tick_time_ns
 from inputd_protocol.wording import no_such
 
 if TYPE_CHECKING:
     from pygame.event import Event
+
+    from inputd.core.state import StateCodec
 
 FilePath = str | os.PathLike[str]
 
@@ -77,7 +80,8 @@ class Local(GameInput):
         self._pace = Pace(loaded.tick_hz)
         self._now_ns = now_ns
         self._polled_ns = 0
-        self._closed = False
+        self._closed = self._is_polling = False
+        self._plays_a_file = file is not None
         self._captured: set[int] = set()  # players
         self._after_capture: list[Order] = []  # the end of one, and all since; in wall time
         self._from_window: list[Order] = []  # which the next poll stamps
@@ -131,6 +135,24 @@ class Local(GameInput):
         self._clock.allowed_tick += tick_count("ticks", ticks)
         return self.poll()
 
+    def poll(self) -> list[Edge]:
+        was_polling, self._is_polling = self._is_polling, True
+        try:
+            return super().poll()
+        finally:
+            self._is_polling = was_polling
+
+    def save(self) -> bytes:
+        """All that has changed since the start, for `restore`. Equal states give equal bytes."""
+        return self._codec("save").save(self, self._runner.config)
+
+    def restore(self, state: bytes) -> None:
+        """Go back, or on, to what `save` gave under this config and version. No callback runs.
+
+        Raises ValueError for any other bytes, and has then changed nothing.
+        """
+        self._codec("restore").restore(self, state, self._runner.config, self._guards)
+
     def guard(self, action: str, guard: Guard | None) -> None:
         """Ask `guard(player)` wherever the action's `requires` are asked. None removes it."""
         self._guards.pop(self._action(action), None)
@@ -142,6 +164,20 @@ class Local(GameInput):
         if self._source is not None and not (self._closed or self._is_inherited()):
             self._source.close()
         self._closed = True
+
+    def _codec(self, call: str) -> "StateCodec":
+        if not isinstance(self._clock, SteppedClock) or self._source or self._plays_a_file:
+            raise RuntimeError(
+                f'{call}() needs Local(clock="stepped", source="none") with no play=, '
+                "since real time, pads and files cannot be wound back. Give it input with pad(n)"
+            )
+        if self._is_polling:
+            raise RuntimeError(f"call {call}() between steps, and not from a callback or a guard")
+        if self._closed:
+            raise RuntimeError(f"{call}() came after close()")
+        from inputd.rollback import CODEC
+
+        return CODEC
 
     def _legend(self, player: int) -> Legend:
         if self._has_whole_keyboard(player):
@@ -279,10 +315,10 @@ class _Bots:
         self._runner = runner
         self._stamp_ns = stamp_ns
         self._script = LiveScript()
+        self._read = lru_cache(maxsize=1024)(partial(_read_script, runner.config.table))
 
     def play(self, script: str) -> None:
-        reader = StepReader("the virtual pad", self._runner.config.table)
-        lines, next_ns = list(read_lines(reader, script.splitlines())), self._stamp_ns()
+        lines, next_ns = self._read(script), self._stamp_ns()
         now_ns = max(0, next_ns - 1)
         for event in self._script.events(lines, now_ns, now_ns):
             self._runner.add(replace(event, time_ns=max(now_ns + event.time_ns, next_ns)))
@@ -315,6 +351,10 @@ class _GameEvents:
 
     def close(self) -> None:
         self._translator.close()
+
+
+def _read_script(table: Table, script: str) -> list[TypedLine]:
+    return list(read_lines(StepReader("the virtual pad", table), script.splitlines()))
 
 
 def _as_verdict(action: str, answer: object) -> Verdict:

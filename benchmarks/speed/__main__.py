@@ -15,6 +15,7 @@ from benchmarks.speed import (
     limits,
     loss,
     mouse,
+    rollback,
     sequences,
     stages,
     timeline,
@@ -42,6 +43,7 @@ ROWS = {
     "start": commands.start,
     "scaling": costs.scaling,
     "sequences": sequences.sequences,
+    "rollback": rollback.rollback,
     "timeline": timeline.timeline,
 }
 _LOSS_NEEDS = "the row loss needs root, iproute2 and nftables"

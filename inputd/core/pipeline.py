@@ -94,8 +94,7 @@ class Pipeline:
         self._step_players(tick)
         self.timer_tick = self._first_timer_tick()
         if Rebound in map(type, tick.lines):
-            rebound = (player.keymap.chosen_controls for player in self._players.values())
-            self.rebound_controls = frozenset().union(*rebound)
+            self.rebound_controls = self._find_rebound_controls()
         return tick.lines
 
     @property
@@ -262,6 +261,9 @@ class Pipeline:
                 tick.lines += player.step(tick.number, commands or (), inputs or ())
             if self.closed:
                 tick.lines += player.shutdown(tick.number)
+
+    def _find_rebound_controls(self) -> frozenset[str]:
+        return frozenset().union(*(each.keymap.chosen_controls for each in self._players.values()))
 
     def _first_timer_tick(self) -> int | None:
         ticks = [each.next_tick for each in self._players.values() if each.next_tick is not None]

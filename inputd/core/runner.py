@@ -60,7 +60,7 @@ class Runner:
         self._privacy = Privacy(self._pipeline.player)
         self._seating = Seating(config)
         self._seating.reserve(played_seats)
-        self._queue = EventQueue[Event]()
+        self._queue: EventQueue[Event] = EventQueue()
         self._playback = iter(playback)
         self._upcoming = next(self._playback, None)
         self._close_when_done = close_when_done

@@ -1,6 +1,7 @@
 """The sequences of some actions, laid out for looking up by input. Nothing here changes."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from inputd.core.config.model import ActionSpec, AxisSpec, Chord, Direction, Motion, MotionStep
@@ -25,6 +26,7 @@ class Motions:
 
     def __init__(self, actions: Iterable[ActionSpec], axis: AxisSpec, chord_ticks: int) -> None:
         self.axis = AxisReader(axis)
+        self.way_of = lru_cache(maxsize=256)(partial(_way_of, self.axis))
         self.chord_ticks = chord_ticks
         self.entries: list[MotionEntry] = []
         self.of_action: dict[str, list[int]] = {}
@@ -64,6 +66,12 @@ class Motions:
                     number, index, choice, *ends, repeats, entry.window_ticks, self.chord_ticks
                 )
             before = ways
+
+
+def _way_of(axis: AxisReader, controls: tuple[str, ...]) -> Direction:
+    """Where these point, in the order in which they were pressed."""
+    x, y = axis.vector([dict.fromkeys(controls, 1.0)], controls)
+    return Direction(round(x), round(y))
 
 
 def _bare_directions(step: MotionStep) -> set[Direction]:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache
 
 from inputd.core.config.model import Direction
 from inputd.core.engine.gestures import Arrival, Completion, Mark, Press
@@ -45,7 +46,8 @@ class Sequences:
         self._void = set(self._down.values())
         self._way = self._way_of(self._down.values())
         self._progress: defaultdict[int, MotionProgress] = defaultdict(MotionProgress)  # by motion
-        self.note_charges(now)
+        if self._down:
+            self.note_charges(now)
 
     def note_charges(self, now: int) -> None:
         """A held control can start or stop charging with no input, as when the player turns."""
@@ -65,10 +67,11 @@ class Sequences:
                 continue
             before, self._way = self._way, way
             hands = self._hands(now, before, aim)
-            if ready := self._turn(arrival, hands, found):
+            if (ready := self._turn(arrival, hands, found)) and buttons:
                 self._try_again(buttons, ready, hands, found)
             for cue in cues:
-                self._commit(self._advances(self._places(cue), cue.press, hands), cue, now, found)
+                if advances := self._advances(self._places(cue), cue.press, hands):
+                    self._commit(advances, cue, now, found)
             buttons += cues
         return found
 
@@ -104,6 +107,8 @@ class Sequences:
             advances = [each for each in advances if each[0].motion not in strayed]
         for name in hands.entered:
             advances += self._advances(self._motions.by_cue.get(("turn", name), ()), None, hands)
+        if not advances:
+            return set()
         self._commit(advances, Cue("turn", arrival), hands.now, found)
         return {place.motion for place, _ in advances if place.is_before_last}
 
@@ -143,7 +148,7 @@ class Sequences:
             else:
                 self._progress[place.motion].reached[place.step] = mark
         # In the order of visiting, whichever name of a way each answered to.
-        for place, mark in sorted(endings, key=lambda each: each[0].motion):
+        for place, mark in sorted(endings, key=lambda each: each[0].motion) if endings else ():
             action, steps, _ = self._motions.entries[place.motion]
             completion = Completion(action, steps, mark)
             if not self._timing.completes(completion, cue):
@@ -156,7 +161,10 @@ class Sequences:
 
     def _start_strayed_over(self, arrival: Arrival, hands: Hands) -> set[int]:
         sides = self._motions.axis.sides
-        pressed = [self._names(sides[p.control]) for p in arrival.pressed if p.control in sides]
+        ways = [sides[press.control] for press in arrival.pressed if press.control in sides]
+        if not (ways or hands.entered):
+            return set()
+        pressed = [_names(way, self._faces_right()) for way in ways]
         strayed = {
             each.motion
             for each in self._motions.strict
@@ -197,28 +205,38 @@ class Sequences:
         return ways
 
     def _way_of(self, down: Iterable[Press]) -> Direction:
-        controls = [press.control for press in down]
-        x, y = self._motions.axis.vector([dict.fromkeys(controls, 1.0)], controls)
-        return Direction(round(x), round(y))
+        sides = self._motions.axis.sides
+        return self._motions.way_of(tuple([p.control for p in down if p.control in sides]))
 
     def _hands(self, now: int, before: Direction, aim: Direction) -> Hands:
-        way, names, down = self._way, self._names, dict[str, Press]()
+        down: dict[str, Press] = {}
+        sides, pointing = self._motions.axis.sides, []
         for press in self._down.values():
             down.pop(press.control, None)
             down[press.control] = press
-        return Hands(
-            now=now,
-            down=down,
-            pointing=tuple(p for p in self._down.values() if p.control in self._motions.axis.sides),
-            entered=() if way in (before, _CENTRE) else names(way),
-            from_centre=before == _CENTRE,
-            sides=(*names(way), *names(Direction(way.x, 0)), Direction(0, way.y)),
-            aim=names(aim),
-            timing=self._timing,
-        )
+            if press.control in sides:
+                pointing.append(press)
+        ways = _ways(self._way, before, aim, self._faces_right())
+        return Hands(now, down, tuple(pointing), *ways, self._timing)
 
-    def _names(self, way: Direction) -> tuple[Direction, Direction]:
-        return way, Direction(way.x if self._faces_right() else -way.x, way.y, relative=True)
+
+_Names = tuple[Direction, ...]
+
+
+@cache
+def _ways(
+    way: Direction, before: Direction, aim: Direction, faces_right: bool
+) -> tuple[_Names, bool, _Names, _Names]:
+    """Those fields of `Hands` that are about directions."""
+    names = _names(way, faces_right)
+    sides = *names, *_names(Direction(way.x, 0), faces_right), Direction(0, way.y)
+    entered = () if way in (before, _CENTRE) else names
+    return entered, before == _CENTRE, sides, _names(aim, faces_right)
+
+
+@cache
+def _names(way: Direction, faces_right: bool) -> _Names:
+    return way, Direction(way.x if faces_right else -way.x, way.y, relative=True)
 
 
 def _has_used(mark: Mark | None, cue: Cue) -> bool:

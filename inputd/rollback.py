@@ -1,0 +1,58 @@
+"""The state of a stepped `Local`. It is imported by the first `save()` or `restore()`."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from inputd import __version__
+from inputd.core.state import StateCodec
+from inputd.core.state.forms import Layout, Scope, keyed, many, require, unordered
+from inputd.core.state.runner import CLOCK, ORDER, RUNNER
+from inputd.core.state.values import LISTEN, Control, Key, Levels, Nanoseconds, Number
+from inputd.core.state.view import CALLBACKS, EDGE, LINES, VIEW
+from inputd_protocol.commands import MAX_LABEL_BYTES, KeyLabels
+
+_Labels: Any = dict[Key, Annotated[str, Meta(max_length=MAX_LABEL_BYTES)]]
+
+
+class _OpenLayout(Layout):
+    def audit(self, target: Any) -> None:
+        """A game may add attributes of its own to a `Local`, so this one is left to a test."""
+
+
+def _check_local(local: Any, _: Scope) -> None:
+    require(local.view.tick <= local._clock._tick, "the view is ahead of the engine")
+    KeyLabels(local._labels).check()
+
+
+_SCRIPT = Layout(
+    {
+        "_tap_ends_ns": dict[tuple[Number, Control], Nanoseconds],
+        "_known": unordered(str),
+        "_pads": Layout({"_plugged": dict[Number, Levels]}),
+    }
+)
+LOCAL = _OpenLayout(
+    {
+        "_labels": _Labels,
+        "_players": unordered(Number),
+        "_addressed": unordered(Number),
+        "_captured": unordered(Number),
+        "_listens": keyed(Number, LISTEN),
+        "_from_window": many(ORDER),
+        # These two wait for the next poll, if a callback or a guard has raised.
+        "_arrived": LINES,
+        "_edges": many(EDGE),
+        "_runner": RUNNER,
+        "_clock": CLOCK,
+        "view": VIEW,
+        "_callbacks": CALLBACKS,
+        "_keyboard": Layout({"_holders": dict[Key, list[Number]]}, given="_own_controls"),
+        "_window": Layout({"_labels": _Labels, "_knows_layout": bool, "_had_focus": bool}),
+        "_bots": Layout({"_script": _SCRIPT}, given="_runner _stamp_ns _read"),
+    },
+    given="player _guards _frames _pace _now_ns _polled_ns _process_id _plays_a_file",
+    idle="_applied _screens _guard_errors _after_capture _source _closed _is_polling",
+    then=_check_local,
+)
+CODEC = StateCodec(LOCAL, __version__)
