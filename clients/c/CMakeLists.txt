@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(inputd VERSION 1.0.0 LANGUAGES C)
+project(inputd VERSION 1.1.0 LANGUAGES C)
 
 option(INPUTD_KEYS "Support keys, with libsodium" ON)
 option(INPUTD_EXAMPLE "Build the example" ${PROJECT_IS_TOP_LEVEL})
@@ -8,9 +8,10 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 add_library(inputd
-  src/client.c src/commands.c src/connection.c src/datagram.c src/environment.c src/inbox.c
-  src/key.c src/lasting.c src/link.c src/message.c src/platform.c src/player.c src/request.c
-  src/status.c src/sync.c src/table.c src/value.c src/view.c src/writer.c)
+  src/client.c src/commands.c src/config.c src/connection.c src/datagram.c src/environment.c
+  src/inbox.c src/key.c src/keyboard.c src/lasting.c src/legend.c src/link.c src/message.c
+  src/parts.c src/platform.c src/player.c src/prompts.c src/request.c src/sending.c src/status.c
+  src/sync.c src/table.c src/text.c src/totals.c src/value.c src/view.c src/window.c src/writer.c)
 add_library(inputd::inputd ALIAS inputd)
 set_target_properties(inputd PROPERTIES
   C_STANDARD 99

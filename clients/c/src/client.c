@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "environment.h"
+#include "sending.h"
+#include "text.h"
 
-#define TAKEOVER_NS (1500 * MILLISECOND_NS)
 #define LINGER_NS SECOND_NS
 #define UNPOLLED_NS (3 * SECOND_NS)
 
@@ -51,39 +52,59 @@ static inputd_status join(Link *link, int64_t deadline_ns) {
 }
 
 static void destroy(inputd_client *client) {
-    if (client->link.state != LINK_DOWN && !is_forked(client))
-        inputd__leave(&client->link.connection, client->link.udp);
-    inputd__close_socket(client->link.udp);
+    Link *link = &client->link;
+    if (link->state != LINK_DOWN && !is_forked(client))
+        inputd__leave(&link->connection, link->udp);
+    if (link->udp)
+        inputd__close_socket(link->udp);
+    free(link->config.map);
+    free(link->legends);
     free(client);
 }
 
-static inputd_status create(inputd_client **created, const inputd_options *options,
-                            int64_t deadline_ns) {
+static inputd_client *create(const inputd_options *options) {
     size_t player_count = options->watch && options->player == INPUTD_ANY_PLAYER ? MAX_PLAYERS : 1;
     inputd_client *client = calloc(1, sizeof *client + player_count * sizeof(inputd_player));
-    if (!client)
-        return INPUTD_SYSTEM_ERROR;
+    LegendPair *legends = inputd__allocate_legends(player_count);
+    if (!client || !legends) {
+        free(client);
+        free(legends);
+        return NULL;
+    }
     Link *link = &client->link;
     link->watch = options->watch;
     link->wants_sync = options->sync;
     link->player = options->player;
+    link->legends = legends;
+    link->legend_count = client->view.player_count = player_count;
     client->view.players = client->players;
-    client->view.player_count = player_count;
+    client->knows_game = options->size > offsetof(inputd_options, config);
+    return client;
+}
+
+static inputd_status open_link(Link *link, const inputd_options *options) {
+    int64_t deadline_ns = deadline_after(options->timeout_ms);
+    if (options->player < 0)
+        return INPUTD_REFUSED_PLAYER;
     inputd_status status = inputd__find_key(options->key, &link->key);
+    if (status == INPUTD_OK)
+        status = inputd__load_config(options, &link->config, link->rejection);
     if (status == INPUTD_OK)
         status =
             inputd__open_socket(inputd__find_address(options->address), deadline_ns, &link->udp);
-    if (status == INPUTD_OK)
-        *created = client;
-    else
-        free(client);
-    return status;
+    return status == INPUTD_OK ? join(link, deadline_ns) : status;
+}
+
+static void show_legends(Link *link) {
+    for (size_t i = 0; i < link->legend_count; i++)
+        inputd__show_legend(&link->legends[i]);
 }
 
 static void seat_players(inputd_client *client) {
     for (size_t i = 0; i < client->view.player_count; i++) {
         client->players[i].world = &client->view.world;
-        client->players[i].number = client->link.player ? client->link.player : (int)i + 1;
+        client->players[i].legend = &client->link.legends[i].shown;
+        client->players[i].number = inputd__followed_player(&client->link, i);
     }
 }
 
@@ -98,23 +119,29 @@ static bool read_options(const inputd_options *given, inputd_options *options) {
     return true;
 }
 
+static inputd_status fail(const inputd_options *options, inputd_status status, const char *cause) {
+    if (options->error && options->error_size)
+        inputd__copy_text(options->error, options->error_size,
+                          *cause ? cause : inputd_status_text(status));
+    return status;
+}
+
 inputd_status inputd_connect(inputd_client **connected, const inputd_options *given) {
     inputd_options options = INPUTD_OPTIONS_INIT;
-    inputd_client *client = *connected = NULL;
+    *connected = NULL;
     if (!read_options(given, &options))
         return INPUTD_BAD_ARGUMENT;
-    if (options.player < 0)
-        return INPUTD_REFUSED_PLAYER;
-    int64_t deadline_ns = deadline_after(options.timeout_ms);
-    inputd_status status = create(&client, &options, deadline_ns);
-    if (status != INPUTD_OK)
-        return status;
-    status = join(&client->link, deadline_ns);
+    inputd_client *client = create(&options);
+    if (!client)
+        return fail(&options, INPUTD_SYSTEM_ERROR, "");
+    inputd_status status = open_link(&client->link, &options);
     if (status != INPUTD_OK) {
+        fail(&options, status, client->link.rejection);
         destroy(client);
         return status;
     }
     seat_players(client);
+    show_legends(&client->link);
     inputd__open_view(&client->view, &client->link.inbox, &client->link.pool);
     client->polled_ns = client->link.ran_ns;
     *connected = client;
@@ -128,6 +155,7 @@ static bool is_flushed(const Link *link) {
 void inputd_close(inputd_client *client) {
     if (!client)
         return;
+    inputd__queue_motion(&client->link);
     if (!is_flushed(&client->link))
         run_until(&client->link, is_flushed, inputd__now_ns() + LINGER_NS);
     destroy(client);
@@ -142,16 +170,28 @@ bool inputd_is_synced(const inputd_client *client) {
     return frame && frame->leads && inputd_is_connected(client);
 }
 
+bool inputd_has_game(const inputd_client *client) {
+    return client->link.has_game;
+}
+
+/* An earlier program might index by the type, or take an axis for an action. */
+static bool is_too_new(const inputd_client *client, const inputd_line *line) {
+    return !client->knows_game && (line->type > INPUTD_LINE_REFUSED || line->axis);
+}
+
 const inputd_line *inputd_poll(inputd_client *client) {
     View *view = &client->view;
     Link *link = &client->link;
     if (!client->polling) {
-        for (size_t i = 0; i < view->player_count; i++)
-            view->players[i].latch_count = 0;
+        inputd__begin_poll(view);
         inputd__run_link_for_poll(link);
+        show_legends(link);
         client->polled_ns = link->ran_ns;
     }
-    const inputd_line *line = inputd__next_line(view, &link->inbox, &link->pool);
+    const inputd_line *line;
+    do
+        line = inputd__next_line(view, &link->inbox, &link->pool);
+    while (line && is_too_new(client, line));
     client->polling = line != NULL;
     if (!line && link->session.welcomed) {
         const Polled *frame = inputd__frame(link);
@@ -170,6 +210,9 @@ void inputd_keep_alive(inputd_client *client) {
 }
 
 static bool has_news(const Link *link) {
+    for (size_t i = 0; i < link->legend_count; i++)
+        if (link->legends[i].differ)
+            return true;
     return !inputd__inbox_is_empty(&link->inbox);
 }
 

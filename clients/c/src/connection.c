@@ -13,7 +13,7 @@
 enum { LEAVE_COPIES = 3 };
 
 void inputd__start_connection(Connection *connection, const Identity *identity) {
-    memset(connection, 0, sizeof *connection);
+    memset(connection, 0, offsetof(Connection, buffer));
     connection->identity = *identity;
 }
 
@@ -68,9 +68,11 @@ const uint8_t *inputd__pop_frame(Connection *connection, size_t *size) {
     return NULL;
 }
 
-void inputd__queue_bytes(Connection *connection, const uint8_t *bytes, size_t size) {
-    memcpy(connection->outbox + connection->unacknowledged, bytes, size);
-    connection->unacknowledged += size;
+void inputd__queue_frame(Connection *connection, const uint8_t *map, size_t size) {
+    uint8_t *frame = connection->outbox + connection->unacknowledged;
+    store_big_endian(frame, LENGTH_BYTES, size);
+    memcpy(frame + LENGTH_BYTES, map, size);
+    connection->unacknowledged += LENGTH_BYTES + size;
 }
 
 int64_t inputd__stream_length(const Connection *connection) {

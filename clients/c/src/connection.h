@@ -4,7 +4,7 @@
 
 #include "platform.h"
 
-enum { OUTBOX_BYTES = 65536 };
+enum { OUTBOX_BYTES = MAX_JOINED_BYTES + 64 * 1024 }; /* a config, and more */
 
 typedef struct {
     Identity identity;
@@ -15,11 +15,13 @@ typedef struct {
 
     int64_t received_bytes;
     size_t taken, buffered; /* frames not yet taken lie between these */
-    uint8_t buffer[LENGTH_BYTES + MAX_FRAME_BYTES + MAX_PIECE_BYTES];
 
     int64_t acknowledged_bytes;
     size_t sent, unacknowledged; /* counted from the start of the outbox */
     int64_t resend_at_ns, resend_wait_ns;
+
+    /* Last, and never cleared, so that pages which are not needed are not touched. */
+    uint8_t buffer[LENGTH_BYTES + MAX_FRAME_BYTES + MAX_PIECE_BYTES];
     uint8_t outbox[OUTBOX_BYTES];
 } Connection;
 
@@ -32,8 +34,8 @@ bool inputd__accept_down(Connection *connection, const Down *down, int64_t now_n
 void inputd__add_piece(Connection *connection, const Piece *piece);
 const uint8_t *inputd__pop_frame(Connection *connection, size_t *size);
 
-/* The caller sees to it that they fit the outbox. */
-void inputd__queue_bytes(Connection *connection, const uint8_t *bytes, size_t size);
+/* The caller sees to it that it fits the outbox. */
+void inputd__queue_frame(Connection *connection, const uint8_t *map, size_t size);
 int64_t inputd__stream_length(const Connection *connection);
 
 /* Sends an up if one is due. */

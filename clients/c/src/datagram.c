@@ -28,7 +28,7 @@ static bool read_refusal(const Value *body, inputd_status *status) {
         {"cookie", INPUTD_PENDING},          {"owned", INPUTD_REFUSED_OWNED},
         {"full", INPUTD_REFUSED_FULL},       {"player", INPUTD_REFUSED_PLAYER},
         {"key", INPUTD_REFUSED_KEY},         {"keyless", INPUTD_REFUSED_KEYLESS},
-        {"version", INPUTD_REFUSED_VERSION},
+        {"version", INPUTD_REFUSED_VERSION}, {"config", INPUTD_REFUSED_CONFIG},
     };
     bool ok = true;
     const Value *reason = inputd__expect(inputd__field(body, "reason"), VALUE_STR, &ok);
@@ -104,15 +104,19 @@ void inputd__write_hello(Datagram *datagram, const Identity *identity) {
     seal(datagram, identity, &body);
 }
 
-void inputd__write_join(Datagram *datagram, const Identity *identity, bool watch, int player,
+void inputd__write_join(Datagram *datagram, const Identity *identity, Wishes wishes,
                         const Identity *resume) {
     Writer body = begin(datagram, identity, JOIN, 0);
     inputd__put_bytes(&body, "cookie", identity->cookie.bytes, identity->cookie.size);
-    inputd__put_text(&body, "role", watch ? "watch" : "own");
-    if (player != INPUTD_ANY_PLAYER)
-        inputd__put_int(&body, "player", (uint64_t)player);
+    inputd__put_text(&body, "role", wishes.watch ? "watch" : "own");
+    if (wishes.player != INPUTD_ANY_PLAYER)
+        inputd__put_int(&body, "player", (uint64_t)wishes.player);
     if (resume)
         inputd__put_int(&body, "resume", resume->id);
+    if (wishes.wants_game)
+        inputd__put_texts(&body, "features", (const char *[]){"game"}, 1);
+    if (wishes.brings_config)
+        inputd__put_bool(&body, "config", true);
     seal(datagram, identity, &body);
 }
 

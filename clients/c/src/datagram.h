@@ -39,13 +39,20 @@ typedef struct {
     Down down;
 } Received;
 
+/* What a join asks for. */
+typedef struct {
+    bool watch;
+    int player;
+    bool wants_game, brings_config;
+} Wishes;
+
 /* False if it is to be dropped. A down's data points into the datagram. */
 bool inputd__read_datagram(ValuePool *pool, const Identity *identity, const Datagram *datagram,
                            Received *received);
 
 void inputd__write_hello(Datagram *datagram, const Identity *identity);
 /* `resume` may be NULL. */
-void inputd__write_join(Datagram *datagram, const Identity *identity, bool watch, int player,
+void inputd__write_join(Datagram *datagram, const Identity *identity, Wishes wishes,
                         const Identity *resume);
 void inputd__write_up(Datagram *datagram, const Identity *identity, uint64_t counter, Piece piece,
                       int64_t echo);

@@ -13,7 +13,7 @@ typedef enum { ENTRY_MESSAGE, ENTRY_SILENCE, ENTRY_REOPENING, ENTRY_REFUSAL } En
 
 typedef struct {
     EntryType type;
-    uint32_t size; /* of the message that follows; a refusal's is its status, in one byte */
+    uint32_t size; /* of the message that follows; a refusal's is its text, with the terminator */
     int64_t tick;  /* the current one when it came */
 } Entry;
 

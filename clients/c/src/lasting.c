@@ -2,18 +2,34 @@
 
 #include <string.h>
 
-typedef char
-    all_fit_the_outbox[KEPT_BYTES + MAX_KEPT_COMMANDS * AT_TICK_BYTES <= OUTBOX_BYTES ? 1 : -1];
-
 /* What the request sets. False if that does not last. */
 static bool find_subject(const Request *request, Kept *kept) {
     kept->is_listen = request->type == REQUEST_LISTEN;
-    kept->subject = kept->is_listen ? REQUEST_REBIND : request->type;
-    bool is_named = kept->subject == REQUEST_FLAG || kept->subject == REQUEST_REBIND;
-    if (is_named && !request->name)
+    kept->needs_game = inputd__needs_game(request);
+    kept->subject = request->type;
+    kept->name[0] = '\0';
+    switch (request->type) {
+    case REQUEST_CAPTURE:
+    case REQUEST_CONTEXT:
+    case REQUEST_TIME_SCALE:
+        return true;
+    case REQUEST_LOAD_BINDINGS:
+        kept->subject = REQUEST_REBIND;
+        return true;
+    case REQUEST_REBIND:
+    case REQUEST_LISTEN:
+    case REQUEST_TUNE:
+        kept->subject = REQUEST_REBIND;
+        break;
+    case REQUEST_FLAG:
+    case REQUEST_KEY_LABELS:
+        break;
+    default:
         return false;
-    strcpy(kept->name, is_named ? request->name : "");
-    return is_named || kept->subject == REQUEST_CAPTURE || kept->subject == REQUEST_CONTEXT;
+    }
+    if (request->name)
+        strcpy(kept->name, request->name);
+    return request->name != NULL;
 }
 
 bool inputd__lasts(const Request *request) {
@@ -36,7 +52,7 @@ static void drop(Lasting *lasting, size_t index) {
     size_t start = slot->start, size = slot->size;
     lasting->size -= size;
     lasting->count--;
-    memmove(lasting->frames + start, lasting->frames + start + size, lasting->size - start);
+    memmove(lasting->maps + start, lasting->maps + start + size, lasting->size - start);
     memmove(slot, slot + 1, (lasting->count - index) * sizeof *slot);
     for (size_t i = 0; i < lasting->count; i++)
         if (lasting->kept[i].start > start)
@@ -78,29 +94,35 @@ static size_t put_in_order(Lasting *lasting, size_t index) {
 }
 
 static bool append(Lasting *lasting, Kept kept, Request request) {
-    RequestFrame frame;
     request.at_tick = INPUTD_NOW;
-    if (!inputd__write_request(&request, &frame))
+    Writer map = inputd__write_request(&request, lasting->packed, sizeof lasting->packed);
+    if (map.overflowed)
         return false;
-    while (lasting->count == MAX_KEPT_COMMANDS || lasting->size + frame.size > KEPT_BYTES)
+    while (lasting->count == MAX_KEPT_COMMANDS || lasting->size + map.size > KEPT_BYTES)
         if (!drop_spare(lasting))
             return false;
     kept.start = lasting->size;
-    kept.size = frame.size;
-    memcpy(lasting->frames + kept.start, frame.bytes, frame.size);
-    lasting->size += frame.size;
+    kept.size = map.size;
+    memcpy(lasting->maps + kept.start, map.bytes, map.size);
+    lasting->size += map.size;
     lasting->kept[lasting->count++] = kept;
     return true;
 }
 
-bool inputd__note_request(Lasting *lasting, const Request *request, int64_t end) {
-    Kept kept = {.at_tick = request->at_tick, .end = end, .tick = UNKNOWN};
-    if (!find_subject(request, &kept))
-        return true;
+bool inputd__keep(Lasting *lasting, const Request *request) {
+    Kept kept = {.at_tick = request->at_tick,
+                 .sent_tick = request->at_tick,
+                 .end = UNKNOWN,
+                 .tick = UNKNOWN};
+    find_subject(request, &kept);
     if (!append(lasting, kept, *request))
         return false;
     drop_before(lasting, lasting->count - 1, kept, replaces);
     return true;
+}
+
+void inputd__note_sent(Lasting *lasting, int64_t end) {
+    lasting->kept[lasting->count - 1].end = end;
 }
 
 void inputd__note_down(Lasting *lasting, int64_t ack, int64_t tick) {
@@ -120,6 +142,29 @@ void inputd__note_down(Lasting *lasting, int64_t ack, int64_t tick) {
     }
 }
 
+/* As what the daemon has told of, which is in force before all that the game has asked since. */
+static void put_first(Lasting *lasting, const Request *request) {
+    Kept learnt = {.tick = -1};
+    find_subject(request, &learnt);
+    if (append(lasting, learnt, *request))
+        put_in_order(lasting, lasting->count - 1);
+}
+
+void inputd__note_settled(Lasting *lasting, int64_t ack, int64_t tick, const Value *text) {
+    Request load = {.type = REQUEST_LOAD_BINDINGS,
+                    .data = text->as.bytes,
+                    .data_size = text->size,
+                    .keep = true};
+    if (text->size > MAX_SAVED_BYTES)
+        return; /* no daemon would take it back, so the commands themselves must do */
+    for (size_t i = lasting->count; i-- > 0;) {
+        const Kept *kept = &lasting->kept[i];
+        if (kept->subject == REQUEST_REBIND && kept->end <= ack && kept->sent_tick <= tick)
+            drop(lasting, i);
+    }
+    put_first(lasting, &load);
+}
+
 static bool is_before(const Lasting *lasting, const Kept *kept, const inputd_line *rebound) {
     if (kept->is_listen && kept->at_tick == INPUTD_NOW)
         return kept->tick != UNKNOWN;
@@ -131,34 +176,41 @@ static bool is_before(const Lasting *lasting, const Kept *kept, const inputd_lin
 void inputd__note_rebound(Lasting *lasting, const inputd_line *rebound) {
     Request rebind = {.type = REQUEST_REBIND,
                       .name = rebound->name,
-                      .bindings = rebound->bindings,
-                      .binding_count = rebound->binding_count};
-    Kept learnt = {.tick = -1};
+                      .texts = rebound->bindings,
+                      .count = rebound->binding_count};
+    Kept learnt;
     find_subject(&rebind, &learnt);
     for (size_t i = lasting->count; i-- > 0;) {
         if (share_subject(&learnt, &lasting->kept[i]) &&
             is_before(lasting, &lasting->kept[i], rebound)) {
             drop_before(lasting, i + 1, learnt, share_subject);
-            if (append(lasting, learnt, rebind))
-                put_in_order(lasting, lasting->count - 1);
+            put_first(lasting, &rebind);
             return;
         }
     }
 }
 
-void inputd__give_again(Lasting *lasting, Connection *connection, bool has_restarted) {
+bool inputd__give_again(Lasting *lasting, Connection *connection, bool has_restarted,
+                        bool has_game) {
+    bool has_given_all = true;
     lasting->reload_tick = ABSENT;
     for (size_t i = lasting->count; i-- > 0;)
         if (lasting->kept[i].is_listen)
             drop(lasting, i);
     for (Kept *kept = lasting->kept; kept < lasting->kept + lasting->count; kept++) {
-        RequestFrame frame = {.size = kept->size};
-        memcpy(frame.bytes, lasting->frames + kept->start, kept->size);
+        Writer map = {lasting->packed, kept->size, sizeof lasting->packed, false};
+        memcpy(map.bytes, lasting->maps + kept->start, kept->size);
         if (has_restarted)
             kept->at_tick = INPUTD_NOW;
-        inputd__add_at_tick(&frame, kept->at_tick);
-        inputd__queue_bytes(connection, frame.bytes, frame.size);
-        kept->end = inputd__stream_length(connection);
-        kept->tick = UNKNOWN;
+        kept->sent_tick = kept->at_tick;
+        kept->end = kept->tick = UNKNOWN;
+        inputd__add_at_tick(&map, kept->at_tick);
+        if (kept->needs_game && !has_game) {
+            has_given_all = false;
+        } else if (inputd__can_queue_map(connection, map.size)) {
+            inputd__queue_map(connection, map.bytes, map.size);
+            kept->end = inputd__stream_length(connection);
+        }
     }
+    return has_given_all;
 }

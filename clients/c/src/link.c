@@ -1,8 +1,14 @@
 #include "link.h"
 
+#include <string.h>
+
+#include "sending.h"
+#include "text.h"
+
 #define RETRY_NS (100 * MILLISECOND_NS)
 #define SILENCE_NS (500 * MILLISECOND_NS)
 #define AFTER_GOODBYE_NS (500 * MILLISECOND_NS)
+#define AFTER_REJECTION_NS SECOND_NS
 #define FROZEN_NS (3 * SECOND_NS)
 #define FORGOTTEN_NS (5 * SECOND_NS)
 
@@ -12,12 +18,17 @@ int64_t inputd__current_tick(const Link *link) {
     return inputd__tick_at(link->tick_hz, inputd__game_time_ns(&link->connection, link->ran_ns));
 }
 
-bool inputd__link_is_full(const Link *link) {
-    return !inputd__inbox_has_room(&link->inbox, link->connection.buffered);
+/* How much has arrived of messages that are not yet whole, and that the inbox may have to take. */
+static size_t count_coming_bytes(const Link *link) {
+    return link->connection.buffered + (size_t)least((int64_t)link->joiner.size, MAX_FRAME_BYTES);
 }
 
-bool inputd__offers(const Link *link, Feature feature) {
-    return link->session.features & feature;
+bool inputd__link_is_full(const Link *link) {
+    return !inputd__inbox_has_room(&link->inbox, count_coming_bytes(link));
+}
+
+int inputd__followed_player(const Link *link, size_t index) {
+    return link->player >= 1 && link->player <= MAX_PLAYERS ? link->player : (int)index + 1;
 }
 
 const Polled *inputd__frame(const Link *link) {
@@ -27,6 +38,14 @@ const Polled *inputd__frame(const Link *link) {
 static void post(Link *link, EntryType type, const uint8_t *message, size_t size) {
     Entry entry = {type, (uint32_t)size, inputd__current_tick(link)};
     inputd__inbox_add(&link->inbox, entry, message);
+}
+
+/* A line for the game's log. While connecting, the status says it. */
+static void tell(Link *link, const char *text) {
+    size_t size = strlen(text) + 1;
+    if (link->has_been_ready &&
+        inputd__inbox_has_room(&link->inbox, count_coming_bytes(link) + size))
+        post(link, ENTRY_REFUSAL, (const uint8_t *)text, size);
 }
 
 static void restart_attempt(Link *link, int64_t delay_ns) {
@@ -43,6 +62,7 @@ static void fall_silent(Link *link) {
 static void drop_connection(Link *link) {
     link->state = LINK_DOWN;
     link->session = (Session){0};
+    link->joiner.size = 0;
 }
 
 static void leave(Link *link, int64_t return_in_ns) {
@@ -51,19 +71,43 @@ static void leave(Link *link, int64_t return_in_ns) {
     restart_attempt(link, return_in_ns);
 }
 
-static void receive_welcome(Link *link, const Message *welcome) {
+static void receive_rejection(Link *link, const char *text) {
+    char cause[TEXT_SIZE];
+    inputd__copy_text(cause, sizeof cause, text);
+    leave(link, AFTER_REJECTION_NS);
+    link->refusal = INPUTD_REFUSED_CONFIG;
+    if (strcmp(cause, link->rejection) != 0)
+        tell(link, cause);
+    strcpy(link->rejection, cause);
+}
+
+static void receive_welcome(Link *link, const Message *welcome, const uint8_t *map, size_t size) {
+    bool has_game = welcome->features & FEATURE_GAME, has_restarted = welcome->epoch != link->epoch;
+    if (link->config.map && !has_game) {
+        receive_rejection(link, "a game's own config needs a later daemon, which has the feature "
+                                "`game`; update inputd and restart it");
+        return;
+    }
     link->session.welcomed = true;
     link->session.stepped_tick = link->session.allowed_tick = welcome->line.tick;
-    link->session.features = welcome->features;
-    if (link->wants_sync && inputd__offers(link, FEATURE_SYNC) && !welcome->stepped)
+    if (link->wants_sync && welcome->features & FEATURE_SYNC && !welcome->stepped)
         inputd__start_sync(&link->session.sync);
-    inputd__give_again(&link->lasting, &link->connection, welcome->epoch != link->epoch);
+    for (size_t i = 0; link->has_game && !has_game && i < link->legend_count; i++) {
+        inputd__clear_legend(&link->legends[i].arrived);
+        link->legends[i].differ = true;
+    }
+    link->rejection[0] = '\0';
     link->epoch = welcome->epoch;
     link->welcomes++;
     link->stepped = welcome->stepped;
+    link->has_game = has_game;
     link->tick_hz = welcome->table.tick_hz;
     if (!link->watch && link->player == INPUTD_ANY_PLAYER && welcome->line.player != ABSENT)
         link->player = welcome->line.player;
+    post(link, ENTRY_MESSAGE, map, size);
+    if (!inputd__give_again(&link->lasting, &link->connection, has_restarted, has_game))
+        tell(link, "some of the game's settings are not sent again: they need a later daemon, "
+                   "which has the feature `game`; update inputd and restart it");
 }
 
 static void receive_line(Link *link, const inputd_line *line) {
@@ -71,23 +115,33 @@ static void receive_line(Link *link, const inputd_line *line) {
         leave(link, AFTER_GOODBYE_NS);
     if (line->type == INPUTD_LINE_TABLE)
         link->lasting.reload_tick = line->tick;
-    if (line->type == INPUTD_LINE_REBOUND)
+    if (line->type == INPUTD_LINE_REBOUND && !link->has_game)
         inputd__note_rebound(&link->lasting, line);
 }
 
-static void receive_frame(Link *link, const uint8_t *frame, size_t size) {
+static void receive_legend(Link *link, const Message *legend) {
+    for (size_t i = 0; i < link->legend_count; i++) {
+        if (legend->players >> (inputd__followed_player(link, i) - 1) & 1) {
+            inputd__apply_legend(&link->legends[i].arrived, &legend->contents);
+            link->legends[i].differ = true;
+        }
+    }
+}
+
+static void receive_message(Link *link, const uint8_t *map, size_t size) {
     const Message *message = &link->message;
-    if (!inputd__read_message(&link->pool, frame, size, &link->message))
-        return;
-    if (link->session.welcomed == (message->type == MESSAGE_WELCOME))
-        return; /* a stream has one welcome, and it comes first */
+    bool is_verdict = message->type == MESSAGE_WELCOME || message->type == MESSAGE_REJECTED;
+    if (link->session.welcomed == is_verdict)
+        return; /* a stream has one, and it comes first */
     switch (message->type) {
     case MESSAGE_WELCOME:
-        receive_welcome(link, message);
-        post(link, ENTRY_MESSAGE, frame, size);
+        receive_welcome(link, message, map, size);
+        break;
+    case MESSAGE_REJECTED:
+        receive_rejection(link, message->line.reason);
         break;
     case MESSAGE_LINE:
-        post(link, ENTRY_MESSAGE, frame, size);
+        post(link, ENTRY_MESSAGE, map, size);
         receive_line(link, &message->line);
         break;
     case MESSAGE_READY:
@@ -99,7 +153,27 @@ static void receive_frame(Link *link, const uint8_t *frame, size_t size) {
     case MESSAGE_POLLED:
         link->session.sync.answer = message->polled;
         break;
+    case MESSAGE_LEGEND:
+        receive_legend(link, message);
+        break;
+    case MESSAGE_SETTLED:
+        inputd__note_settled(&link->lasting, message->ack, message->line.tick, &message->contents);
+        break;
+    case MESSAGE_PART: /* as the whole of other parts, it is malformed */
+        break;
     }
+}
+
+static void receive_frame(Link *link, const uint8_t *map, size_t size) {
+    Message *message = &link->message;
+    if (!inputd__read_message(&link->pool, map, size, message))
+        return;
+    if (message->type == MESSAGE_PART) {
+        map = inputd__join(&link->joiner, &message->contents, message->is_last, &size);
+        if (!map || !inputd__read_message(&link->pool, map, size, message))
+            return;
+    }
+    receive_message(link, map, size);
 }
 
 static void receive_down(Link *link, const Down *down) {
@@ -109,6 +183,7 @@ static void receive_down(Link *link, const Down *down) {
         post(link, ENTRY_REOPENING, NULL, 0);
     link->state = LINK_OPEN;
     link->refusal = INPUTD_PENDING;
+    link->tell_owned_ns = 0;
     if (link->session.welcomed)
         inputd__note_down(&link->lasting, link->connection.acknowledged_bytes,
                           inputd__current_tick(link));
@@ -121,13 +196,24 @@ static void receive_down(Link *link, const Down *down) {
         receive_frame(link, frame, size);
 }
 
+/* On a reconnect the owner is as a rule this game's own last connection, which is about to give
+ * way: a daemon that was frozen has not yet seen it be silent. */
+static bool may_pass(Link *link, inputd_status refusal) {
+    if (refusal != INPUTD_REFUSED_OWNED || !link->has_been_ready) {
+        link->tell_owned_ns = 0;
+        return false;
+    }
+    if (!link->tell_owned_ns)
+        link->tell_owned_ns = link->ran_ns + TAKEOVER_NS;
+    return link->ran_ns < link->tell_owned_ns;
+}
+
 static void receive_refusal(Link *link, inputd_status refusal) {
     restart_attempt(link, RETRY_NS);
-    if (refusal == INPUTD_PENDING || refusal == link->refusal)
+    if (refusal == INPUTD_PENDING || refusal == link->refusal || may_pass(link, refusal))
         return;
     link->refusal = refusal;
-    if (link->has_been_ready && !inputd__link_is_full(link))
-        post(link, ENTRY_REFUSAL, &(uint8_t){(uint8_t)refusal}, 1);
+    tell(link, inputd_status_text(refusal));
 }
 
 static void receive_answer(Link *link, const Received *answer) {
@@ -141,6 +227,8 @@ static void receive_answer(Link *link, const Received *answer) {
     } else {
         drop_connection(link);
         inputd__start_connection(&link->connection, identity);
+        if (link->config.map)
+            inputd__queue_map(&link->connection, link->config.map, link->config.size);
         receive_down(link, &answer->down);
     }
 }
@@ -173,8 +261,9 @@ static void advance_attempt(Link *link) {
     }
     Datagram datagram;
     const Identity *resume = link->state == LINK_SILENT ? &link->connection.identity : NULL;
+    Wishes wishes = {link->watch, link->player, true, link->config.map != NULL};
     if (identity->cookie.size)
-        inputd__write_join(&datagram, identity, link->watch, link->player, resume);
+        inputd__write_join(&datagram, identity, wishes, resume);
     else
         inputd__write_hello(&datagram, identity);
     inputd__send(link->udp, &datagram);
@@ -220,6 +309,7 @@ void inputd__run_link(Link *link) {
     if (link->state == LINK_SILENT && unheard_ns >= FORGOTTEN_NS)
         drop_connection(link);
 
+    inputd__queue_due_motion(link, now_ns);
     if (link->state == LINK_OPEN)
         inputd__flush(&link->connection, link->udp, now_ns);
     else if (now_ns >= link->attempt.send_at_ns)
@@ -230,7 +320,7 @@ static int64_t next_due_ns(const Link *link) {
     const Connection *connection = &link->connection;
     if (link->state != LINK_OPEN)
         return link->attempt.send_at_ns;
-    return least(connection->heard_ns + SILENCE_NS,
+    return least(least(connection->heard_ns + SILENCE_NS, inputd__motion_due_ns(link)),
                  connection->unacknowledged ? connection->resend_at_ns : INT64_MAX);
 }
 
@@ -238,36 +328,11 @@ void inputd__rest(Link *link, int64_t deadline_ns) {
     inputd__sleep(link->udp, least(next_due_ns(link), deadline_ns) - inputd__now_ns());
 }
 
-static inputd_status queue_request(Link *link, const Request *request) {
-    Connection *connection = &link->connection;
-    RequestFrame frame;
-    if (!inputd__write_request(request, &frame))
-        return INPUTD_NO_ROOM;
-    if (!link->session.welcomed) {
-        if (!inputd__lasts(request))
-            return INPUTD_DISCONNECTED;
-        return inputd__note_request(&link->lasting, request, UNKNOWN) ? INPUTD_OK : INPUTD_NO_ROOM;
-    }
-    int64_t end = inputd__stream_length(connection) + (int64_t)frame.size;
-    if (connection->unacknowledged + frame.size > OUTBOX_BYTES ||
-        !inputd__note_request(&link->lasting, request, end))
-        return INPUTD_NO_ROOM;
-    inputd__queue_bytes(connection, frame.bytes, frame.size);
-    return INPUTD_OK;
-}
-
-inputd_status inputd__request(Link *link, const Request *request) {
-    inputd_status status = queue_request(link, request);
-    if (status == INPUTD_OK && link->state == LINK_OPEN && link->session.welcomed)
-        inputd__flush(&link->connection, link->udp, inputd__now_ns());
-    return status;
-}
-
 static bool ask_for_frame(Link *link, int64_t now_ns) {
     Sync *sync = &link->session.sync;
-    Request poll = {.type = REQUEST_POLL, .number = sync->number + 1, .clock_ns = now_ns};
+    Request poll = {.type = REQUEST_POLL, .number = sync->number + 1, .second_number = now_ns};
     if (link->state != LINK_OPEN || !inputd__may_ask(sync, now_ns) ||
-        queue_request(link, &poll) != INPUTD_OK)
+        inputd__queue_request(link, &poll) != INPUTD_OK)
         return false;
     inputd__note_asked(sync, now_ns);
     return true;
@@ -281,7 +346,8 @@ static bool awaits_frame(const Link *link) {
 
 void inputd__run_link_for_poll(Link *link) {
     int64_t began_ns = inputd__now_ns(), until_ns = began_ns + MAX_POLL_WAIT_NS;
-    /* Queued first, so that one datagram has both the request and the acknowledgement. */
+    /* Queued first, so that one datagram has both the requests and the acknowledgement. */
+    inputd__queue_motion(link);
     bool has_asked = ask_for_frame(link, began_ns);
     inputd__run_link(link);
     if (!has_asked)

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "legend.h"
+#include "text.h"
+
 typedef struct {
     Value map;
     Message *message;
@@ -31,6 +34,32 @@ static int64_t required_int(Reading *reading, const char *key) {
 
 static int64_t optional_int(Reading *reading, const char *key) {
     return field(reading, key) ? required_int(reading, key) : ABSENT;
+}
+
+static double required_float(Reading *reading, const char *key) {
+    return inputd__as_float(field(reading, key), &reading->ok);
+}
+
+static inputd_vector required_pair(Reading *reading, const char *key) {
+    const Value *pair = inputd__expect(field(reading, key), VALUE_ARRAY, &reading->ok);
+    reading->ok &= pair->size == 2;
+    if (pair->size != 2)
+        return (inputd_vector){0, 0};
+    double x = inputd__as_float(&pair->as.items[0], &reading->ok);
+    return (inputd_vector){x, inputd__as_float(&pair->as.items[1], &reading->ok)};
+}
+
+/* Gives their number. */
+static size_t copy_texts(Reading *reading, const Value *array, const char **texts) {
+    for (size_t i = 0; i < array->size; i++)
+        texts[i] = copy_text(reading, &array->as.items[i], SIZE_MAX);
+    return array->size;
+}
+
+static const char *text_for_the_log(Reading *reading) {
+    char *text = copy_text(reading, field(reading, "text"), SIZE_MAX);
+    inputd__mask_control_characters(text);
+    return text;
 }
 
 static bool optional_bool(Reading *reading, const char *key) {
@@ -93,8 +122,10 @@ static void read_edge(Reading *reading) {
     line->charge = optional_int(reading, "charge");
     line->reason = optional_text(reading, "reason");
     line->by = optional_text(reading, "by");
+    line->control = optional_text(reading, "control");
+    line->fraction = optional_int(reading, "fraction");
     if (field(reading, "strength"))
-        line->strength = inputd__as_float(field(reading, "strength"), &reading->ok);
+        line->strength = required_float(reading, "strength");
     line->synthetic = optional_bool(reading, "synthetic");
     if (field(reading, "axes"))
         read_axes(reading, field(reading, "axes"));
@@ -119,13 +150,60 @@ static void read_paused(Reading *reading) {
 }
 
 static void read_rebound(Reading *reading) {
+    inputd_line *line = reading->line;
     const Value *bind = inputd__expect(field(reading, "bind"), VALUE_ARRAY, &reading->ok);
+    const Value *conflicts =
+        inputd__optional(&reading->map, "conflicts", VALUE_ARRAY, &reading->ok);
     read_line(reading, INPUTD_LINE_REBOUND);
-    reading->line->name = copy_text(reading, field(reading, "action"), NAME_SIZE);
-    for (size_t i = 0; i < bind->size; i++)
-        reading->message->bindings[i] = copy_text(reading, &bind->as.items[i], SIZE_MAX);
-    reading->line->bindings = reading->message->bindings;
-    reading->line->binding_count = bind->size;
+    line->name = copy_text(reading, field(reading, "action"), NAME_SIZE);
+    line->bindings = reading->message->bindings;
+    line->binding_count = copy_texts(reading, bind, reading->message->bindings);
+    line->conflicts = reading->message->conflicts;
+    line->conflict_count = copy_texts(reading, conflicts, reading->message->conflicts);
+    line->heard = optional_bool(reading, "heard");
+}
+
+static void read_axis_rebound(Reading *reading) {
+    read_rebound(reading);
+    reading->line->axis = true;
+}
+
+static void read_listen_cancelled(Reading *reading) {
+    read_line(reading, INPUTD_LINE_LISTEN_CANCELLED);
+    reading->line->name = copy_text(reading, field(reading, "action"), SIDE_NAME_SIZE);
+    reading->line->axis = optional_bool(reading, "axis");
+}
+
+static void read_motion(Reading *reading) {
+    inputd_line *line = reading->line;
+    read_line(reading, INPUTD_LINE_MOTION);
+    line->name = copy_text(reading, field(reading, "axis"), NAME_SIZE);
+    line->delta = required_pair(reading, "delta");
+    line->total = required_pair(reading, "total");
+    line->input_ns = required_int(reading, "input_ns");
+    line->synthetic = optional_bool(reading, "synthetic");
+}
+
+static void read_device(Reading *reading) {
+    read_line(reading, INPUTD_LINE_DEVICE);
+    reading->line->name = copy_text(reading, field(reading, "family"), SIZE_MAX);
+}
+
+static void read_time_scale(Reading *reading) {
+    read_line(reading, INPUTD_LINE_TIME_SCALE);
+    reading->line->scale = required_float(reading, "scale");
+}
+
+static void read_rumble(Reading *reading) {
+    read_line(reading, INPUTD_LINE_RUMBLE);
+    reading->line->low = required_float(reading, "low");
+    reading->line->high = required_float(reading, "high");
+    reading->line->duration_ms = required_int(reading, "duration_ms");
+}
+
+static void read_warning(Reading *reading) {
+    read_line(reading, INPUTD_LINE_WARNING);
+    reading->line->reason = text_for_the_log(reading);
 }
 
 static void read_table(Reading *reading) {
@@ -133,20 +211,9 @@ static void read_table(Reading *reading) {
     reading->ok &= inputd__read_table(field(reading, "table"), &reading->message->table);
 }
 
-static void mask_control_characters(char *text) {
-    for (unsigned char *at = (unsigned char *)text; *at; at++) {
-        if (*at < 0x20 || *at == 0x7f)
-            *at = '?';
-        else if (at[0] == 0xc2 && at[1] < 0xa0)
-            at[0] = at[1] = '?';
-    }
-}
-
 static void read_refused(Reading *reading) {
-    char *text = copy_text(reading, field(reading, "text"), SIZE_MAX);
-    mask_control_characters(text);
     reading->line->type = INPUTD_LINE_REFUSED;
-    reading->line->reason = text;
+    reading->line->reason = text_for_the_log(reading);
 }
 
 static void read_goodbye(Reading *reading) {
@@ -157,7 +224,7 @@ static unsigned read_features(Reading *reading, const Value *value) {
     static const struct {
         const char *name;
         Feature bit;
-    } known[] = {{"sync", FEATURE_SYNC}};
+    } known[] = {{"sync", FEATURE_SYNC}, {"game", FEATURE_GAME}};
     const Value *names = inputd__expect(value, VALUE_ARRAY, &reading->ok);
     unsigned features = 0;
     for (size_t i = 0; i < names->size; i++) {
@@ -167,6 +234,15 @@ static unsigned read_features(Reading *reading, const Value *value) {
                 features |= known[k].bit;
     }
     return features;
+}
+
+static void read_totals_since(Reading *reading) {
+    const Value *since = inputd__optional(&reading->map, "totals_since", VALUE_MAP, &reading->ok);
+    for (size_t i = 0; i < MAX_AXES; i++) {
+        const char *axis = inputd__table_name(&reading->message->table, INPUTD_AXES, i);
+        const Value *tick = axis ? inputd__field(since, axis) : NULL;
+        reading->message->totals_since[i] = tick ? inputd__as_int(tick, &reading->ok) : 0;
+    }
 }
 
 static void read_welcome(Reading *reading) {
@@ -181,6 +257,7 @@ static void read_welcome(Reading *reading) {
     if (field(reading, "player"))
         read_player(reading);
     reading->ok &= inputd__read_table(field(reading, "table"), &message->table);
+    read_totals_since(reading);
 }
 
 static void read_ready(Reading *reading) {
@@ -201,15 +278,68 @@ static void read_polled(Reading *reading) {
     polled->in_step = optional_bool(reading, "in_step");
 }
 
+static void read_rejected(Reading *reading) {
+    reading->message->type = MESSAGE_REJECTED;
+    reading->line->reason = text_for_the_log(reading);
+}
+
+static void read_part(Reading *reading) {
+    reading->message->type = MESSAGE_PART;
+    reading->message->contents = *inputd__expect(field(reading, "data"), VALUE_BIN, &reading->ok);
+    reading->message->is_last = optional_bool(reading, "last");
+}
+
+static void read_legend(Reading *reading) {
+    Message *message = reading->message;
+    const Value *players = inputd__expect(field(reading, "players"), VALUE_ARRAY, &reading->ok);
+    message->type = MESSAGE_LEGEND;
+    message->contents = reading->map;
+    message->players = 0;
+    for (size_t i = 0; i < players->size; i++) {
+        int64_t player = inputd__as_int(&players->as.items[i], &reading->ok);
+        if (player >= 1 && player <= MAX_PLAYERS)
+            message->players |= UINT64_C(1) << (player - 1);
+    }
+    reading->ok &= inputd__is_legend(&reading->map);
+}
+
+static void read_settled(Reading *reading) {
+    reading->message->type = MESSAGE_SETTLED;
+    reading->message->contents = *inputd__expect(field(reading, "text"), VALUE_STR, &reading->ok);
+    reading->message->ack = required_int(reading, "ack");
+    reading->line->tick = required_int(reading, "tick");
+}
+
 bool inputd__read_message(ValuePool *pool, const uint8_t *bytes, size_t size, Message *message) {
+    /* Only those that copy nothing may be longer than a frame, and only those have cause to be. */
     static const struct {
         const char *type;
         void (*read)(Reading *);
+        size_t max_size;
     } readers[] = {
-        {"edge", read_edge},       {"axis", read_axis},       {"pad", read_pad},
-        {"paused", read_paused},   {"rebound", read_rebound}, {"table", read_table},
-        {"refused", read_refused}, {"goodbye", read_goodbye}, {"welcome", read_welcome},
-        {"ready", read_ready},     {"stepped", read_stepped}, {"polled", read_polled},
+        {"edge", read_edge, MAX_FRAME_BYTES},
+        {"axis", read_axis, MAX_FRAME_BYTES},
+        {"motion", read_motion, MAX_FRAME_BYTES},
+        {"polled", read_polled, MAX_FRAME_BYTES},
+        {"stepped", read_stepped, MAX_FRAME_BYTES},
+        {"pad", read_pad, MAX_FRAME_BYTES},
+        {"paused", read_paused, MAX_FRAME_BYTES},
+        {"rebound", read_rebound, MAX_FRAME_BYTES},
+        {"axis_rebound", read_axis_rebound, MAX_FRAME_BYTES},
+        {"listen_cancelled", read_listen_cancelled, MAX_FRAME_BYTES},
+        {"device", read_device, MAX_FRAME_BYTES},
+        {"time_scale", read_time_scale, MAX_FRAME_BYTES},
+        {"rumble", read_rumble, MAX_FRAME_BYTES},
+        {"warning", read_warning, MAX_FRAME_BYTES},
+        {"table", read_table, MAX_FRAME_BYTES},
+        {"refused", read_refused, MAX_FRAME_BYTES},
+        {"goodbye", read_goodbye, MAX_FRAME_BYTES},
+        {"welcome", read_welcome, MAX_FRAME_BYTES},
+        {"rejected", read_rejected, MAX_FRAME_BYTES},
+        {"ready", read_ready, MAX_FRAME_BYTES},
+        {"part", read_part, MAX_FRAME_BYTES},
+        {"legend", read_legend, MAX_JOINED_BYTES},
+        {"settled", read_settled, MAX_JOINED_BYTES},
     };
     Reading reading = {.message = message, .line = &message->line, .ok = true};
     if (!inputd__parse_map(pool, bytes, size, &reading.map))
@@ -219,7 +349,7 @@ bool inputd__read_message(ValuePool *pool, const uint8_t *bytes, size_t size, Me
     message->text_size = 0;
     const Value *type = field(&reading, "type");
     for (size_t i = 0; i < COUNT_OF(readers); i++) {
-        if (inputd__is_text(type, readers[i].type)) {
+        if (inputd__is_text(type, readers[i].type) && size <= readers[i].max_size) {
             readers[i].read(&reading);
             return reading.ok;
         }
@@ -241,5 +371,11 @@ inputd_line inputd__blank_line(inputd_line_type type) {
         .name = "",
         .reason = "",
         .by = "",
+        .control = "",
+        .fraction = ABSENT,
+        .scale = ABSENT,
+        .low = ABSENT,
+        .high = ABSENT,
+        .duration_ms = ABSENT,
     };
 }

@@ -76,6 +76,7 @@ inputd_status inputd__open_socket(const char *address, int64_t deadline_ns, Sock
     *udp = calloc(1, sizeof **udp);
     if (!*udp || !start_sockets()) {
         free(*udp);
+        *udp = NULL;
         return INPUTD_SYSTEM_ERROR;
     }
     (*udp)->handle = NO_HANDLE;
@@ -85,8 +86,6 @@ inputd_status inputd__open_socket(const char *address, int64_t deadline_ns, Sock
     while ((status = look_up(address, *udp)) == INPUTD_UNKNOWN_HOST &&
            read_clock_ns() < deadline_ns)
         inputd__sleep(*udp, least(deadline_ns - read_clock_ns(), LOOK_UP_AGAIN_NS));
-    if (status != INPUTD_OK)
-        inputd__close_socket(*udp);
     return status;
 }
 

@@ -9,7 +9,8 @@ typedef struct Socket Socket;
 int64_t inputd__now_ns(void);
 bool inputd__random_id(uint64_t *id);
 
-/* Looks the address up until it is found or the deadline has passed, and allocates. */
+/* Looks the address up until it is found or the deadline has passed, and allocates.
+ * Even after a failure, close *udp unless it is NULL. */
 inputd_status inputd__open_socket(const char *address, int64_t deadline_ns, Socket **udp);
 void inputd__close_socket(Socket *udp);
 

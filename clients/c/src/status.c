@@ -30,7 +30,7 @@ const char *inputd_status_text(inputd_status status) {
     case INPUTD_BAD_KEY:
         return "a key is 64 hexadecimal digits; check the one given, or else INPUTD_KEY";
     case INPUTD_BAD_ARGUMENT:
-        return "a number is out of range, or the options do not start from INPUTD_OPTIONS_INIT";
+        return "an argument is out of range, or the options do not start from INPUTD_OPTIONS_INIT";
     case INPUTD_UNKNOWN_HOST:
         return "the host's name could not be looked up before the time-out; check the address";
     case INPUTD_UNKNOWN_NAME:
@@ -51,6 +51,14 @@ const char *inputd_status_text(inputd_status status) {
         return "the file that INPUTD_KEY_FILE names holds no key; `inputd keygen` makes one";
     case INPUTD_FORKED:
         return "this client was inherited through fork; connect another in the child";
+    case INPUTD_REFUSED_CONFIG:
+        return "the game's config was refused; the option `error` gives the place and the cause";
+    case INPUTD_OLD_DAEMON:
+        return "this needs a later daemon, which has the feature `game`; update inputd and restart "
+               "it";
+    case INPUTD_UNKNOWN_CONTROL:
+        return "no key, mouse button or motion has that name; they are such as key_a, mouse_left "
+               "and mouse";
     }
     return "an unknown status";
 }

@@ -17,6 +17,11 @@ static int64_t int_or(const Value *map, const char *key, int64_t fallback, bool 
     return value ? inputd__as_int(value, ok) : fallback;
 }
 
+static bool is_set(const Value *map, const char *key, bool *ok) {
+    const Value *value = inputd__field(map, key);
+    return value && inputd__as_bool(value, ok);
+}
+
 /* Gives the item's name. */
 static const Value *read_item(const Value *item, Table *table, size_t section, size_t i, bool *ok) {
     if (section == INPUTD_FLAGS || section == INPUTD_CONTEXTS)
@@ -26,9 +31,14 @@ static const Value *read_item(const Value *item, Table *table, size_t section, s
         table->cooldown_ticks[i] = int_or(item, "cooldown_ticks", 0, ok);
         table->ready_charge_ticks[i] = int_or(item, "ready_charge_ticks", 0, ok);
         table->max_charge_ticks[i] = int_or(item, "max_charge_ticks", INT64_MAX, ok);
+        table->is_unscaled[i] = is_set(item, "unscaled", ok);
+        const Value *group = inputd__optional(item, "cooldown_group", VALUE_STR, ok);
+        memcpy(table->cooldown_groups[i], group->as.bytes,
+               (size_t)least(group->size, NAME_SIZE - 1));
     } else {
         table->dimensions[i] = int_or(item, "dimensions", 0, ok);
         *ok &= table->dimensions[i] == 1 || table->dimensions[i] == 2;
+        table->is_motion[i] = is_set(item, "motion", ok);
     }
     return inputd__field(item, "name");
 }
@@ -98,6 +108,27 @@ void inputd__learn_names(KnownNames *known, const Table *table) {
 
 bool inputd__is_known(const KnownNames *known, inputd_names names, const char *name) {
     return name && find_known(known, names, name) < known->count;
+}
+
+bool inputd__is_axis_or_side(const KnownNames *known, const Table *table, const char *name) {
+    static const struct {
+        const char *name;
+        int dimensions;
+    } sides[] = {{"negative", 1}, {"positive", 1}, {"left", 2},
+                 {"right", 2},    {"up", 2},       {"down", 2}};
+    char axis[NAME_SIZE] = "";
+    if (inputd__is_known(known, INPUTD_AXES, name))
+        return true;
+    const char *dot = name ? strrchr(name, '.') : NULL;
+    if (!dot || dot - name >= NAME_SIZE)
+        return false;
+    memcpy(axis, name, (size_t)(dot - name));
+    int index = inputd__table_index(table, INPUTD_AXES, axis);
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        if (strcmp(dot + 1, sides[i].name) == 0)
+            return index == ABSENT ? inputd__is_known(known, INPUTD_AXES, axis)
+                                   : table->dimensions[index] == sides[i].dimensions;
+    return false;
 }
 
 /* Both keep whole seconds apart, since the spec's products overflow within 107 days at 1,000 Hz. */

@@ -12,6 +12,8 @@ typedef struct {
     int64_t dimensions[MAX_AXES];
     int64_t tick_hz;
     int64_t counts[INPUTD_CONTEXTS + 1];
+    bool is_unscaled[MAX_ACTIONS], is_motion[MAX_AXES];
+    char cooldown_groups[MAX_ACTIONS][NAME_SIZE];
     char names[MAX_ACTIONS + MAX_AXES + MAX_FLAGS + MAX_CONTEXTS][NAME_SIZE];
 } Table;
 
@@ -28,6 +30,9 @@ typedef struct {
 
 void inputd__learn_names(KnownNames *known, const Table *table);
 bool inputd__is_known(const KnownNames *known, inputd_names names, const char *name);
+
+/* Whether it is the name of a known axis, or of a side of one. */
+bool inputd__is_axis_or_side(const KnownNames *known, const Table *table, const char *name);
 
 bool inputd__read_table(const Value *value, Table *table);
 

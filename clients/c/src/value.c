@@ -7,29 +7,9 @@
 #include <msgpack.h>
 #include <msgpack/unpack_define.h>
 
-enum { TAKEN = 0, REJECTED = -1 };
+#include "text.h"
 
-static bool is_utf8(const uint8_t *text, size_t size) {
-    static const uint32_t lowest[] = {0, 0x80, 0x800, 0x10000};
-    const uint8_t *end = text + size;
-    while (text < end) {
-        uint32_t point = *text++;
-        if (point < 0x80)
-            continue;
-        int more = point >= 0xf0 ? 3 : point >= 0xe0 ? 2 : 1;
-        if (point < 0xc0 || point > 0xf7 || end - text < more)
-            return false;
-        point &= 0x3fu >> more;
-        for (int i = 0; i < more; i++) {
-            if ((*text & 0xc0) != 0x80)
-                return false;
-            point = point << 6 | (*text++ & 0x3fu);
-        }
-        if (point < lowest[more] || point > 0x10ffff || (point >= 0xd800 && point <= 0xdfff))
-            return false;
-    }
-    return true;
-}
+enum { TAKEN = 0, REJECTED = -1 };
 
 static int make_unsigned(Value *value, uint64_t number) {
     *value = (Value){VALUE_UNSIGNED, 0, {.natural = number}};
@@ -56,7 +36,7 @@ static int make_word(Value *value, ValueType type, bool truth) {
 static int make_bytes(Value *value, ValueType type, const char *bytes, uint32_t size) {
     /* For an empty one the parser passes a pointer that means nothing. */
     *value = (Value){type, size, {.bytes = size ? bytes : ""}};
-    bool valid = type == VALUE_BIN || is_utf8((const uint8_t *)value->as.bytes, size);
+    bool valid = type == VALUE_BIN || inputd__is_utf8(value->as.bytes, size);
     return valid ? TAKEN : REJECTED;
 }
 
@@ -134,12 +114,18 @@ const Value *inputd__field(const Value *map, const char *key) {
     return NULL;
 }
 
+static const Value EMPTY = {VALUE_NIL, 0, {.bytes = ""}};
+
 const Value *inputd__expect(const Value *value, ValueType type, bool *ok) {
-    static const Value empty = {VALUE_NIL, 0, {.bytes = ""}};
     if (value && value->type == type)
         return value;
     *ok = false;
-    return &empty;
+    return &EMPTY;
+}
+
+const Value *inputd__optional(const Value *map, const char *key, ValueType type, bool *ok) {
+    const Value *value = inputd__field(map, key);
+    return value ? inputd__expect(value, type, ok) : &EMPTY;
 }
 
 int64_t inputd__as_int(const Value *value, bool *ok) {

@@ -32,7 +32,8 @@ typedef struct Value {
     } as;
 } Value;
 
-/* Every value takes a byte at least, so a frame cannot hold more than this. */
+/* Every value takes a byte at least, so a frame cannot hold more than this. Nor does a legend,
+ * at a score or so for each action. */
 typedef struct {
     size_t used;
     Value values[MAX_FRAME_BYTES];
@@ -50,6 +51,8 @@ bool inputd__is_text(const Value *value, const char *text);
 /* These take NULL too. Given anything of the wrong type they clear *ok and give a harmless value,
  * so that a caller reads all its fields and checks once. */
 const Value *inputd__expect(const Value *value, ValueType type, bool *ok);
+/* A field that is empty if it is absent. */
+const Value *inputd__optional(const Value *map, const char *key, ValueType type, bool *ok);
 int64_t inputd__as_int(const Value *value, bool *ok);
 double inputd__as_float(const Value *value, bool *ok);
 bool inputd__as_bool(const Value *value, bool *ok);

@@ -62,6 +62,8 @@ static Outcome break_off(View *view, const Entry *entry, inputd_line_type type,
     view->world.tick = most(view->world.tick, entry->tick);
     if (close_one(view, type == INPUTD_LINE_GAP ? "gap" : "shutdown"))
         return MORE_LINES;
+    for (size_t i = 0; type == INPUTD_LINE_GOODBYE && i < view->player_count; i++)
+        inputd__forget_totals(&view->players[i].totals, NULL, NULL);
     view->world.in_gap = true;
     view->line = inputd__blank_line(type);
     view->line.reason = reason;
@@ -78,7 +80,10 @@ static bool reopen_axis(View *view, const Axis *axis) {
 static bool reopen_begin(View *view, const inputd_player *player, Activation *open) {
     inputd_line *edge = make_edge(view, INPUTD_LINE_BEGIN, view->newest_tick, open);
     edge->input_ns = open->begin_input_ns;
-    edge->charge = inputd__charge_at(player, open, view->newest_tick);
+    Charge charge = inputd__charge_at(player, open, view->newest_tick);
+    edge->charge = charge.ticks;
+    edge->fraction = charge.fraction ? charge.fraction : ABSENT;
+    edge->control = open->begin_control;
     open->closed = false;
     return true;
 }
@@ -88,13 +93,25 @@ static bool reopen_trigger(View *view, const Activation *open) {
     edge->input_ns = open->input_ns;
     edge->charge = open->charge;
     edge->strength = open->strength;
+    edge->control = open->control;
     attach_axes(view, open->axes, open->axis_count);
     return open->active;
 }
 
-/* A snapshot has a place for each pad, the pause, each axis, and two for each activation. */
+static bool reopen_total(View *view, const Total *total) {
+    inputd_line *line = make_line(view, INPUTD_LINE_MOTION, view->newest_tick);
+    line->name = total->axis;
+    line->total = total->total;
+    line->input_ns = total->input_ns;
+    line->synthetic = true;
+    return !total->is_forgotten;
+}
+
+/* A snapshot has a place for each pad, the device, the time scale, the pause and each axis, two for
+ * each activation, and one for each total. */
 static size_t count_places(const inputd_player *player) {
-    return player->pad_count + 1 + player->axis_count + 2 * player->open_count;
+    return player->pad_count + 3 + player->axis_count + 2 * player->open_count +
+           player->totals.count;
 }
 
 /* False if the place is empty. */
@@ -105,6 +122,15 @@ static bool reopen_place(View *view, inputd_player *player, size_t place) {
     }
     place -= player->pad_count;
     if (place-- == 0) {
+        make_line(view, INPUTD_LINE_DEVICE, view->newest_tick)->name = player->family;
+        return *player->family != '\0';
+    }
+    if (place-- == 0) {
+        double scale = (double)player->parts_a_tick / TICK_PARTS;
+        make_line(view, INPUTD_LINE_TIME_SCALE, view->newest_tick)->scale = scale;
+        return player->parts_a_tick != TICK_PARTS;
+    }
+    if (place-- == 0) {
         inputd_line *paused = make_line(view, INPUTD_LINE_PAUSED, view->newest_tick);
         paused->ticks = inputd__pause_left(player, view->newest_tick);
         return paused->ticks > 0;
@@ -112,6 +138,8 @@ static bool reopen_place(View *view, inputd_player *player, size_t place) {
     if (place < player->axis_count)
         return reopen_axis(view, &player->axes[place]);
     place -= player->axis_count;
+    if (place >= 2 * player->open_count)
+        return reopen_total(view, &player->totals.each[place - 2 * player->open_count]);
     Activation *open = &player->open[place / 2];
     return place % 2 ? reopen_trigger(view, open) : reopen_begin(view, player, open);
 }
@@ -138,11 +166,14 @@ static void apply_table(View *view, const Table *table) {
 }
 
 static void start_over(View *view, const Message *welcome) {
+    const Table *same_run = welcome->epoch == view->stream.epoch ? &welcome->table : NULL;
     view->world.tick = view->newest_tick = most(welcome->line.tick, 0);
     view->world.in_gap = false;
     view->stream = (Stream){view->stream.welcomes + 1, welcome->epoch};
-    for (size_t i = 0; i < view->player_count; i++)
+    for (size_t i = 0; i < view->player_count; i++) {
         inputd__reset_player(&view->players[i]);
+        inputd__forget_totals(&view->players[i].totals, same_run, welcome->totals_since);
+    }
 }
 
 /* The game may answer the gap with commands, so its tick is already the new stream's. */
@@ -159,9 +190,17 @@ static Outcome apply_welcome(View *view, const Message *welcome) {
     return differs ? LAST_LINE : NO_LINE;
 }
 
-static Outcome apply_player_line(View *view, const inputd_line *line) {
+static Outcome apply_player_line(View *view, const inputd_line *line, bool is_stale) {
     inputd_player *player = inputd__find_player(view, line->player);
     if (!player)
+        return NO_LINE;
+    /* The first snapshot tells of motion from before the game, and is needed even if it is stale.
+     */
+    if (line->type == INPUTD_LINE_MOTION && line->synthetic && view->stream.welcomes == 1) {
+        inputd__apply_motion(&player->totals, line, false);
+        return is_stale ? NO_LINE : LAST_LINE;
+    }
+    if (is_stale)
         return NO_LINE;
     const Activation *open = inputd__find_open(player, line->name);
     if (line->type == INPUTD_LINE_BEGIN && open) {
@@ -186,12 +225,12 @@ static Outcome apply_message(View *view, const Entry *entry, bool is_stale) {
         apply_table(view, &message->table);
     if (view->line.player == ABSENT)
         return LAST_LINE;
-    return is_stale ? NO_LINE : apply_player_line(view, &message->line);
+    return apply_player_line(view, &message->line, is_stale);
 }
 
-static Outcome tell_refusal(View *view, inputd_status refusal) {
+static Outcome tell_refusal(View *view, const Entry *entry, const uint8_t *text) {
     view->line = inputd__blank_line(INPUTD_LINE_REFUSED);
-    view->line.reason = inputd_status_text(refusal);
+    view->line.reason = memcpy(view->message.text, text, entry->size);
     return LAST_LINE;
 }
 
@@ -203,7 +242,7 @@ static Outcome pop_entry(View *view, const Inbox *inbox, ValuePool *pool) {
     if (entry.type == ENTRY_REOPENING)
         return reopen(view);
     if (entry.type == ENTRY_REFUSAL)
-        return tell_refusal(view, (inputd_status)*message);
+        return tell_refusal(view, &entry, message);
     inputd__read_message(pool, message, entry.size, &view->message);
     return apply_message(view, &entry, inbox->start < inbox->stale_end);
 }
@@ -231,12 +270,23 @@ static void note_unclosed(inputd_player *player) {
     }
 }
 
+/* The deltas of lines that were skipped stay, since nothing may be dropped from their sum. */
+void inputd__begin_poll(View *view) {
+    for (size_t i = 0; i < view->player_count; i++) {
+        view->players[i].latch_count = 0;
+        if (view->skipped.stage == SKIPPED_NOTHING)
+            inputd__clear_deltas(&view->players[i].totals);
+    }
+}
+
 void inputd__skip_lines(View *view, Inbox *inbox, ValuePool *pool) {
     Skipped *skipped = &view->skipped;
     if (inputd__inbox_is_empty(inbox))
         return;
-    for (size_t i = 0; i < view->player_count && skipped->stage == SKIPPED_NOTHING; i++)
+    for (size_t i = 0; i < view->player_count && skipped->stage == SKIPPED_NOTHING; i++) {
         note_unclosed(&view->players[i]);
+        inputd__clear_deltas(&view->players[i].totals);
+    }
     skipped->stage = OWES_CLOSINGS;
     while (pop_line(view, inbox, pool))
         skipped->had_goodbye |= view->line.type == INPUTD_LINE_GOODBYE;
@@ -295,6 +345,8 @@ const inputd_line *inputd__next_line(View *view, Inbox *inbox, ValuePool *pool) 
     const inputd_line *line = make_up_for_skipped(view) ? &view->line : pop_line(view, inbox, pool);
     if (view->skipped.stage != OWES_CLOSINGS)
         view->seen = view->stream;
+    for (size_t i = 0; line && i < view->player_count; i++)
+        inputd__note_given(&view->players[i], line);
     return line;
 }
 

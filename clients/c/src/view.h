@@ -44,6 +44,9 @@ typedef struct {
     Message message;
 } View;
 
+/* Clears what the last poll latched. */
+void inputd__begin_poll(View *view);
+
 /* NULL once the inbox is empty. */
 const inputd_line *inputd__next_line(View *view, Inbox *inbox, ValuePool *pool);
 

@@ -4,6 +4,8 @@
 
 #include <msgpack.h>
 
+#include "text.h"
+
 static int append(void *writer, const char *bytes, size_t size) {
     Writer *map = writer;
     map->overflowed |= size > map->capacity - map->size;
@@ -14,9 +16,16 @@ static int append(void *writer, const char *bytes, size_t size) {
     return 0;
 }
 
+static void pack_sized_text(msgpack_packer *packer, const char *text, size_t size) {
+    Writer *map = packer->data;
+    msgpack_pack_str(packer, size);
+    msgpack_pack_str_body(packer, text, size);
+    if (!map->overflowed)
+        inputd__repair_utf8((char *)map->bytes + map->size - size, size);
+}
+
 static void pack_text(msgpack_packer *packer, const char *text) {
-    msgpack_pack_str(packer, strlen(text));
-    msgpack_pack_str_body(packer, text, strlen(text));
+    pack_sized_text(packer, text, strlen(text));
 }
 
 static msgpack_packer begin_field(Writer *map, const char *key) {
@@ -38,6 +47,11 @@ void inputd__put_int(Writer *map, const char *key, uint64_t value) {
     msgpack_pack_uint64(&packer, value);
 }
 
+void inputd__put_float(Writer *map, const char *key, double value) {
+    msgpack_packer packer = begin_field(map, key);
+    msgpack_pack_double(&packer, value);
+}
+
 void inputd__put_bool(Writer *map, const char *key, bool value) {
     msgpack_packer packer = begin_field(map, key);
     if (value)
@@ -47,8 +61,12 @@ void inputd__put_bool(Writer *map, const char *key, bool value) {
 }
 
 void inputd__put_text(Writer *map, const char *key, const char *text) {
+    inputd__put_sized_text(map, key, text, strlen(text));
+}
+
+void inputd__put_sized_text(Writer *map, const char *key, const char *text, size_t size) {
     msgpack_packer packer = begin_field(map, key);
-    pack_text(&packer, text);
+    pack_sized_text(&packer, text, size);
 }
 
 void inputd__put_texts(Writer *map, const char *key, const char *const *texts, size_t count) {
@@ -56,6 +74,23 @@ void inputd__put_texts(Writer *map, const char *key, const char *const *texts, s
     msgpack_pack_array(&packer, count);
     for (size_t i = 0; i < count; i++)
         pack_text(&packer, texts[i]);
+}
+
+void inputd__put_text_pairs(Writer *map, const char *key, const char *const *texts, size_t pairs) {
+    msgpack_packer packer = begin_field(map, key);
+    msgpack_pack_map(&packer, pairs);
+    for (size_t i = 0; i < 2 * pairs; i++)
+        pack_text(&packer, texts[i]);
+}
+
+void inputd__put_controls(Writer *map, const char *key, const inputd_control *controls,
+                          size_t count) {
+    msgpack_packer packer = begin_field(map, key);
+    msgpack_pack_map(&packer, count);
+    for (size_t i = 0; i < count; i++) {
+        pack_text(&packer, controls[i].name);
+        msgpack_pack_double(&packer, controls[i].value);
+    }
 }
 
 void inputd__put_bytes(Writer *map, const char *key, const uint8_t *bytes, size_t size) {

@@ -6,7 +6,9 @@
 
 #include "datagram.h"
 #include "harness.h"
+#include "legend.h"
 #include "message.h"
+#include "parts.h"
 #include "request.h"
 
 static ValuePool pool;
@@ -61,8 +63,9 @@ static void write_datagram(const Identity *identity, const char *const *words) {
         inputd__write_hello(&datagram, identity);
     } else if (atoi(words[0]) == JOIN) {
         Identity resume = {.id = strtoull(fields[2], NULL, 16)};
-        inputd__write_join(&datagram, identity, strcmp(fields[0], "watch") == 0, atoi(fields[1]),
-                           resume.id ? &resume : NULL);
+        Wishes wishes = {strcmp(fields[0], "watch") == 0, atoi(fields[1]),
+                         strcmp(fields[3], "game") == 0, strcmp(fields[4], "true") == 0};
+        inputd__write_join(&datagram, identity, wishes, resume.id ? &resume : NULL);
     } else if (atoi(words[0]) == UP) {
         Piece piece = {atoll(fields[0]), atoll(fields[1]), data, read_hex(fields[3], data)};
         inputd__write_up(&datagram, identity, counter, piece, atoll(fields[2]));
@@ -73,11 +76,33 @@ static void write_datagram(const Identity *identity, const char *const *words) {
 }
 
 static void print_welcome(const Message *message) {
+    static const char *const features[] = {"", "\"sync\"", "\"game\"", "\"sync\", \"game\""};
+    const char *axis;
     printf("{\"epoch\": %" PRId64 ", \"stepped\": %s, \"tick\": %" PRId64
-           ", \"player\": %d, \"tick_hz\": %" PRId64 "%s}\n",
+           ", \"player\": %d, \"tick_hz\": %" PRId64 ", \"features\": [%s]",
            message->epoch, message->stepped ? "true" : "false", message->line.tick,
-           message->line.player, message->table.tick_hz,
-           message->features & FEATURE_SYNC ? ", \"features\": [\"sync\"]" : "");
+           message->line.player, message->table.tick_hz, features[message->features]);
+    for (size_t i = 0; (axis = inputd__table_name(&message->table, INPUTD_AXES, i)); i++)
+        if (message->totals_since[i])
+            printf(", \"totals_since.%zu\": %" PRId64, i, message->totals_since[i]);
+    puts("}");
+}
+
+static void print_part(const Message *part) {
+    printf("{\"data\": \"");
+    for (size_t i = 0; i < part->contents.size; i++)
+        printf("%02x", (uint8_t)part->contents.as.bytes[i]);
+    puts(part->is_last ? "\", \"last\": true}" : "\"}");
+}
+
+/* What it holds is read through a whole client, in the sessions. */
+static void print_legend(const Message *message) {
+    static char text[256]; /* so that some do not fit */
+    static Legend legend = {.text = text, .capacity = sizeof text};
+    Caption caption;
+    inputd__apply_legend(&legend, &message->contents);
+    inputd__find_caption(&legend, SECTION_ACTIONS, "the last, or none", &caption);
+    printf("{\"players\": %" PRIu64 "}\n", message->players);
 }
 
 static void print_polled(const Polled *polled) {
@@ -98,6 +123,14 @@ static void read_message(const char *digits) {
         print_welcome(&message);
     else if (message.type == MESSAGE_POLLED)
         print_polled(&message.polled);
+    else if (message.type == MESSAGE_REJECTED)
+        print_text("text", message.line.reason);
+    else if (message.type == MESSAGE_PART)
+        print_part(&message);
+    else if (message.type == MESSAGE_LEGEND)
+        print_legend(&message);
+    else if (message.type == MESSAGE_SETTLED)
+        printf("{\"ack\": %" PRId64 ", \"tick\": %" PRId64 "}\n", message.ack, message.line.tick);
     else if (message.type == MESSAGE_STEPPED)
         printf("{\"tick\": %" PRId64 "}\n", message.line.tick);
     else
@@ -105,19 +138,37 @@ static void read_message(const char *digits) {
     free(bytes);
 }
 
-/* From the words request TYPE NAME NUMBER AT_TICK CLOCK_NS BINDING... */
+/* From the words request TYPE NAME NUMBER SECOND_NUMBER X Y AT_TICK SWITCHES, and then the texts,
+ * the pairs of a tune or an input, or the data in hexadecimal. */
 static void write_request(const Words *words) {
-    RequestFrame frame;
-    const char *const *at = words->at;
+    static Connection connection;
+    static uint8_t bytes[MAX_PACKED_BYTES], data[MAX_PIECE_BYTES];
+    inputd_control controls[MAX_WORDS];
+    const char *const *at = words->at, *const *rest = at + 9;
     Request request = {.type = (RequestType)atoi(at[1]),
                        .name = optional(at[2]),
                        .number = atoll(at[3]),
-                       .at_tick = atoll(at[4]),
-                       .clock_ns = atoll(at[5]),
-                       .bindings = at[6] ? at + 6 : NULL,
-                       .binding_count = words->count - 6};
-    inputd__write_request(&request, &frame);
-    print_hex("bytes", frame.bytes, frame.size);
+                       .second_number = atoll(at[4]),
+                       .amounts = {atof(at[5]), atof(at[6])},
+                       .at_tick = atoll(at[7]),
+                       .axis = strstr(at[8], "axis"),
+                       .keep = strstr(at[8], "keep"),
+                       .swap = strstr(at[8], "swap"),
+                       .texts = *rest ? rest : NULL,
+                       .controls = controls,
+                       .count = words->count - 9};
+    if (request.type == REQUEST_TUNE)
+        request.tuned = read_tuning(rest, &request.tuning);
+    if (request.type == REQUEST_INPUT)
+        request.count = read_controls(rest, controls);
+    if (request.type == REQUEST_CONFIG || request.type == REQUEST_LOAD_BINDINGS) {
+        request.data = (const char *)data;
+        request.data_size = read_hex(*rest, data);
+    }
+    connection.unacknowledged = 0;
+    inputd__queue_map(&connection, bytes,
+                      inputd__write_request(&request, bytes, sizeof bytes).size);
+    print_hex("bytes", connection.outbox, connection.unacknowledged);
 }
 
 static void obey_as(Identity identity, const Words *words) {

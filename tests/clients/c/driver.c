@@ -9,15 +9,15 @@
 
 static bool syncs;
 
-static int refuse(inputd_status status) {
-    static const char *const reasons[INPUTD_FORKED + 1] = {
+static int refuse(inputd_status status, const char *message) {
+    static const char *const reasons[INPUTD_UNKNOWN_CONTROL + 1] = {
         [INPUTD_UNREACHABLE] = "unreachable", [INPUTD_REFUSED_KEY] = "key",
         [INPUTD_REFUSED_KEYLESS] = "key",     [INPUTD_REFUSED_VERSION] = "version",
         [INPUTD_REFUSED_OWNED] = "owned",     [INPUTD_REFUSED_FULL] = "full",
         [INPUTD_REFUSED_PLAYER] = "player",   [INPUTD_UNKNOWN_HOST] = "unreachable",
+        [INPUTD_REFUSED_CONFIG] = "config",
     };
-    printf("{\"refused\": \"%s\", \"message\": \"%s\"}\n",
-           reasons[status] ? reasons[status] : "setting", inputd_status_text(status));
+    print_refusal(reasons[status] ? reasons[status] : "setting", message);
     return 1;
 }
 
@@ -67,6 +67,10 @@ static inputd_status obey_all(inputd_client *client) {
             print_synced(client, starts_with(&words, "lead"));
         else
             status = obey(client, &words);
+        if (status == INPUTD_OLD_DAEMON) {
+            print_text("lacks", "game");
+            status = INPUTD_OK;
+        }
     }
     return status;
 }
@@ -79,13 +83,17 @@ int main(int argc, char **argv) {
     options.player = atoi(argv[3]);
     options.timeout_ms = atoi(argv[4]);
     options.key = argc > 5 ? argv[5] : NULL;
+    options.config = getenv("DRIVER_CONFIG");
+    char error[1024];
+    options.error = error;
+    options.error_size = sizeof error;
 
     start_harness();
     size_t before = count_allocations();
     inputd_client *client;
     inputd_status status = inputd_connect(&client, &options);
     if (status != INPUTD_OK)
-        return refuse(status);
+        return refuse(status, error);
     size_t connected = count_allocations();
 
     printf("{\"connected\": %d}\n",
@@ -97,5 +105,5 @@ int main(int argc, char **argv) {
                 count_allocations() - connected);
         return 2;
     }
-    return status == INPUTD_OK ? 0 : refuse(status);
+    return status == INPUTD_OK ? 0 : refuse(status, inputd_status_text(status));
 }

@@ -1,14 +1,18 @@
+#define _POSIX_C_SOURCE 199309L
 #include "harness.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static char transcript[1 << 26];
 static size_t transcript_size, allocations;
+static inputd_vector totals[16]; /* by the index of the axis */
 
 /* The address sanitizer calls this for every allocation, also those within libc. */
 void __sanitizer_malloc_hook(const volatile void *pointer, size_t size) {
@@ -104,21 +108,73 @@ static void add_axes(const inputd_line *line) {
     add("}");
 }
 
-static void add_bindings(const inputd_line *line) {
-    add(", \"bind\": [");
-    for (size_t i = 0; i < line->binding_count; i++) {
+static void add_list(const char *key, const char *const *texts, size_t count) {
+    add(", \"%s\": [", key);
+    for (size_t i = 0; i < count; i++) {
         add(i ? ", " : "");
-        add_string(line->bindings[i]);
+        add_string(texts[i]);
     }
     add("]");
 }
 
+static void add_number(const char *key, double number) {
+    if (number != -1) {
+        add(", \"%s\": ", key);
+        add_float("", number);
+    }
+}
+
+static void add_vector(const char *key, inputd_vector vector) {
+    add(", \"%s\": ", key);
+    add_value(&(inputd_named_axis){"", 2, vector});
+}
+
+static void add_switch(const char *key, bool is_on) {
+    if (is_on)
+        add(", \"%s\": true", key);
+}
+
+/* An answer is no line, and so is taken out of the transcript. */
+static size_t begin_answer(const char *key, const char *text) {
+    size_t start = transcript_size;
+    add("{\"%s\": ", key);
+    if (text)
+        add_string(text);
+    else
+        add("null");
+    return start;
+}
+
+static inputd_status end_answer(size_t start) {
+    printf("%s}\n", transcript + start);
+    transcript[transcript_size = start] = '\0';
+    return INPUTD_OK;
+}
+
+void print_text(const char *key, const char *text) {
+    end_answer(begin_answer(key, text));
+}
+
+void print_refusal(const char *reason, const char *message) {
+    size_t start = begin_answer("refused", reason);
+    add_text("message", message);
+    end_answer(start);
+}
+
+static const char *key_of_name(inputd_line_type type) {
+    if (type == INPUTD_LINE_PLUG || type == INPUTD_LINE_UNPLUG || type == INPUTD_LINE_MOTION)
+        return "name";
+    return type == INPUTD_LINE_DEVICE ? "family" : "action";
+}
+
 void print_line(const inputd_line *line) {
-    static const char *const types[] = {"begin",   "trigger", "end",  "interrupt", "cancel",
-                                        "missed",  "axis",    "plug", "unplug",    "paused",
-                                        "rebound", "table",   "gap",  "goodbye",   "refused"};
+    static const char *const types[] = {"begin",  "trigger",    "end",     "interrupt",
+                                        "cancel", "missed",     "axis",    "plug",
+                                        "unplug", "paused",     "rebound", "table",
+                                        "gap",    "goodbye",    "refused", "motion",
+                                        "device", "time_scale", "rumble",  "listen_cancelled",
+                                        "warning"};
     const char *start = transcript + transcript_size;
-    bool is_pad = line->type == INPUTD_LINE_PLUG || line->type == INPUTD_LINE_UNPLUG;
     if (line->type == INPUTD_LINE_AXIS) {
         add("{\"value\": ");
         add_value(line->axes);
@@ -126,7 +182,7 @@ void print_line(const inputd_line *line) {
     } else {
         add("{\"%s\": \"%s\"", line->type <= INPUTD_LINE_MISSED ? "edge" : "event",
             types[line->type]);
-        add_text(is_pad ? "name" : "action", line->name);
+        add_text(key_of_name(line->type), line->name);
     }
     add_int("tick", line->tick);
     add_int("time_ns", line->time_ns);
@@ -135,15 +191,29 @@ void print_line(const inputd_line *line) {
     add_int("input_ns", line->input_ns);
     add_int("charge", line->charge);
     add_int("ticks", line->ticks);
-    add_text("reason", line->reason);
+    add_int("fraction", line->fraction);
+    add_int("duration_ms", line->duration_ms);
+    add_text(line->type == INPUTD_LINE_WARNING ? "text" : "reason", line->reason);
     add_text("by", line->by);
-    if (line->strength != -1)
-        add_float(", \"strength\": ", line->strength);
+    add_text("control", line->control);
+    add_number("strength", line->strength);
+    add_number("scale", line->scale);
+    add_number("low", line->low);
+    add_number("high", line->high);
     if (line->type == INPUTD_LINE_TRIGGER)
         add_axes(line);
     if (line->type == INPUTD_LINE_REBOUND)
-        add_bindings(line);
-    add(line->synthetic ? ", \"synthetic\": true}\n" : "}\n");
+        add_list("bind", line->bindings, line->binding_count);
+    if (line->conflict_count)
+        add_list("conflicts", line->conflicts, line->conflict_count);
+    if (line->type == INPUTD_LINE_MOTION) {
+        add_vector("delta", line->delta);
+        add_vector("total", line->total);
+    }
+    add_switch("of_axis", line->axis);
+    add_switch("heard", line->heard);
+    add_switch("synthetic", line->synthetic);
+    add("}\n");
     fputs(start, stdout);
 }
 
@@ -160,6 +230,12 @@ void print_poll(inputd_client *client) {
     const inputd_line *line;
     while ((line = inputd_poll(client)))
         print_line(line);
+    const char *axis;
+    for (size_t i = 0; (axis = inputd_name(client, INPUTD_AXES, i)); i++) {
+        inputd_vector delta = inputd_delta(inputd_get_player(client, INPUTD_ANY_PLAYER), axis);
+        totals[i].x += delta.x;
+        totals[i].y += delta.y;
+    }
 }
 
 static const char *json(bool truth) {
@@ -181,6 +257,159 @@ static inputd_status print_axis(const inputd_player *player, const char *name) {
     return INPUTD_OK;
 }
 
+static inputd_status print_caption(const inputd_player *player, const char *name, bool is_axis) {
+    const char *bindings[MAX_WORDS];
+    size_t count = 0, start = begin_answer("caption", name);
+    while (count < MAX_WORDS && (bindings[count] = (is_axis ? inputd_axis_binding
+                                                            : inputd_binding)(player, name, count)))
+        count++;
+    add(", \"prompt\": ");
+    add_string((is_axis ? inputd_axis_prompt : inputd_prompt)(player, name));
+    add_list("bindings", bindings, count);
+    return end_answer(start);
+}
+
+static inputd_status print_tuning(const inputd_player *player, const char *axis) {
+    inputd_tuning tuning = inputd_get_tuning(player, axis);
+    size_t start = begin_answer("tuning", axis);
+    add_number("scale", tuning.scale);
+    add_number("deadzone", tuning.deadzone);
+    add(", \"invert_x\": %s, \"invert_y\": %s", json(tuning.invert_x), json(tuning.invert_y));
+    return end_answer(start);
+}
+
+static inputd_status print_vector(const char *key, const char *axis, inputd_vector value) {
+    size_t start = begin_answer(key, axis);
+    add_vector("value", value);
+    return end_answer(start);
+}
+
+static inputd_status print_total(const inputd_client *client, const char *axis) {
+    size_t index = 0;
+    while (strcmp(inputd_name(client, INPUTD_AXES, index), axis) != 0)
+        index++;
+    return print_vector("total", axis, totals[index]);
+}
+
+static inputd_status print_saved(const inputd_player *player) {
+    const char *text;
+    inputd_status status = inputd_save_bindings(player, &text);
+    return status == INPUTD_OK ? end_answer(begin_answer("saved", text)) : status;
+}
+
+static inputd_status ask_of_the_game(const inputd_client *client, const Words *words,
+                                     bool is_axis) {
+    const inputd_player *player = inputd_get_player(client, INPUTD_ANY_PLAYER);
+    const char *name = words->at[1];
+    if (starts_with(words, "save_bindings"))
+        return print_saved(player);
+    if (!inputd_has_game(client))
+        return INPUTD_OLD_DAEMON;
+    if (starts_with(words, "family"))
+        return end_answer(begin_answer("family", inputd_family(player)));
+    if (starts_with(words, "listening"))
+        return end_answer(begin_answer("listening", inputd_listening(player)));
+    if (starts_with(words, "caption"))
+        return print_caption(player, name, is_axis);
+    if (starts_with(words, "tuning"))
+        return print_tuning(player, name);
+    if (starts_with(words, "delta"))
+        return print_vector("delta", name, inputd_delta(player, name));
+    if (starts_with(words, "total"))
+        return print_total(client, name);
+    abort();
+}
+
+static inputd_status give_listen(inputd_client *client, const Words *words, bool is_axis,
+                                 int64_t at_tick) {
+    unsigned flags = is_axis ? INPUTD_LISTEN_AXIS : 0;
+    size_t at = 2;
+    if (words->count <= 2 && !is_axis)
+        return inputd_listen(client, words->at[1], at_tick);
+    while (at < words->count && strcmp(words->at[at++], "cancel") != 0)
+        flags |= strcmp(words->at[at - 1], "keep") == 0 ? INPUTD_LISTEN_KEEP : INPUTD_LISTEN_SWAP;
+    return inputd_listen_with(client, words->at[1], flags, words->at + at, words->count - at,
+                              at_tick);
+}
+
+unsigned read_tuning(const char *const *words, inputd_tuning *tuning) {
+    unsigned fields = 0;
+    for (; *words; words += 2) {
+        if (strcmp(*words, "scale") == 0)
+            fields |= INPUTD_TUNE_SCALE, tuning->scale = atof(words[1]);
+        else if (strcmp(*words, "deadzone") == 0)
+            fields |= INPUTD_TUNE_DEADZONE, tuning->deadzone = atof(words[1]);
+        else if (strcmp(*words, "invert_x") == 0)
+            fields |= INPUTD_TUNE_INVERT_X, tuning->invert_x = strcmp(words[1], "on") == 0;
+        else
+            fields |= INPUTD_TUNE_INVERT_Y, tuning->invert_y = strcmp(words[1], "on") == 0;
+    }
+    return fields;
+}
+
+size_t read_controls(const char *const *words, inputd_control *controls) {
+    size_t count = 0;
+    for (; *words; words += 2)
+        controls[count++] = (inputd_control){words[0], atof(words[1])};
+    return count;
+}
+
+/* Without stdio, which would allocate. */
+static const char *read_file(const char *path) {
+    static char text[1 << 19];
+    int file = open(path, O_RDONLY);
+    ssize_t size = read(file, text, sizeof text - 1);
+    if (size < 0)
+        abort();
+    text[size] = '\0';
+    close(file);
+    return text;
+}
+
+static inputd_status give_labels(inputd_client *client, const char *const *words) {
+    inputd_status status = INPUTD_OK;
+    for (; *words && status == INPUTD_OK; words += 2)
+        status = inputd_key_label(client, words[0], words[1]);
+    return status;
+}
+
+static inputd_status obey_of_the_game(inputd_client *client, const Words *words, bool is_axis,
+                                      int64_t at_tick) {
+    const char *const *at = words->at;
+    inputd_control controls[MAX_WORDS];
+    inputd_tuning tuning = {.scale = 0};
+    if (starts_with(words, "tune"))
+        return inputd_tune(client, at[1], read_tuning(at + 2, &tuning), &tuning, at_tick);
+    if (starts_with(words, "load_bindings"))
+        return inputd_load_bindings(client, read_file(at[1]), at_tick);
+    if (starts_with(words, "time_scale"))
+        return inputd_time_scale(client, atof(at[1]), at_tick);
+    if (starts_with(words, "rumble"))
+        return inputd_rumble(client, atof(at[1]), atof(at[2]), atof(at[3]) / 1000, at_tick);
+    if (starts_with(words, "input"))
+        return inputd_input(client, controls, read_controls(at + 1, controls));
+    if (starts_with(words, "scancode"))
+        return inputd_key(client, inputd_key_name(atoi(at[1])), true);
+    if (starts_with(words, "move"))
+        return inputd_move(client, at[1], atof(at[2]), atof(at[3]));
+    if (starts_with(words, "flush"))
+        return inputd_flush(client), INPUTD_OK;
+    if (starts_with(words, "focus_lost"))
+        return inputd_focus_lost(client);
+    if (starts_with(words, "key_labels"))
+        return give_labels(client, at + 1);
+    if (starts_with(words, "seat"))
+        return inputd_seat(client, atoi(at[1]), atoi(at[2]));
+    return ask_of_the_game(client, words, is_axis);
+}
+
+static bool pop_axis_mark(Words *words) {
+    bool is_marked = words->at[1] && strncmp(words->at[1], "axis:", 5) == 0;
+    if (is_marked)
+        words->at[1] += 5;
+    return is_marked;
+}
+
 static int64_t pop_at_tick(Words *words) {
     if (words->count < 3 || strcmp(words->at[words->count - 2], "at") != 0)
         return INPUTD_NOW;
@@ -191,6 +420,7 @@ static int64_t pop_at_tick(Words *words) {
 
 inputd_status obey(inputd_client *client, Words *words) {
     int64_t at_tick = pop_at_tick(words);
+    bool is_axis = pop_axis_mark(words);
     const char *name = words->at[1];
     bool on = strcmp(words->at[words->count - 1], "on") == 0;
     if (starts_with(words, "state"))
@@ -214,9 +444,9 @@ inputd_status obey(inputd_client *client, Words *words) {
     if (starts_with(words, "pause"))
         return inputd_pause(client, atoll(name), at_tick);
     if (starts_with(words, "rebind"))
-        return inputd_rebind(client, name, words->at[2] ? words->at + 2 : NULL, words->count - 2,
-                             at_tick);
+        return (is_axis ? inputd_rebind_axis : inputd_rebind)(
+            client, name, words->at[2] ? words->at + 2 : NULL, words->count - 2, at_tick);
     if (starts_with(words, "listen"))
-        return inputd_listen(client, name, at_tick);
-    abort();
+        return give_listen(client, words, is_axis, at_tick);
+    return obey_of_the_game(client, words, is_axis, at_tick);
 }

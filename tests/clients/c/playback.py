@@ -12,6 +12,15 @@ TABLE = {
     "flags": ["grounded"],
     "contexts": ["foot", "menu"],
 }
+GAME_TABLE = TABLE | {
+    "actions": [*TABLE["actions"], {"name": "aim", "unscaled": True}],
+    "axes": [
+        *TABLE["axes"],
+        {"name": "look", "dimensions": 2, "motion": True},
+        {"name": "aim", "dimensions": 1},
+    ],
+}
+GAME = {"player": 1, "features": ["game"], "table": GAME_TABLE}  # of a welcome
 KINDS = {1: "hello", 3: "join", 6: "up", 7: "leave"}
 
 
@@ -27,13 +36,30 @@ def welcome(**fields):
     return {"type": "welcome", "epoch": 1, "stepped": False, "tick": 0, "table": TABLE} | fields
 
 
+def legend(**fields):
+    return {"type": "legend", "players": [1]} | fields
+
+
+def motion(x, tick=0, **fields):
+    return line("motion", tick, axis="look", delta=[1, 0], total=[x, 0], input_ns=0, **fields)
+
+
+def parts(message, size=8192):
+    whole = message if isinstance(message, bytes) else msgpack.packb(message)
+    starts = range(0, len(whole), size)
+    return [
+        {"type": "part", "data": whole[at : at + size], "last": at == starts[-1]} for at in starts
+    ]
+
+
 def frame(message):
     packed = message if isinstance(message, bytes) else msgpack.packb(message)
     return len(packed).to_bytes(2) + packed
 
 
 class Playback:
-    def __init__(self):
+    def __init__(self, config=None):
+        self._config = [] if config is None else ["", config.hex()]
         self.instructions = []
         self.id = FIRST_ID - 1
 
@@ -49,12 +75,14 @@ class Playback:
         self.id += 1
         return self.do(f"receive {self.datagram(4, {'reason': reason}).hex()}")
 
-    def accept(self, **fields):
+    def connect(self):
         """The client's next attempt."""
         self.id += 1
         self._counter = self._offset = 0
-        self.do(f"receive {self.datagram(2, {'cookie': b'c'}).hex()}")
-        return self.send(welcome(**fields), {"type": "ready"})
+        return self.do(f"receive {self.datagram(2, {'cookie': b'c'}).hex()}")
+
+    def accept(self, *snapshot, **fields):
+        return self.connect().send(welcome(**fields), *snapshot, {"type": "ready"})
 
     def down(self, data=b"", **fields):
         self._counter += 1
@@ -69,12 +97,13 @@ class Playback:
         return self
 
     def play(self):
-        """Sets `lines` and `sent`, from the last `mark` up to the close."""
-        got = answers("simulated", self.instructions, f"{FIRST_ID:x}")
+        """Sets `lines` and `sent`, from the last `mark` up to the close, and `all_requests`."""
+        got = answers("simulated", self.instructions, f"{FIRST_ID:x}", *self._config)
         start = max((i + 1 for i, each in enumerate(got) if "mark" in each), default=0)
         end = got.index({"closing": True}) if {"closing": True} in got else None
         self.lines = [each for each in got[start:end] if "sent" not in each]
         self.sent = [_read(each["sent"]) for each in got[start:end] if "sent" in each]
+        self.all_requests = [msgpack.unpackb(each[2:]) for each in frames_sent(got[:end])]
         return self
 
     @property
@@ -85,15 +114,26 @@ class Playback:
     @property
     def requests(self):
         """Those in the last up."""
-        data, found = self.of_kind("up")[-1]["data"], []
-        while data:
-            end = 2 + int.from_bytes(data[:2])
-            found.append(msgpack.unpackb(data[2:end]))
-            data = data[end:]
-        return found
+        return [msgpack.unpackb(each[2:]) for each in _frames(self.of_kind("up")[-1]["data"])]
 
     def of_kind(self, kind):
         return [each for each in self.sent if each["kind"] == kind]
+
+
+def frames_sent(printed):
+    """The whole frames of every connection's stream, in order."""
+    streams = {}
+    for up in (_read(each["sent"]) for each in printed if each.get("sent", "")[6:8] == "06"):
+        stream = streams.setdefault(up["id"], bytearray())
+        stream[up["offset"] : up["offset"] + len(up["data"])] = up["data"]
+    return [each for stream in streams.values() for each in _frames(bytes(stream))]
+
+
+def _frames(data):
+    at = 0
+    while (end := at + 2 + int.from_bytes(data[at : at + 2])) <= len(data):
+        yield data[at:end]
+        at = end
 
 
 def _read(digits):

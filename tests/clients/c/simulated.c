@@ -1,8 +1,10 @@
-/* An owner of player 1 whose clock and socket are its standard input: simulated FIRST_ID [KEY]
- * It syncs if the variable SYNC is set.
+/* An owner of player 1 whose clock and socket are its standard input: simulated FIRST_ID [KEY
+ * [CONFIG]] The config is in hexadecimal. It syncs if the variable SYNC is set, and with RELEASED
+ * it has the options of the first release.
  *
  * Defining all of platform.h here keeps the linker from taking the library's own. */
 #include <inttypes.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -88,8 +90,10 @@ static bool obey_instruction(void) {
         run();
     } else if (starts_with(&words, "freeze")) {
         clock_ns += atoi(words.at[1]) * MILLISECOND_NS;
-    } else if (starts_with(&words, "move")) {
+    } else if (starts_with(&words, "move") && words.count == 1) {
         has_moved = true;
+    } else if (starts_with(&words, "news")) {
+        printf("{\"news\": %d}\n", inputd_wait(client, 0));
     } else if (starts_with(&words, "mark")) {
         puts("{\"mark\": true}");
     } else if (starts_with(&words, "time")) {
@@ -119,6 +123,11 @@ int main(int argc, char **argv) {
     inputd_options options = INPUTD_OPTIONS_INIT;
     options.key = argc > 2 ? argv[2] : NULL;
     options.sync = getenv("SYNC") != NULL;
+    static uint8_t config[1 << 16];
+    options.config_data = argc > 3 ? config : NULL;
+    options.config_size = read_hex(argc > 3 ? argv[3] : NULL, config);
+    if (getenv("RELEASED"))
+        options.size = offsetof(inputd_options, sync);
     next_id = strtoull(argv[1], NULL, 16);
     start_harness();
     inputd_status status = inputd_connect(&client, &options);

@@ -30,10 +30,7 @@ def test_one_step_may_bring_more_lines_than_the_inbox_holds(tmp_path):
         lines = answers("driver", ["step 10000"], daemon.address, "own", 1, TIMEOUT_MS)
     edges = [line for line in lines if "edge" in line and "synthetic" not in line]
     assert len(edges) > 2500
-    expected = replayed(script)
-    assert [edge | {"control": None} for edge in edges] == [
-        edge | {"control": None} for edge in expected
-    ]
+    assert edges == replayed(script)
 
 
 @pytest.mark.parametrize(

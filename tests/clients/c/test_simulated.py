@@ -156,7 +156,7 @@ def test_a_command_is_resent_ever_later_until_a_possible_ack_comes(game):
         (["pause -1"], "out of range"),
         (["context nowhere"], "no such name"),
         ([f"rebind jump {'x' * 3000}"], "too long"),
-        (["clear"] * (65536 // 14 + 1), "too many"),
+        ([f"rebind jump {'x' * 2000}"] * 548, "too many"),
     ],
 )
 def test_a_command_that_cannot_be_given_says_why(game, instructions, error):
@@ -180,12 +180,26 @@ def test_a_refusal_that_may_pass_is_tried_again(reason):
     assert game.words == ["jump begin", "jump trigger"]
 
 
-def test_a_refused_reconnect_is_told_once_and_tried_again(game):
-    game.do("wait 500").refuse("owned").do("wait 100").refuse("owned")
-    game.do("wait 100").accept().play()
-    silence, refusal, reconnect = game.words
+def refuse_as_owned(game, count):
+    for _ in range(count):
+        game.refuse("owned").do("wait 100")
+    return game
+
+
+def test_a_reconnect_rides_out_its_own_last_connection_in_silence(game):
+    for _ in range(2):  # and the second time has as long as the first
+        refuse_as_owned(game.do("wait 500"), 15).accept()
+    assert game.play().words == ["gap silence", "gap reconnect"] * 2
+
+
+def test_a_reconnect_that_stays_refused_is_told_once_and_tried_again(game):
+    silence, refusal, reconnect = refuse_as_owned(game.do("wait 500"), 18).accept().play().words
     assert (silence, reconnect) == ("gap silence", "gap reconnect")
     assert refusal.startswith("refused another game owns that player")
+
+
+def test_any_other_refusal_of_a_reconnect_is_told_at_once(game):
+    assert "has a key" in game.do("wait 500").refuse("key").play().words[-1]
 
 
 def test_an_unknown_refusal_is_reported():

@@ -3,10 +3,14 @@ import json
 import msgpack
 import pytest
 
+from tests.clients.c.playback import frames_sent
 from tests.clients.c.vectors import records, vectors
 from tests.support.c_client import answers
 
-REQUESTS = "flag trigger finish interrupt clear capture context pause rebind listen step poll"
+REQUESTS = (
+    "flag trigger finish interrupt clear capture context pause rebind listen step poll config "
+    "tune load_bindings time_scale rumble input move focus_lost key_labels seat"
+)
 REFUSALS = {"owned": "another game owns", "version": "another version"}
 
 
@@ -26,7 +30,7 @@ def flat(value, path=""):
 def fields(vector):
     def typed(key, text):
         is_text = key in (".data", ".cookie") or not (
-            text[-1].isdigit() or text in ("true", "false")
+            text[-1:].isdigit() or text in ("true", "false")
         )
         return text if is_text else json.loads(text)
 
@@ -44,12 +48,30 @@ def as_printed(vector):
     elif kind == "refused":
         found = {".event": kind, ".reason": found[".text"]}
     elif kind == "welcome":
-        found[".tick_hz"] = found[".table.tick_hz"]
-        offered = [found.pop(key) for key in list(found) if key.startswith(".features.")]
-        found |= flat([each for each in offered if each == "sync"], ".features")  # all it knows
-    elif kind in ("paused", "rebound", "table", "goodbye"):
+        rename_for_welcome(found)
+    elif kind == "legend":
+        found = {".players": sum(1 << number - 1 for number in listed(found, ".players"))}
+    elif kind == "settled":
+        del found[".text"]  # which a session shows
+    elif kind == "axis_rebound":
+        found |= {".event": "rebound", ".of_axis": True}
+    elif kind not in ("axis", "ready", "stepped", "polled", "rejected", "part"):
         found[".event"] = kind
+        if ".axis" in found:
+            found[".name" if kind == "motion" else ".of_axis"] = found.pop(".axis")
     return {key: value for key, value in found.items() if not key.startswith(".table.")}
+
+
+def rename_for_welcome(found):
+    found[".tick_hz"] = found[".table.tick_hz"]
+    offered = [found.pop(key) for key in list(found) if key.startswith(".features.")]
+    found |= flat([each for each in offered if each in ("sync", "game")], ".features")
+    if ".totals_since.look" in found:
+        found[".totals_since.1"] = found.pop(".totals_since.look")  # by its index
+
+
+def listed(found, path):
+    return [value for key, value in found.items() if key.startswith(f"{path}.")]
 
 
 def test_keys_are_derived_as_in_the_vectors():
@@ -75,7 +97,8 @@ def test_datagrams_are_read_or_dropped_as_in_the_vectors():
 def test_datagrams_are_written_as_in_the_vectors():
     def instruction(vector):
         is_join = vector["kind"] == "3"
-        keys = (".role", ".player", ".resume") if is_join else (".offset", ".ack", ".echo", ".data")
+        of_join = (".role", ".player", ".resume", ".features.0", ".config")
+        keys = of_join if is_join else (".offset", ".ack", ".echo", ".data")
         words = [vector["kind"], vector["counter"], *(vector.get(key, "0") for key in keys)]
         return f"write {identity(vector, with_cookie=vector['kind'] != '1')} {' '.join(words)}"
 
@@ -93,32 +116,60 @@ def test_messages_are_read_or_skipped_as_in_the_vectors():
             assert flat(got) == as_printed(vector), vector["name"]
 
 
-def test_requests_are_written_as_in_the_vectors():
-    def instruction(vector):
-        found = fields(vector)
-        name = found.get(".name") or found.get(".action", "-")
-        number = sum(found.get(key, 0) for key in (".on", ".id", ".ticks", ".tick", ".number"))
-        bind = " ".join(value for key, value in found.items() if key.startswith(".bind."))
-        kind = REQUESTS.split().index(found[".type"])
-        at_tick, clock_ns = found.get(".at_tick", 0), found.get(".clock_ns", 0)
-        return f"request {kind} {name} {number} {at_tick} {clock_ns} {bind}"
+def request_instruction(vector):
+    found = fields(vector)
 
-    cases = [v for v in vectors("messages.txt", to="daemon", valid="yes") if v[".type"] != "call"]
-    assert answers("codec", map(instruction, cases)) == [{"bytes": v["bytes"]} for v in cases]
+    def first(keys, otherwise=0):
+        return next((found[f".{key}"] for key in keys.split() if f".{key}" in found), otherwise)
 
-
-@pytest.mark.parametrize("record", records("sessions.txt"), ids=lambda record: record[0][1])
-def test_a_session_goes_as_in_the_vectors(record):
-    head = dict(record)
-    steps = [
-        f"{w} {v}" if w != "ack" else "mark" for w, v in record if w in ("receive", "wait", "ack")
+    kind = found[".type"]
+    rest = listed(found, ".bind") + listed(found, ".cancel")
+    for key, value in list(found.items())[1:]:
+        if key.count(".") == 2 and kind in ("input", "key_labels"):
+            rest += [key.rpartition(".")[2], value]
+        elif kind == "tune" and key != ".axis":
+            rest += [key[1:], "on" if value is True else value]
+        elif key in (".data", ".text"):
+            rest += [value if key == ".data" else value.encode().hex()]
+    words = [
+        REQUESTS.split().index(kind),
+        first("name action axis control", "-"),
+        int(first("on id ticks tick number duration_ms from_seat")),
+        *map(first, ("clock_ns to_seat", "scale low dx", "high dy", "at_tick")),
+        "-" + "".join(key for key in ("axis", "keep", "swap") if first(key) is True),
     ]
-    got = answers("simulated", steps, head["connection"], head.get("key", ""))
-    acks, latest = [], None
-    for each in got:
-        if each.get("sent", "")[6:8] == "06":
-            latest = msgpack.unpackb(bytes.fromhex(each["sent"])[20:-16])["ack"]
-        acks += [latest] * ("mark" in each)
-    lines = [each for each in got if not each.keys() & {"sent", "mark", "closing"}]
-    assert acks == [int(value) for word, value in record if word == "ack"]
-    assert lines == [json.loads(value) for word, value in record if word == "line"]
+    return " ".join(map(str, ["request", *words, *rest]))
+
+
+def test_requests_are_written_as_in_the_vectors():
+    cases = vectors("messages.txt", to="daemon", valid="yes")
+    cases = [v for v in cases if v[".type"] not in ("call", "part")]  # test_game.py has parts
+    got = answers("codec", map(request_instruction, cases))
+    assert got == [{"bytes": v["bytes"]} for v in cases]
+
+
+@pytest.mark.parametrize(
+    "record", records("sessions.txt") + records("game/sessions.txt"), ids=lambda each: each[0][1]
+)
+def test_a_session_goes_as_in_the_vectors(record):
+    def given(word):
+        return [value for each, value in record if each == word]
+
+    head = dict(record)
+    forms = {"receive": "receive {}", "wait": "wait {}", "give": "{}"}
+    forms |= {"ack": "mark", "request": "mark"}
+    steps = [forms[word].format(value) for word, value in record if word in forms]
+    got = answers("simulated", steps, head["connection"], head.get("key", ""), *given("config"))
+    got = got[: got.index({"closing": True})]
+    marks = [at for at, each in enumerate(got) if "mark" in each]
+    checks = [(word, value) for word, value in record if forms.get(word) == "mark"]
+    for at, (word, value) in zip(marks, checks, strict=True):
+        if word == "ack":
+            up = [each["sent"] for each in got[:at] if each.get("sent", "")[6:8] == "06"][-1]
+            assert msgpack.unpackb(bytes.fromhex(up)[20:-16])["ack"] == int(value)
+        else:
+            assert bytes.fromhex(value) in frames_sent(got[:at])
+    assert [frame.hex() for frame in frames_sent(got)] == given("request")
+    lines = [each for each in got if not each.keys() & {"sent", "mark"}]
+    lines = [each for each in lines if each.get("event") != "refused"]  # which are the log, in C
+    assert lines == list(map(json.loads, given("line")))

@@ -14,4 +14,6 @@ def records(name):
 
 
 def vectors(name, **wanted):
-    return [each for each in map(dict, records(name)) if wanted.items() <= each.items()]
+    """With those of the feature `game`."""
+    found = records(name) + (records(f"game/{name}") if name != "keys.txt" else [])
+    return [each for each in map(dict, found) if wanted.items() <= each.items()]

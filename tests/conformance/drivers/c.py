@@ -1,5 +1,7 @@
 from tests.support.c_client import programs
 
+FEATURES = ("game",)
+
 
 def command(folder):
     return [str(programs() / "driver")]
