@@ -24,14 +24,15 @@ class Pairing(NamedTuple):
         return f"{self.client_version}-{self.client}-on-{self.daemon_version}"
 
 
-def clients_with(feature):
-    drivers = {name: import_module(f"tests.conformance.drivers.{name}") for name in CLIENTS}
-    return [name for name in CLIENTS if feature in (None, *getattr(drivers[name], "FEATURES", ()))]
+def trait(client, name, default):
+    return getattr(import_module(f"tests.conformance.drivers.{client}"), name, default)
 
 
 def pairings(scenario, feature):
-    clients = clients_with(feature)
-    yield from map(Pairing, clients)
+    able = [name for name in CLIENTS if feature in (None, *trait(name, "FEATURES", ()))]
+    clients = [name for name in able if not trait(name, "IS_HEAVY", False)]
+    for name in able:
+        yield pytest.param(Pairing(name), marks=() if name in clients else pytest.mark.system)
     for release in (each for each in RELEASED if each.has_scenario(scenario)):
         mixed = [Pairing(client, release) for client in (*release.clients, LINKED)]
         mixed += [Pairing(client, TREE, release) for client in clients]

@@ -1,0 +1,142 @@
+extends RefCounted
+## The two reliable streams of one connection. It is given datagrams and the time, and does no I/O.
+
+const Datagrams := preload("datagrams.gd")
+const Forms := preload("forms.gd")
+const Packer := preload("packer.gd")
+const Unpacker := preload("unpacker.gd")
+
+const MAX_FRAME_BYTES := 0xFFFF
+const MAX_WHOLE_BYTES := 1 << 20
+const MAX_IN_FLIGHT_BYTES := 32768
+const PART_BYTES := 8192
+const MIN_RESEND_NS := 2_000_000
+const MAX_RESEND_NS := 32_000_000
+const NEVER := 0x7FFFFFFFFFFFFFFF
+
+var datagrams: Datagrams
+## The newest down, and when it was read.
+var down := {"counter": 0}
+var heard_ns: int
+## How many bytes of requests the daemon has.
+var acked := 0
+var unacked := PackedByteArray()
+
+var _counter := 0
+var _have := 0
+var _echo := 0
+var _owes_ack := false
+var _in_flight := 0  # how much of `unacked` has been sent
+var _resend_ns := NEVER
+var _wait_ns := 0  # doubles while no ack advances
+var _buffer := PackedByteArray()
+var _parts := PackedByteArray()
+var _packer := Packer.new()
+var _unpacker := Unpacker.new()
+
+
+func _init(of_attempt: Datagrams) -> void:
+	datagrams = of_attempt
+
+
+## Whether the down is accepted. If so, [method pop_messages] has what it brought.
+func receive(now_ns: int, fields: Dictionary) -> bool:
+	if fields["counter"] <= down["counter"]:
+		return false
+	down = fields
+	heard_ns = now_ns
+	_owes_ack = true
+	_echo = maxi(_echo, fields["stamp"])
+	var newly_acked: int = fields["ack"] - acked
+	if newly_acked > 0 and newly_acked <= _in_flight:
+		acked += newly_acked
+		unacked = unacked.slice(newly_acked)
+		_in_flight -= newly_acked
+		_wait_ns = 0
+		_resend_ns = now_ns + _next_wait_ns() if _in_flight else NEVER
+	var data: PackedByteArray = fields["data"]
+	var overlap: int = _have - fields["offset"]
+	if overlap >= 0 and overlap < data.size():
+		_buffer.append_array(data.slice(overlap))
+		_have += data.size() - overlap
+	return true
+
+
+## The messages that have become whole, without the unknown and the malformed.
+func pop_messages() -> Array[Dictionary]:
+	var messages: Array[Dictionary] = []
+	var at := 0
+	while at + 2 <= _buffer.size():
+		var end := at + 2 + (_buffer[at] << 8 | _buffer[at + 1])
+		if end > _buffer.size():
+			break
+		var message := Forms.read_message(_unpacker.unpack(_buffer, at + 2, end))
+		if message and message["type"] == "part":
+			message = _join(message)
+		if message:
+			messages.append(message)
+		at = end
+	if at:
+		_buffer = _buffer.slice(at)
+	return messages
+
+
+## Adds a request to the stream, and gives the offset at which it ends.
+func request(fields: Dictionary) -> int:
+	var packed := _packer.pack(fields)
+	if packed.size() <= MAX_FRAME_BYTES:
+		unacked.append(packed.size() >> 8)
+		unacked.append(packed.size() & 0xFF)
+		unacked.append_array(packed)
+	else:
+		for at in range(0, packed.size(), PART_BYTES):
+			var is_last := at + PART_BYTES >= packed.size()
+			request({"type": "part", "data": packed.slice(at, at + PART_BYTES), "last": is_last})
+	return acked + unacked.size()
+
+
+func datagrams_to_send(now_ns: int) -> Array[PackedByteArray]:
+	var ups: Array[PackedByteArray] = []
+	var end := mini(unacked.size(), MAX_IN_FLIGHT_BYTES)
+	var is_overdue := now_ns >= _resend_ns
+	if not (_owes_ack or is_overdue or _in_flight < end):
+		return ups
+	# While all fits in one datagram, each repeats it, so that a loss costs no wait.
+	var start := 0 if is_overdue or end <= Datagrams.MAX_DATA_BYTES else _in_flight
+	for at in range(start, maxi(end, start + 1), Datagrams.MAX_DATA_BYTES):
+		var data := unacked.slice(at, mini(at + Datagrams.MAX_DATA_BYTES, end))
+		var body := {"offset": acked + at, "ack": _have, "echo": _echo, "data": data}
+		ups.append(_write(Datagrams.Kind.UP, body))
+	if is_overdue or (end > 0 and _resend_ns == NEVER):
+		_resend_ns = now_ns + _next_wait_ns()
+	_in_flight = end
+	_owes_ack = false
+	return ups
+
+
+func write_leave() -> PackedByteArray:
+	return _write(Datagrams.Kind.LEAVE, {})
+
+
+func _write(kind: Datagrams.Kind, body: Dictionary) -> PackedByteArray:
+	_counter += 1
+	return datagrams.write(kind, _counter, body)
+
+
+func _next_wait_ns() -> int:
+	var first_ns := maxi(mini(down["round_trip_ns"], 1_000_000_000) * 3 >> 1, MIN_RESEND_NS)
+	_wait_ns = maxi(first_ns, mini(2 * _wait_ns, MAX_RESEND_NS))
+	return _wait_ns
+
+
+func _join(part: Dictionary) -> Dictionary:
+	if _parts.size() <= MAX_WHOLE_BYTES:
+		_parts.append_array(part["data"])
+	if not part.get("last", false):
+		return {}
+	var whole := _parts
+	_parts = PackedByteArray()
+	if whole.size() > MAX_WHOLE_BYTES:
+		return {}
+	var message := Forms.read_message(_unpacker.unpack(whole, 0, whole.size()))
+	return message if message and message["type"] != "part" else {}
