@@ -80,14 +80,17 @@ namespace Inputd
         /// <param name="player">From 1 to 64. Null takes the lowest that nobody owns.</param>
         /// <param name="key">64 hexadecimal digits; by default the variable INPUTD_KEY, or else
         /// the file that INPUTD_KEY_FILE names.</param>
-        /// <param name="timeout">5 s unless given.</param>
+        /// <param name="timeout">5 s unless given, or 30 s with <paramref name="daemon"/>.</param>
         /// <param name="sync">The game's frame is the tick: <see cref="Poll"/> has the input up to
         /// that moment.</param>
         /// <param name="config">The path of the game's own config, whose actions the daemon then
         /// goes by.</param>
         /// <param name="configText">That config's text, where it is no file. Then
         /// <paramref name="config"/> is only what errors call it.</param>
-        /// <exception cref="ConnectException">The daemon refused, or did not answer.</exception>
+        /// <param name="daemon">The path of the inputd program that ships with the game. It is started
+        /// whenever nothing answers at a loopback address, and ends with this process.</param>
+        /// <param name="daemonConfig">The path of the config for that daemon.</param>
+        /// <exception cref="ConnectException">The daemon refused, did not answer, or could not be started.</exception>
         public static InputdClient Connect(
             string? address = null,
             int? player = 1,
@@ -95,11 +98,17 @@ namespace Inputd
             TimeSpan? timeout = null,
             bool sync = false,
             string? config = null,
-            string? configText = null)
+            string? configText = null,
+            string? daemon = null,
+            string? daemonConfig = null)
         {
+            if (daemon == null && daemonConfig != null)
+            {
+                throw new ArgumentException("it is for a daemon that the game starts. Give `daemon` too", nameof(daemonConfig));
+            }
             var identity = new Identity(
                 DaemonAddress.Find(address), Role.Own, Keys.Find(key), sync, GameConfig.ToFrames(config, configText));
-            return Join(identity, player, timeout);
+            return Join(identity, player, timeout, daemon == null ? null : new Launcher(daemon, daemonConfig));
         }
 
         /// <summary>
@@ -112,7 +121,7 @@ namespace Inputd
             string? key = null,
             TimeSpan? timeout = null,
             bool sync = false) =>
-            Join(new Identity(DaemonAddress.Find(address), Role.Watch, Keys.Find(key), sync), player, timeout);
+            Join(new Identity(DaemonAddress.Find(address), Role.Watch, Keys.Find(key), sync), player, timeout, launcher: null);
 
         /// <summary>An estimate of how long ago the edge's tick was due.</summary>
         public long AgeNs(Edge edge) => Math.Max(0, TimeNs - edge.TimeNs);
@@ -151,15 +160,15 @@ namespace Inputd
             _transport.Dispose();
         }
 
-        private static InputdClient Join(Identity identity, int? player, TimeSpan? timeout)
+        private static InputdClient Join(Identity identity, int? player, TimeSpan? timeout, Launcher? launcher)
         {
             if (player < 1 || player > Limits.Players) throw identity.Refused("player", player);
-            TimeSpan patience = timeout ?? TimeSpan.FromSeconds(5);
+            TimeSpan patience = timeout ?? TimeSpan.FromSeconds(launcher == null ? 5 : 30);
             long startNs = Times.NowNs();
-            Transport transport = Open(identity, player, patience, startNs);
+            Transport transport = Open(identity, player, launcher, patience, startNs);
             try
             {
-                WaitForSnapshot(transport.Session, patience, startNs);
+                WaitForSnapshot(transport.Session, launcher, patience, startNs);
                 return new InputdClient(transport.Session, Times.NowNs, transport);
             }
             catch
@@ -170,13 +179,13 @@ namespace Inputd
         }
 
         // A name or a route may come later, as when containers start together.
-        private static Transport Open(Identity identity, int? player, TimeSpan timeout, long startNs)
+        private static Transport Open(Identity identity, int? player, Launcher? launcher, TimeSpan timeout, long startNs)
         {
             while (true)
             {
                 try
                 {
-                    return new Transport(identity, player);
+                    return new Transport(identity, player, launcher);
                 }
                 catch (SocketException error)
                 {
@@ -199,7 +208,7 @@ namespace Inputd
             return waited < timeout ? timeout - waited : TimeSpan.Zero;
         }
 
-        private static void WaitForSnapshot(Session session, TimeSpan timeout, long startNs)
+        private static void WaitForSnapshot(Session session, Launcher? launcher, TimeSpan timeout, long startNs)
         {
             lock (session)
             {
@@ -208,7 +217,7 @@ namespace Inputd
                 string time = $"{timeout.TotalSeconds:g3} s";
                 throw session.Refusal ?? session.Identity.Unreachable(session.IsConnected
                     ? $"the daemon answers, but did not let the game in within {time}. Give a longer timeout"
-                    : $"nobody is listening, or no answer came in {time}. Is `inputd serve` running?");
+                    : $"nobody is listening, or no answer came in {time}. {launcher?.Outcome ?? "Is `inputd serve` running?"}");
             }
         }
 

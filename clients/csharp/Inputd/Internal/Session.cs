@@ -183,6 +183,13 @@ namespace Inputd.Internal
             _attempt?.Flush(nowNs, Player, resume: Link?.Connection);
         }
 
+        /// <summary>Something other than a refusal keeps the client from connecting.</summary>
+        public void NoteFailure(ConnectFailure reason, string cause)
+        {
+            (_failure, _refusal) = (Identity.Failed(reason, cause), null);
+            WarnOfRefusal();
+        }
+
         /// <summary>Frees the player at once.</summary>
         public void Leave()
         {
@@ -327,8 +334,7 @@ namespace Inputd.Internal
 
         private void Reject(long nowNs, string cause)
         {
-            _failure = Identity.Failed(ConnectFailure.Config, cause);
-            WarnOfRefusal();
+            NoteFailure(ConnectFailure.Config, cause);
             GiveUp(nowNs + Limits.RejectedRestNs);
         }
 

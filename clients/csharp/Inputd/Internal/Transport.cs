@@ -31,6 +31,7 @@ namespace Inputd.Internal
 
         private readonly byte[] _buffer = new byte[Limits.DatagramBytes + 1];
         private readonly DaemonAddress _address;
+        private readonly Launcher? _launcher;
         private readonly Thread _thread;
         private Socket _socket; // replaced only by the thread, under the session's lock
         private IPEndPoint _peer;
@@ -38,9 +39,9 @@ namespace Inputd.Internal
         private long _resolveNs;
         private bool _isStopping;
 
-        public Transport(Identity identity, int? player)
+        public Transport(Identity identity, int? player, Launcher? launcher)
         {
-            _address = identity.Address;
+            (_address, _launcher) = (identity.Address, launcher);
             _peer = _address.Resolve();
             _socket = Open(_peer);
             _resolveNs = Times.NowNs() + Limits.ForgetNs;
@@ -116,6 +117,7 @@ namespace Inputd.Internal
         {
             while (RunTurn(out long deadlineNs, out bool isConnected))
             {
+                if (!isConnected) TendDaemon();
                 try
                 {
                     if (isConnected) _resolveNs = Times.NowNs() + Limits.ForgetNs;
@@ -128,6 +130,14 @@ namespace Inputd.Internal
                 Nap(deadlineNs);
             }
             _socket.Dispose();
+        }
+
+        // Starting a process takes a while, so it is done without the lock. The game's thread reads
+        // the socket, and tells the launcher of that, only while there is a connection.
+        private void TendDaemon()
+        {
+            if (_launcher?.Tend(Times.NowNs(), _peer, Session.Identity.Key) is not string cause) return;
+            lock (Session) Session.NoteFailure(ConnectFailure.Unreachable, cause);
         }
 
         private bool RunTurn(out long deadlineNs, out bool isConnected)
@@ -150,7 +160,10 @@ namespace Inputd.Internal
             {
                 int size = _socket.Receive(_buffer, 0, _buffer.Length, SocketFlags.None, out var error);
                 if (error == SocketError.WouldBlock) return;
+                // Windows has the second name for it.
+                if (error is SocketError.ConnectionRefused or SocketError.ConnectionReset) _launcher?.NoteBounce();
                 if (error != SocketError.Success) continue;
+                _launcher?.NoteAnswer(Times.NowNs());
                 Session.Receive(Times.NowNs(), _buffer.AsSpan(0, size));
             }
         }

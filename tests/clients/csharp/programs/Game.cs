@@ -15,6 +15,8 @@ namespace Inputd.Tests
 
         private Game(InputdClient pad) => _pad = pad;
 
+        public static int ProcessId => System.Diagnostics.Process.GetCurrentProcess().Id;
+
         public static Game Follow(InputdClient pad)
         {
             var game = new Game(pad);
