@@ -92,11 +92,12 @@ namespace Inputd
             }
         }
 
-        private void Give(Request command, long? atTick)
+        /// <summary>Returns false if it was dropped, for want of a connection.</summary>
+        private bool Give(Request command, long? atTick)
         {
             CheckThatItMayCommand(atTick);
             command.AtTick = atTick;
-            lock (_session) _session.Command(_nowNs(), command);
+            lock (_session) return _session.Command(_nowNs(), command);
         }
 
         private void CheckThatItMayCommand(long? atTick, string? needsGame = null)

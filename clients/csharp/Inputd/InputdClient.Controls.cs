@@ -77,8 +77,7 @@ namespace Inputd
                 throw new ArgumentException($"it may name at most {Limits.CancelControls} controls", nameof(cancel));
             }
             if (listen.NeedsGame) CheckThatItHasGame("Listen for an axis, or with keep, swap or cancel,");
-            Give(listen, atTick);
-            _listening = action;
+            _listening = Give(listen, atTick) ? action : null;
         }
 
         /// <summary>Sets what is given of how an axis responds. With nothing given, restores the config's.</summary>

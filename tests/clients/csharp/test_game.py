@@ -84,6 +84,15 @@ def test_listening_lets_one_key_out_and_outlasts_only_a_silence(played):
     assert played.pad.Listening() is None
 
 
+def test_a_listen_that_was_dropped_lets_no_key_out(played):
+    played.rig.Wait(500)
+    played.accept(**GAME)
+    played.game.Give("listen jump")
+    played.game.Give("input key_p 1 key_space 1")
+    assert played.requests() == [{"type": "input", "values": {"key_space": 1}}]
+    assert played.pad.Listening() is None
+
+
 def test_summed_motion_leaves_after_4_ms_though_the_game_does_not_poll(played):
     for _ in range(3):
         played.pad.Move("mouse", 1, 0)

@@ -51,7 +51,7 @@ namespace Inputd.Internal
                 else if (control != WindowControls.AnyButton && (bound.Contains(control) || isListening))
                 {
                     _passed.Add((control, strength));
-                    isListening &= bound.Contains(control); // it hears just one
+                    isListening = false; // it hears just the first
                     if (!isWheel) _named.Add(control);
                 }
                 else if (!isWheel)

@@ -34,8 +34,11 @@ namespace Inputd.Internal
             return leftOut;
         }
 
-        /// <summary>A game that is behind still goes by the ids and ticks of an earlier connection.</summary>
-        public void Command(Link? link, in Request command, bool isBehind)
+        /// <summary>
+        /// Returns false if it was dropped. A game that is behind still goes by the ids and ticks of
+        /// an earlier connection.
+        /// </summary>
+        public bool Command(Link? link, in Request command, bool isBehind)
         {
             ReleaseMotion(link);
             ReadOnlySpan<byte> frames = command.ToFrames(_packer);
@@ -44,10 +47,11 @@ namespace Inputd.Internal
             if (link == null || !mayGo || !Suits(link, command))
             {
                 if (lasts) Lasting.NoteCommand(command, LastingCommands.Unknown);
-                return;
+                return lasts;
             }
             long end = QueueOrThrow(link, frames);
             if (lasts || !link.Welcome!.HasGame) Lasting.NoteCommand(command, end);
+            return true;
         }
 
         /// <summary>Returns whether the link had room for it.</summary>

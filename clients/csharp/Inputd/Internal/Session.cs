@@ -117,12 +117,13 @@ namespace Inputd.Internal
             view.ForgetTotals(total => _gameWelcome.Epoch != epoch || total.Tick < _totalsSince.GetValueOrDefault(total.Axis));
         }
 
-        /// <summary>Until the game is in the stream of a link, only what lasts is kept.</summary>
-        public void Command(long nowNs, Request command)
+        /// <summary>Until the game is in the stream of a link, only what lasts is kept. False if dropped.</summary>
+        public bool Command(long nowNs, Request command)
         {
             if (_gameWelcome!.Epoch != _welcome!.Epoch) command.AtTick = null;
-            _outbox.Command(OpenLink, command, isBehind: _gameWelcome != Link?.Welcome);
+            bool isTaken = _outbox.Command(OpenLink, command, isBehind: _gameWelcome != Link?.Welcome);
             SendRequests(nowNs);
+            return isTaken;
         }
 
         public void Move(long nowNs, string control, double dx, double dy)
