@@ -28,8 +28,10 @@ def trait(client, name, default):
     return getattr(import_module(f"tests.conformance.drivers.{client}"), name, default)
 
 
-def pairings(scenario, feature):
+def pairings(scenario, module):
+    feature, file = getattr(module, "NEEDS", None), module.__name__.rpartition(".")[2]
     able = [name for name in CLIENTS if feature in (None, *trait(name, "FEATURES", ()))]
+    able = [name for name in able if file not in trait(name, "LEFT_OUT", ())]
     clients = [name for name in able if not trait(name, "IS_HEAVY", False)]
     for name in able:
         yield pytest.param(Pairing(name), marks=() if name in clients else pytest.mark.system)
@@ -41,7 +43,7 @@ def pairings(scenario, feature):
 
 def pytest_generate_tests(metafunc):
     if "pairing" in metafunc.fixturenames:
-        found = pairings(metafunc.function.__name__, getattr(metafunc.module, "NEEDS", None))
+        found = pairings(metafunc.function.__name__, metafunc.module)
         metafunc.parametrize("pairing", list(found), ids=str)
 
 

@@ -55,7 +55,7 @@ class Version:
         """A folder with inputd/libinputd.so, and a conformance `driver` that is linked to it."""
         need_toolchain()
         folder = self.source / "build" / "c-shared"
-        with _locked(folder):
+        with locked(folder):
             tests = self.source / "tests" / "clients" / "c"
             run("cmake", "-S", tests, "-B", folder, "-DBUILD_SHARED_LIBS=ON")
             run("cmake", "--build", folder, "--target", "driver", "--parallel", 2)
@@ -72,7 +72,7 @@ class Released(Version):
     @cached_property
     def source(self):
         source = self._folder / "source"
-        with _locked(self._folder):
+        with locked(self._folder):
             if not source.exists():
                 with tarfile.open(fileobj=io.BytesIO(_archive(self.name))) as archive:
                     archive.extractall(self._folder / "unpacking", filter="data")
@@ -83,7 +83,7 @@ class Released(Version):
     def python(self):
         source, venv = self.source, self._folder / "venv"
         wanted = (f"{source}[pygame]", "pytest")  # pygame brings mapping lines
-        with _locked(self._folder):
+        with locked(self._folder):
             if not (venv / "installed").exists():
                 run(sys.executable, "-m", "venv", "--clear", venv)
                 run(venv / "bin" / "python", "-m", "pip", "install", "--quiet", *wanted)
@@ -116,7 +116,7 @@ def _scenarios(commit):
 
 
 @contextmanager
-def _locked(folder):
+def locked(folder):
     """Parallel test runs share one build."""
     import fcntl  # not on Windows, which uses only the working tree
 

@@ -25,7 +25,7 @@ from inputd_protocol.table import MAX_PLAYERS, Table
 from inputd_protocol.ticks import SECOND_NS
 from inputd_protocol.wire import limits
 from inputd_protocol.wire.datagrams import Role
-from inputd_protocol.wire.messages import Step
+from inputd_protocol.wire.messages import GameConfig, Step
 from inputd_protocol.wording import printable
 
 PlayerChoice = int | Literal["any"] | None
@@ -71,7 +71,7 @@ class BaseClient(GameInput):
         key: str | None = None,
         timeout: float = 5.0,
         sync: bool = False,
-        config: ConfigPath | None = None,
+        config: ConfigPath | GameConfig | None = None,
     ) -> None:
         super().__init__(Table(tick_hz=1))
         self._host, self._port = find_address(address)

@@ -12,7 +12,9 @@ _MAX_NAME_CHARS = 200
 _MAX_FILE_BYTES = MAX_JOINED_BYTES - 1024  # the rest of the request fits in that
 
 
-def read_game_config(path: ConfigPath) -> GameConfig:
+def read_game_config(path: ConfigPath | GameConfig) -> GameConfig:
+    if isinstance(path, GameConfig):  # a bridge's, which is in no file here
+        return path
     name = os.fsdecode(path)
     try:
         with open(path, "rb") as file:  # noqa: PTH123 (pathlib is slow to import)
@@ -20,6 +22,10 @@ def read_game_config(path: ConfigPath) -> GameConfig:
     except OSError as error:
         cause = f"cannot be read: {error.strerror}. Name the game's config file"
         raise ConnectError(f"{name}: {cause}", "config") from None
+    return as_game_config(name, data)
+
+
+def as_game_config(name: str, data: bytes) -> GameConfig:
     if len(data) > _MAX_FILE_BYTES:
         cause = f"is larger than the limit of {_MAX_FILE_BYTES:,} bytes"
         raise ConnectError(f"{name}: {cause}", "config")

@@ -28,7 +28,7 @@ from inputd_protocol.lines import (
 from inputd_protocol.table import Table
 from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS, tick_taking, tick_time_ns
 
-_REASONS = {
+REASONS = {
     "busy": "the previous one was still going",
     "cooldown": "it was still cooling down",
     "blocked": "{by} was in the way",
@@ -64,9 +64,9 @@ def why(edge: Edge) -> str:
 
 def reason(name: str | None, by: str | None = None) -> str:
     """One that a later daemon brings is shown by its name."""
-    if name not in _REASONS:
+    if name not in REASONS:
         return " by ".join(filter(None, (name, by)))
-    return _REASONS[name].format(by=by or "another action")
+    return REASONS[name].format(by=by or "another action")
 
 
 def duration(length_ns: int) -> str:

@@ -15,6 +15,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from inputd_protocol.client.clock import DaemonClock
+from inputd_protocol.client.lasting import LastingCommands
 from inputd_protocol.client.link import Attempt, Link
 from inputd_protocol.client.mailbox import Mailbox
 from inputd_protocol.client.outbox import TOO_OLD, Outbox
@@ -120,6 +121,10 @@ class ClientEnd:
     def has_game(self) -> bool:
         """Whether the latest daemon has the feature `game`."""
         return self._outbox.has_game
+
+    @property
+    def lasting(self) -> LastingCommands:
+        return self._outbox.lasting
 
     @property
     def holds_motion(self) -> bool:

@@ -68,6 +68,12 @@ class LastingCommands:
         self._kept: list[_Kept] = []
         self._is_settled = True  # spares most downs a look at the list
         self.reload_tick = -1  # of this connection's last `table` line
+        self.settled: Settled | None = None  # the latest
+
+    def about_bindings(self) -> list[Command]:
+        """What would be given again of those, for a bridge whose game may outlive it."""
+        kept = (each.command for each in self._kept if each.subject[0] == "bindings")
+        return [command for command in kept if not isinstance(command, Listen)]
 
     def note_command(self, command: Command, end: int | None) -> None:
         """`end` is the length of the stream with the command in it, or None if it was not sent."""
@@ -105,6 +111,7 @@ class LastingCommands:
 
     def note_settled(self, settled: Settled) -> None:
         """Its text stands for those commands, whichever were refused and whatever was heard."""
+        self.settled = settled
         load = _Kept(("bindings", ""), LoadBindings(settled.text, keep=True), 0, -1)
         self._kept = [load] + [
             each

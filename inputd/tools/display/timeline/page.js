@@ -91,10 +91,10 @@ class Timeline {
   }
 
   fillSummary() {
-    const { title, tickHz, endTick, lists } = this.run;
+    const { title, tickHz, lists } = this.run;
     const presses = `${count(lists.all.length)} ${lists.all.length === 1 ? "press" : "presses"}`;
     const nearly = lists.nearly.length ? [`${count(lists.nearly.length)} nearly did more`] : [];
-    const length = this.run.moment(endTick, endTick < 60 * tickHz ? 1 : 0);
+    const length = this.run.moment(this.run.length, this.run.endTick < 60 * tickHz ? 1 : 0);
     document.title = `${title} · inputd timeline`;
     byId("title").textContent = title;
     byId("facts").textContent = [presses, `${count(lists.nothing.length)} did nothing`, ...nearly, `${length} at ${tickHz} Hz`].join(" · ");
@@ -147,7 +147,7 @@ class Timeline {
       return element(
         "div", "",
         element("dt", "", action.name),
-        element("dd", "", `${count(action.triggered)} triggered, ${count(action.buffered)} buffered · buffer ${action.buffer}`),
+        element("dd", "", `${count(action.triggered)} triggered, ${count(action.buffered)} buffered${action.buffer ? ` · buffer ${action.buffer}` : ""}`),
         element("dd", "nothing", reasons && `${count(lostBy(action))} lost: ${reasons}`),
         element("dd", "advice", action.advice),
       );
@@ -205,7 +205,7 @@ class Timeline {
 function onKeys(target, commands) {
   target.addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
-    if (event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(commands, key)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(commands, key) || event.target.type === "password") return;
     event.preventDefault();
     commands[key]();
   });

@@ -117,9 +117,10 @@ class Plot {
   // ---- Moving about
 
   look(start, span = this.span) {
-    const margin = Math.min(span, this.run.endTick) / 40;
-    this.span = clamp(span, MIN_SPAN, Math.max(this.run.endTick * 1.05, MIN_SPAN));
-    this.start = clamp(start, -margin, this.run.endTick + margin - this.span);
+    const { startTick, endTick, length } = this.run;
+    const margin = Math.min(span, length) / 40;
+    this.span = clamp(span, MIN_SPAN, Math.max(length * 1.05, MIN_SPAN));
+    this.start = clamp(start, startTick - margin, endTick + margin - this.span);
     this.redraw();
   }
 
@@ -194,7 +195,7 @@ class Plot {
     };
     scroller.onpointermove = (event) => {
       if (!grip) return this.hover(event);
-      if (event.target.id === "overview") return this.look(this.shareAt(event) * this.run.endTick - this.span / 2);
+      if (event.target.id === "overview") return this.look(this.run.startTick + this.shareAt(event) * this.run.length - this.span / 2);
       grip.hasMoved ||= Math.abs(event.clientX - grip.x) > 4;
       if (grip.hasMoved) this.look(grip.start - ((event.clientX - grip.x) / this.width) * this.span);
     };
@@ -218,7 +219,8 @@ class Plot {
   hover(event) {
     if (event.target.tagName !== "CANVAS") return;
     const bar = this.barAt(event);
-    const ticks = bar && (bar.until > bar.from ? `${bar.from}t to ${bar.until}t` : `${bar.from}t`);
+    const until = bar?.until === Infinity ? "now" : `${bar?.until}t`;
+    const ticks = bar && (bar.until > bar.from ? `${bar.from}t to ${until}` : `${bar.from}t`);
     event.target.title = bar ? `${bar.label || bar.style}: ${ticks}` : "";
     event.target.style.cursor = bar?.ids.length ? "pointer" : "";
   }
@@ -253,7 +255,7 @@ class Plot {
   }
 
   drawOverview(pen) {
-    const x = (tick) => (tick / this.run.endTick) * pen.width;
+    const x = (tick) => ((tick - this.run.startTick) / this.run.length) * pen.width;
     if (this.counts?.width !== pen.width) {
       const count = (presses) => {
         const columns = new Array(Math.ceil(pen.width / 2) + 1).fill(0);
@@ -325,6 +327,7 @@ class Plot {
     const isNew = (bar) => ends[bar.style] !== (ends[bar.style] = this.x(bar.until) >> 0);
     const bars = isCrowded ? within.filter((bar) => isNew(bar) || isChosen(bar)) : within;
     this.drawGrid(pen);
+    if (lane.kind === "axis") this.drawTraces(pen, lane);
     bars.sort((a, b) => LAYERS.indexOf(a.style) - LAYERS.indexOf(b.style));
     for (const bar of bars) this.drawBar(pen, bar, isCrowded);
     const labels = new Labels(pen);
@@ -332,11 +335,28 @@ class Plot {
     for (const bar of labelled) this.drawLabel(pen, bar, labels);
   }
 
+  /** The right and the top are upwards, as a player thinks of them. */
+  drawTraces(pen, lane) {
+    const { context } = pen;
+    const end = Math.min(this.start + this.span, this.run.endTick);
+    const points = lane.points.slice(Math.max(lane.pointAt(this.start), 0), lane.pointAt(end) + 1);
+    for (const [part, colour, sign] of [[2, "axis-y", 1], [1, "axis-x", -1]]) {
+      context.beginPath();
+      points.forEach((point, at) => {
+        const y = pen.height / 2 + sign * clamp(point[part], -1, 1) * (pen.height / 2 - 3);
+        for (const tick of [Math.max(point[0], this.start), points[at + 1]?.[0] ?? end]) context.lineTo(this.x(tick), y);
+      });
+      pen.use(colour);
+      context.lineWidth = 1.5;
+      context.stroke();
+    }
+  }
+
   drawBar(pen, bar, isCrowded) {
     const { colour, top, height, stem } = STYLES[bar.style];
     const left = this.x(bar.from);
     // A pixel is left free, so that one activation can be told from the next.
-    const right = Math.max(this.x(bar.until) - 1, left + (isCrowded ? 1 : 2));
+    const right = Math.max(this.x(Math.min(bar.until, this.run.endTick)) - 1, left + (isCrowded ? 1 : 2));
     pen.box(colour, left, right, top, height);
     if (stem && !isCrowded) pen.box(colour, left, left + 2, 3, top + height - 3);
   }
@@ -352,7 +372,7 @@ class Plot {
     }
     const width = pen.measure(bar.label);
     const left = label === "below" ? Math.min(from + 3, pen.width - width - 2) : from + 5;
-    const fits = label !== "inside" || left + width < this.x(bar.until);
+    const fits = label !== "inside" || left + width < this.x(Math.min(bar.until, this.run.endTick));
     if (fits && labels.claim(left, width)) pen.text(ink, bar.label, left, label === "below" ? 26.5 : Math.min(11.5, pen.height / 2 + 1));
   }
 }
