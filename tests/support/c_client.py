@@ -37,20 +37,31 @@ def need_toolchain():
         pytest.skip("the headers of msgpack-c and libsodium are not installed")
 
 
-@cache
-def programs():
-    """The folder that they are in. Parallel test runs share one build."""
-    if sys.platform == "win32":
-        return ROOT / "build" / "windows" / "c"  # only the driver, which `make test-windows` built
+def _build(source, folder, *settings):
+    """Parallel test runs share one build."""
     import fcntl
 
     need_toolchain()
-    BUILD.mkdir(parents=True, exist_ok=True)
-    with (BUILD / "lock").open("w") as lock:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        run("cmake", "-S", ROOT / "tests" / "clients" / "c", "-B", BUILD)
-        run("cmake", "--build", BUILD, "--parallel", 2)
-    return BUILD
+        run("cmake", "-S", source, "-B", folder, *settings)
+        run("cmake", "--build", folder, "--parallel", 2)
+    return folder
+
+
+@cache
+def programs():
+    """The folder that they are in."""
+    if sys.platform == "win32":
+        return ROOT / "build" / "windows" / "c"  # only the driver, which `make test-windows` built
+    return _build(ROOT / "tests" / "clients" / "c", BUILD)
+
+
+@cache
+def shared_library():
+    """The folder that it is in. It has no sanitizers, so any program can load it."""
+    return _build(LIBRARY, ROOT / "build" / "c-library", "-DBUILD_SHARED_LIBS=ON")
 
 
 def answers(program, instructions, *arguments):

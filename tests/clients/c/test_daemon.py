@@ -33,6 +33,20 @@ def test_one_step_may_bring_more_lines_than_the_inbox_holds(tmp_path):
     assert edges == replayed(script)
 
 
+def test_the_largest_table_and_legend_come_in_parts_to_a_game_that_brought_them(
+    tmp_path, monkeypatch
+):
+    programs()
+    bindings = [f"key_numpad_{n}+left_stick_click+right_stick_click" for n in range(10)]
+    names = [f"action_{number:025}" for number in range(256)]
+    config = "".join(f"actions.{name} = {bindings}\n" for name in names)
+    (tmp_path / "game.toml").write_text(config, "utf-8-sig", newline="\r\n")
+    monkeypatch.setenv("DRIVER_CONFIG", str(tmp_path / "game.toml"))
+    with serve() as daemon:
+        lines = answers("driver", [f"caption {names[-1]}"], daemon.address, "own", 1, TIMEOUT_MS)
+    assert lines[-1]["bindings"] == bindings
+
+
 @pytest.mark.parametrize(
     ("listen", "host"), [("[::1]:0", "[::1]"), ("127.0.0.1:0", "localhost")], ids=["IPv6", "name"]
 )
