@@ -50,6 +50,15 @@ def test_a_config_with_a_lobby_unseats_the_pads_that_were_merely_plugged_in():
     assert seats(ran(runner)) == [(1, "a", True)]
 
 
+def test_a_pad_that_joined_one_games_lobby_has_not_joined_the_next():
+    runner = Runner(parse_config(LOBBY, "game.toml"))
+    ran(runner, Plug(1, "a", Identity("a")), Report(2, "a", {"south": 1.0}))
+    runner.reconfigure(3, parse_config(JUMP, "test.toml"))
+    assert seats(ran(runner)) == []
+    runner.reconfigure(4, parse_config(LOBBY, "game.toml"))
+    assert seats(ran(runner)) == [(1, "a", False)]
+
+
 def test_scripted_and_virtual_pads_join_with_a_press_too():
     lines = play(LOBBY, "1t p2 tap south 1t\n5t p2 tap south 1t")
     assert words(lines) == ["5 jump begin", "5 jump trigger", "6 jump end"]

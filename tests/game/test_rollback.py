@@ -21,7 +21,7 @@ from tests.support.random_sim import RandomGame
 from tests.support.stepped import Sim
 
 ROOT = Path(__file__).parents[2]
-SEEDS = range(int(os.environ.get("ROLLBACK_SEEDS", "4")))
+SEEDS = [*range(3), *(pytest.param(seed, marks=pytest.mark.system) for seed in range(3, 15))]
 HEADING_BYTES, CRC_BYTES = 14, 4
 SHOT = 'actions.shot = { bind = "south", trigger = "release", duration = "9t", cooldown = "9t" }'
 
@@ -223,7 +223,7 @@ def test_a_forged_state_is_refused_with_nothing_changed_or_else_plays_on(seed):
     for tick in range(game.ticks - 12):
         game.play(sim, tick)
         state = sim.save()
-        for _ in range(int(os.environ.get("ROLLBACK_FORGERIES", tick % 3 == 0))):
+        for _ in range(tick % 2):
             try:
                 sim.restore(forged(state, rng))
             except ValueError:

@@ -21,7 +21,7 @@ class RandomGame:
         rng = Random(seed)
         text = random_play.random_config(rng, game=True).text
         self._toml = text.replace('["dpad"', '["left_stick", "dpad"', 1) + (
-            f'\nsticks.bounce = "{("auto", "jump", "auto", "off")[seed % 4]}"'
+            f'\nsticks.bounce = "{("auto", "jump", "off")[seed % 3]}"'
         )
         self._deeds = defaultdict(list)
         for player in (1, 2):

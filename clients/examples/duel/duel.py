@@ -1,76 +1,64 @@
-"""A duel for two, to feel what an input buffer does."""
+"""A duel for two, on one keyboard or on pads."""
 
 import argparse
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 
 import pygame
-from draw import SIZE, Painter
-from fighter import Fighter
+from art import SIZE
+from draw import Painter
+from player import Pad, Player
+from screens import Lobby, Screen
 
 from inputd import Local
 from inputd_client import Client, ConnectError
 
 CONFIG = Path(__file__).with_name("inputd.toml")
-PLAYER_2_KEYS = {"a": "left", "d": "right", "w": "up", "s": "down", "f": "k", "g": "l"}
-
-PAD_HINT = "Pad:  stick move,  south jump,  east dodge,  west attack,  hold north heavy"
-KEY_HINTS = [
-    "Player 1:  A D move,  W jump,  S dodge,  F attack,  hold G heavy",
-    "Player 2:  Left Right move,  Up jump,  Down dodge,  K attack,  hold L heavy",
-]
 
 
-def open_pad(player: int, address: str | None) -> Local | Client:
-    """The rest of the game is the same with either."""
-    if address:
-        return Client(address, player, sync=True)
-    # A keyboard sits in one seat, so each half of it gets an engine of its own.
-    toml = CONFIG.read_text() + f"[pads.keys]\nkeyboard = true\nseat = {player}\n"
-    if player == 2:
-        for key, other in PLAYER_2_KEYS.items():
-            toml = toml.replace(f'"key_{key}"', f'"key_{other}"')
-    return Local(toml=toml, player=player, source="events", sync=True)
+def open_pads(address: str | None, stack: ExitStack) -> list[Pad]:
+    """The one switch. A `Local` has both players, and a `Client` has one."""
+    if address is None:
+        return [stack.enter_context(Local(CONFIG, source="events", sync=True))]
+    return [stack.enter_context(Client(address, n, sync=True, config=CONFIG)) for n in (1, 2)]
 
 
 class Duel:
-    def __init__(self, pads: list[Local | Client]) -> None:
-        self.fighters = [Fighter(pad) for pad in pads]
-        self.buffered = True
-        self.running = True
-
-    def handle(self, event: pygame.event.Event) -> None:
-        key = event.key if event.type == pygame.KEYDOWN else None
-        if event.type == pygame.QUIT or key == pygame.K_ESCAPE:
-            self.running = False
-        elif key == pygame.K_TAB:
-            self.buffered = not self.buffered
-        for fighter in self.fighters:
-            if isinstance(fighter.pad, Local):
-                fighter.pad.handle(event)
+    def __init__(self, pads: list[Pad], saves: Path) -> None:
+        self._pads = pads
+        self.players = Player(1, pads[0], saves), Player(2, pads[-1], saves)
+        self.screen: Screen | None = Lobby(self.players)
 
     def update(self) -> None:
-        one, two = self.fighters
-        one.update(two, self.buffered)
-        two.update(one, self.buffered)
+        """One frame. `screen` is None once the game is over."""
+        for event in pygame.event.get():
+            if event.type == pygame.QUIT:
+                self.screen = None
+            for pad in self._pads:
+                pad.handle(event)
+        for player in self.players:
+            player.lines.clear()
+        for pad in self._pads:
+            pad.poll()
+        if screen := self.screen and self.screen.update():
+            for player in self.players:
+                player.enter(screen.context, screen.speed)
+        self.screen = screen
 
 
-def play(address: str | None) -> None:
+def play(address: str | None, saves: Path) -> None:
     pygame.display.init()
     pygame.font.init()
     with ExitStack() as stack:
-        duel = Duel([stack.enter_context(closing(open_pad(n, address))) for n in (1, 2)])
+        duel = Duel(open_pads(address, stack), saves)
         pygame.display.set_caption("inputd duel")
-        painter = Painter(pygame.display.set_mode(SIZE), [PAD_HINT] if address else KEY_HINTS)
-        clock = pygame.time.Clock()
-        while duel.running:
-            for event in pygame.event.get():
-                duel.handle(event)
-            duel.update()
-            painter.paint(duel.fighters, duel.buffered)
+        painter, clock = Painter(pygame.display.set_mode(SIZE)), pygame.time.Clock()
+        while duel.screen:
+            painter.paint(duel.screen)
             pygame.display.flip()
             clock.tick(60)
+            duel.update()
 
 
 if __name__ == "__main__":
@@ -78,9 +66,11 @@ if __name__ == "__main__":
     parser.add_argument(
         "--connect", nargs="?", const="127.0.0.1:7477", metavar="HOST:PORT", help="use a daemon"
     )
+    parser.add_argument("--saves", type=Path, metavar="FOLDER", help="where controls are kept")
+    options = parser.parse_args()
     try:
-        play(parser.parse_args().connect)
+        play(options.connect, options.saves or Path(pygame.system.get_pref_path("inputd", "duel")))
     except KeyboardInterrupt:
         pass
-    except (ConnectError, ValueError) as error:  # a ValueError: the daemon has another config
+    except ConnectError as error:
         sys.exit(str(error))

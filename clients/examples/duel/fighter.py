@@ -2,10 +2,10 @@
 
 from collections import deque
 
+from player import Player
 from pygame import Vector2
 
-from inputd import Local
-from inputd_client import Client, Edge
+from inputd_client import Edge
 
 ARENA_WIDTH = 960
 # In pixels and frames.
@@ -14,32 +14,60 @@ REACH = {"attack": 100, "heavy": 150}
 
 FULL_CHARGE_TICKS = 90
 FULL_HEALTH = 100
+_REELING_FRAMES = 10
 _NOTICEABLE_MS = 25  # longer than a tick, for which any press may wait
 
 
 class Fighter:
-    def __init__(self, pad: Local | Client) -> None:
-        self.pad = pad
-        self.facing = 1 if pad.player == 1 else -1
+    """It lasts for one round."""
+
+    def __init__(self, player: Player) -> None:
+        self.player = player
+        self.facing = 1 if player.number == 1 else -1
         self.place = Vector2(ARENA_WIDTH / 2 - 120 * self.facing, 0)  # y is up from the floor
         self.speed = Vector2()
-        self.grounded = True
         self.health = FULL_HEALTH
-        self.wins = 0
-        self.notes: deque[tuple[str, str]] = deque(maxlen=5)  # what became of a press, and how
+        self.reeling = 0.0  # frames for which the last hit still shows
+        self.notes: deque[tuple[str, str]] = deque(maxlen=3)  # what became of a press, and how
+        self._pad, self._number = player.pad, player.number
+        self.set_grounded(True)
 
-    def update(self, rival: "Fighter", buffered: bool) -> None:
-        for edge in self.pad.poll():
-            if edge.player == self.pad.player:  # a Local gives the edges of every seat
-                self._act(edge, rival)
-                self._note(edge)
-        self._move()
-        if not buffered:
-            self.pad.clear()  # drops each press that could not begin at once
+    @property
+    def charge(self) -> float:
+        """Of the heavy attack, from 0 to 1."""
+        is_charging = self._pad.is_charging("heavy", player=self._number)
+        return is_charging * self._pad.charge("heavy", player=self._number) / FULL_CHARGE_TICKS
+
+    def act(self, rival: "Fighter") -> None:
+        for line in self.player.lines:
+            # A synthetic edge is made by the client around a gap, and not by the player.
+            if isinstance(line, Edge) and not line.synthetic:
+                self._act(line, rival)
+                self._note(line)
+        if not self.player.buffered:
+            self._pad.clear(player=self._number)  # drops each press that could not begin at once
+
+    def move(self, frames: float) -> None:
+        is_doing = self.player.is_doing
+        is_planted = self.grounded and (is_doing("attack") or is_doing("heavy"))
+        if self.health and is_doing("dodge"):
+            self.place.x += DASH * self.facing * frames
+        elif self.health and not is_planted:
+            self._face(push := self._pad.axis("move", player=self._number))
+            self.place.x += push * (WALK / 3 if self.charge else WALK) * frames
+        self.place += self.speed * frames
+        self.place.update(max(40, min(self.place.x, ARENA_WIDTH - 40)), max(0, self.place.y))
+        self.speed.x *= 0.85**frames
+        self.speed.y = self.speed.y - GRAVITY * frames if self.place.y else 0
+        self.reeling = max(0, self.reeling - frames)
+        if self.grounded != (self.place.y == 0):
+            self.set_grounded(not self.grounded)
+
+    def set_grounded(self, grounded: bool) -> None:
+        self.grounded = grounded
+        self._pad.flag("grounded", grounded, player=self._number)
 
     def _act(self, edge: Edge, rival: "Fighter") -> None:
-        if edge.synthetic:
-            return  # made by the client around a gap in the connection, not by the player
         match edge.action, edge.kind:
             case "jump", "trigger":
                 self.speed.y = JUMP
@@ -62,30 +90,17 @@ class Fighter:
         elif edge.reason == "interrupted":
             self.notes.append(("cancelled", f"{edge.action} by {edge.by}"))
 
-    def _move(self) -> None:
-        pad = self.pad
-        if pad.is_active("dodge"):
-            self.place.x += DASH * self.facing
-        elif not (self.grounded and (pad.is_active("attack") or pad.is_active("heavy"))):
-            self._face(pad.axis("move"))
-            self.place.x += pad.axis("move")[0] * (WALK / 3 if pad.is_charging("heavy") else WALK)
-        self.place += self.speed
-        self.place.update(max(30, min(self.place.x, ARENA_WIDTH - 30)), max(0, self.place.y))
-        self.speed.update(self.speed.x * 0.85, self.speed.y - GRAVITY if self.place.y else 0)
-        if self.grounded != (self.place.y == 0):
-            self.grounded = not self.grounded
-            pad.flag("grounded", self.grounded)
-
     def _face(self, move: float | tuple[float, float]) -> None:
-        if isinstance(move, tuple) and move[0]:
-            self.facing = 1 if move[0] > 0 else -1
+        if isinstance(move, float) and move:
+            self.facing = 1 if move > 0 else -1
 
     def _strike(self, rival: "Fighter", reach: int, damage: int) -> None:
         ahead, above = rival.place - self.place
         is_in_reach = 0 <= ahead * self.facing <= reach and abs(above) < 70
-        if is_in_reach and not rival.pad.is_active("dodge"):
-            rival.speed.x = self.facing * damage / 2
-            rival.health -= damage
-            if rival.health <= 0:
-                self.wins += 1
-                self.health = rival.health = FULL_HEALTH
+        if is_in_reach and not rival.player.is_doing("dodge"):
+            rival._take_hit(damage, self.facing)
+
+    def _take_hit(self, damage: int, direction: int) -> None:
+        self.health = max(0, self.health - damage)
+        self.speed.x, self.reeling = direction * damage / 2, _REELING_FRAMES
+        self._pad.rumble(min(1, damage / 30), 0.5, 0.1 + damage / 200, player=self._number)

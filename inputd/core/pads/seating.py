@@ -90,6 +90,7 @@ class Seating:
         self._rules, self._joins_by_press = config.pads, config.seating == "press"
         new_pins = self._pinned_seats() - old_pins
         for pad in self._pads.values():
+            pad.has_joined &= self._joins_by_press  # so that the next game's lobby starts empty
             old, new = old_rules[pad.id], self._rule(pad)
             newly_pinned = new.seat not in (None, old.seat)
             in_the_way = new.seat is None and pad.seat in new_pins
