@@ -1,13 +1,21 @@
-"""Logs on stderr, as text or as one JSON object a line."""
+"""Logs on stderr or in a file, as text or as one JSON object a line."""
 
 import json
 import logging
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from inputd.errors import printable
-from inputd.io.outlet import Outlet
+from inputd.io.outlet import LineWriter, Outlet
 from inputd.log_events import event_of, log_event
+
+if TYPE_CHECKING:
+    from inputd.io.log_file import LogFile
+
+W = TypeVar("W", bound=LineWriter)
 
 LEVELS = ("debug", "info", "warning", "error")
 FORMATS = ("text", "json")
@@ -15,7 +23,7 @@ FORMATS = ("text", "json")
 
 class _Text(logging.Formatter):
     def formatMessage(self, record: logging.LogRecord) -> str:  # noqa: N802
-        clock = time.strftime("%H:%M:%S", time.localtime(record.created))
+        clock = time.strftime(self.datefmt or "%H:%M:%S", time.localtime(record.created))
         return f"{clock} {record.levelname.lower():<7} {printable(record.message)}"
 
 
@@ -35,18 +43,18 @@ class _Json(logging.Formatter):
         return json.dumps(entry)
 
 
-class _Queued(logging.Handler):
+class _Queued(logging.Handler, Generic[W]):
     """Never waits for whoever reads the log. `logging` flushes it at exit."""
 
-    def __init__(self) -> None:
+    def __init__(self, make_writer: Callable[[Callable[[int], str]], W]) -> None:
         super().__init__()
-        self._outlet = Outlet(sys.stderr, self._tell_of_dropped)
+        self.writer = make_writer(self._tell_of_dropped)
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._outlet.write(self.format(record))
+        self.writer.write(self.format(record))
 
     def flush(self) -> None:
-        self._outlet.flush()
+        self.writer.flush()
 
     def _tell_of_dropped(self, count: int) -> str:
         text = f"{count:,} lines of this log were dropped, as it was not read in time"
@@ -56,8 +64,21 @@ class _Queued(logging.Handler):
 
 
 def set_up(level: str = "info", form: str = "text", handler: logging.Handler | None = None) -> None:
-    handler = handler or _Queued()
-    handler.setFormatter(_Json() if form == "json" else _Text())
+    handler = handler or _Queued(partial(Outlet, sys.stderr))
+    _install(handler, level, _Json() if form == "json" else _Text())
+
+
+def set_up_file(level: str, form: str) -> "LogFile":
+    """Which the caller is to open. A file spans days, so its lines have the date."""
+    from inputd.io.log_file import LogFile
+
+    handler = _Queued(LogFile)
+    _install(handler, level, _Json() if form == "json" else _Text(datefmt="%Y-%m-%d %H:%M:%S"))
+    return handler.writer
+
+
+def _install(handler: logging.Handler, level: str, formatter: logging.Formatter) -> None:
+    handler.setFormatter(formatter)
     logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
     logging.captureWarnings(True)
     logging.getLogger("asyncio").setLevel(max(logging.WARNING, logging.getLogger().level))

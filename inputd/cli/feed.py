@@ -94,7 +94,7 @@ def _play_file(
     file = open_input(path, config, pads_only=pads_only)
     _seat(max(file.players, default=1), player)
     lead_ns = max(delay_ns, _FILE_LEAD_NS) + 2 * tool.round_trip_ns
-    feeder.play(_reseated(file.events, player), feeder.origin_ns(lead_ns))
+    feeder.play(_reseated(file.for_playing(), player), feeder.origin_ns(lead_ns))
     feeder.finish()
 
 

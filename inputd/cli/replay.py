@@ -76,7 +76,7 @@ def _print_run(played: InputFile, as_json: bool, speed: float | None) -> None:
         printer.print(replay(played.config, played.events))
         return
     runner = Runner(played.config, played.events, close_when_done=True)
-    start_s = monotonic_s()
+    start_s = monotonic_s() - played.start_ns / SECOND_NS / speed
     while (tick := runner.next_tick()) is not None:
         if lines := runner.run(tick):
             time.sleep(max(0, start_s + tick / runner.tick_hz / speed - monotonic_s()))

@@ -1,6 +1,7 @@
 """`inputd serve`: the daemon."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -14,8 +15,8 @@ from inputd.cli._connect import given_keys, serve_path
 from inputd.cli._options import ANY_SOURCE
 from inputd.core.config import Config
 from inputd.core.events import Event
-from inputd.errors import InputError
-from inputd.io.files import find_config, load_config
+from inputd.errors import InputError, quote
+from inputd.io.files import STANDARD_INPUT, find_config, load_config
 from inputd.io.outlet import Outlet
 from inputd.server import lifecycle
 from inputd.server.impairment import Impairment, parse_impairment
@@ -25,7 +26,10 @@ from inputd_protocol.address import DEFAULT_ADDRESS, parse_address
 T = TypeVar("T")
 
 _FILE = click.Path(path_type=Path)
-_PATH_OPTIONS = ("play", "record", "key_file")
+_PATH_OPTIONS = ("play", "record", "key_file", "log_file")
+_READ_FILES = ("play", "key_file")
+_SIZE = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?) ?([mgt])(i?)b?", re.IGNORECASE)
+_MIN_RECORD_BYTES = 10**6
 
 
 def _option(name: str, **details: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -46,12 +50,22 @@ def _load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> C
     options = {} if ctx.params.get("no_serve_table") else dict(config.serve)
     if os.environ.get("INPUTD_KEY"):
         options.pop("key_file", None)  # the environment beats the config
-    paths = {name: serve_path(path, config, name) for name in _PATH_OPTIONS if name in options}
+    paths: dict[str, Path | str] = {
+        name: serve_path(path, config, name) for name in _PATH_OPTIONS if name in options
+    }
+    if _ends_as_a_folder(str(options.get("record"))):
+        paths["record"] = f"{paths['record']}{os.sep}"
     ctx.default_map = options | paths
     return config
 
 
-@click.command("serve")
+class _Serve(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["arguments"] = tuple(args)  # for --detach to give again
+        return super().parse_args(ctx, args)
+
+
+@click.command("serve", cls=_Serve)
 @click.option(
     "-c",
     "--config",
@@ -76,30 +90,58 @@ def _load_config(ctx: click.Context, _: click.Parameter, path: Path | None) -> C
 )
 @_option("--exit-when-done/--no-exit-when-done", help="Stop when --play has run out.")
 @_option("--exit-with", type=int, metavar="PID", help="Stop when that process ends.")
-@_option("--record", type=_FILE, help="Write a journal that `inputd replay` reads.")
+@_option("--record", type=click.Path(), help="Write a journal, or into a folder one for each run.")
+@_option("--record-limit", metavar="SIZE", default="1GB", help="How much a --record folder keeps.")
 @_option("--overwrite/--no-overwrite", help="Let --record replace a file.")
 @_option("--allow-feed/--no-allow-feed", help="Take virtual pads from `inputd feed`.")
 @_option("--clock", **_choice("real", "stepped"), help="stepped: ticks wait for the games.")
 @_option("--impair", metavar="SPEC", help="A bad network, such as loss=10%,seed=1,p2:lag=6t.")
 @_option("--log-level", **_choice(*_logs.LEVELS) | {"default": "info"})
 @_option("--log-format", **_choice(*_logs.FORMATS))
+@_option("--log-file", type=_FILE, help="Log to this file, whose size is bounded.")
+@click.option("--detach", is_flag=True, help="Run in the background, until `inputd stop`.")
+@click.option("--detached", is_flag=True, hidden=True)  # it is that background process
 def command(config: Config | None, **options: Any) -> None:
     """Run the daemon: read pads, run the actions, and stream their edges to games.
 
-    Each option can also come from the environment, as INPUTD_WAIT_CLIENTS, or from the config,
+    Most options can also come from the environment, as INPUTD_WAIT_CLIENTS, or from the config,
     as wait_clients under [serve]. A flag beats the environment, which beats the config.
     """
-    _logs.set_up(options["log_level"], options["log_format"])
+    log_style, log_path = (options["log_level"], options["log_format"]), options["log_file"]
+    if options["detach"] or options["detached"]:
+        from inputd.cli import _detach
+
+        if not options["detached"]:
+            sys.exit(_detach.start(_arguments_to_detach(options)))
+        log = _logs.set_up_file(*log_style)
+        _detach.serve(_settings(config, options), log, log_path)
+        return
+    if log_path is None:
+        _logs.set_up(*log_style)
+    else:
+        _logs.set_up_file(*log_style).open(log_path)
     stdout = Outlet(sys.stdout)
     lifecycle.run(_settings(config, options), lambda at: stdout.write(f"listening on {at}"))
     stdout.flush()
+
+
+def _arguments_to_detach(options: dict[str, Any]) -> list[str]:
+    meta = click.get_current_context().meta
+    paths = {"config": meta["config_path"]} | {name: options[name] for name in _READ_FILES}
+    for name, path in paths.items():
+        if path and (path == STANDARD_INPUT or path.is_fifo() or path.is_char_device()):
+            raise InputError(_place(name), "a detached daemon cannot read a pipe. Name a file")
+    return ["--detached", *meta["arguments"]]
 
 
 def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
     ctx = click.get_current_context()
     config_path: Path | None = ctx.meta["config_path"]
     play: Path | None = options["play"]
-    _check_files(play, options["record"], options["exit_when_done"])
+    record = Path(options["record"]) if options["record"] else None
+    is_folder = record is not None and (_ends_as_a_folder(options["record"]) or record.is_dir())
+    limit_bytes = _parsed("record_limit", options["record_limit"], _parse_size)
+    _check_files(play, record, options["exit_when_done"])
     playback: Iterable[Event] = ()
     played_seats: frozenset[int] = frozenset()
     if play is not None:
@@ -131,7 +173,8 @@ def _settings(config: Config | None, options: dict[str, Any]) -> Settings:
         wait_clients=int(play is not None) if waits is None else waits,
         exit_when_done=options["exit_when_done"],
         stoppers=() if options["exit_with"] is None else (_end_of(options["exit_with"]),),
-        record=options["record"],
+        record=record,
+        record_limit_bytes=limit_bytes if is_folder else None,
         overwrite=options["overwrite"],
         allow_feed=options["allow_feed"],
         stepped=options["clock"] == "stepped",
@@ -144,6 +187,20 @@ def _check_files(play: Path | None, record: Path | None, exit_when_done: bool) -
         raise InputError(_place("exit_when_done"), "there is nothing to be done with. Add --play")
     if play and record and play.exists() and record.exists() and play.samefile(record):
         raise InputError(_place("record"), "that is the file being played. Choose another")
+
+
+def _ends_as_a_folder(path: str) -> bool:
+    return path.endswith(("/", os.sep))
+
+
+def _parse_size(text: str) -> int:
+    if not (match := _SIZE.fullmatch(text.strip())):
+        raise ValueError(f"{quote(text)} is not a size. Write it like 500MB or 2GB")
+    number, unit, is_binary = match.groups()
+    size = int(float(number) * (1024 if is_binary else 1000) ** ("mgt".index(unit.lower()) + 2))
+    if size < _MIN_RECORD_BYTES:
+        raise ValueError("it must be at least 1MB")
+    return size
 
 
 def _end_of(pid: int) -> Callable[[], str]:

@@ -75,6 +75,25 @@ class GameLost(Struct, frozen=True):
     player: int
 
 
+class Resume(Struct, frozen=True):
+    """What a player remembers of an earlier part of a journal, and no plug or command can say.
+
+    Spans are in 256ths of a tick, on the timer that each thing goes by.
+    """
+
+    time_ns: int
+    player: int
+    last_id: int = 0
+    stopped: tuple[tuple[str, int, bool], ...] = ()  # action, how long ago, may it be followed
+    cooling: tuple[tuple[str, bool, int], ...] = ()  # cooldown group, is it unscaled, what is left
+    spent: tuple[tuple[str, int], ...] = ()  # flag, how long ago a trigger needed it
+    totals: tuple[tuple[str, float, float], ...] = ()  # of each motion axis
+    pushed: tuple[tuple[str, tuple[str, ...]], ...] = ()  # pads and controls, as they break ties
+    last_used: str | None = None  # pad
+    family: str | None = None
+    has_window: bool = False  # whether its game has passed keys on since it last lost the focus
+
+
 class Reconfigure(Struct, frozen=True):
     """A new config, as its text, takes over between two ticks."""
 
@@ -97,7 +116,7 @@ class Barrier(Struct, frozen=True):
 
 PadEvent = Plug | Report | Movement | Unplug
 Fed = PadEvent | Order  # what a feeder may send
-Event = Fed | GameLost | Reconfigure | Shutdown | Barrier
+Event = Fed | GameLost | Resume | Reconfigure | Shutdown | Barrier
 
 
 class Reading(Struct, frozen=True):

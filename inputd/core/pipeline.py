@@ -1,7 +1,7 @@
 """Events in, lines out: the filters and the engine of every player, one tick at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from operator import attrgetter, itemgetter
 
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from inputd.core.config.devices import PadRule, Sticks, Travels, rule_for
 from inputd.core.engine import Guard, Player, Summon
 from inputd.core.events import (
     WINDOW_PAD,
+    Barrier,
     Blur,
     EngineInput,
     Event,
@@ -23,6 +24,7 @@ from inputd.core.events import (
     Reading,
     Reconfigure,
     Report,
+    Resume,
     Shutdown,
     Unplug,
 )
@@ -33,7 +35,10 @@ from inputd_protocol.commands import Command, Flag, FocusLost, Keys, Listen, Mov
 from inputd_protocol.legend import Legend
 from inputd_protocol.lines import Line, PadChange, Rebound, TableChange
 from inputd_protocol.table import MAX_PLAYERS
-from inputd_protocol.ticks import tick_taking, tick_time_ns
+from inputd_protocol.ticks import MILLISECOND_NS, tick_taking, tick_time_ns
+
+# How long a stick must have lain still to count as plugged in that way: well past any bounce.
+REST_NS = 100 * MILLISECOND_NS
 
 
 class _Pad:
@@ -41,6 +46,7 @@ class _Pad:
         assert plug.player is not None, "a pad is seated before it enters the pipeline"
         self.player = plug.player
         self.identity = plug.identity
+        self.flat_zones = plug.flat_zones
         self.filter = PadFilter(plug, *self.settings(config))
 
     def settings(self, config: Config) -> tuple[Sticks, Travels]:
@@ -76,6 +82,7 @@ class Pipeline:
         self._guards = {} if guards is None else guards
         self._summon = summon  # a witness for each player
         self._pads: dict[str, _Pad] = {}
+        self._resumes: list[Resume] = []  # empty between ticks
         self._windows: dict[int, WindowFilter] = {}  # by player
         self._players: dict[int, Player] = {}
         # For those who have not been heard of yet. All with no `[players.N]` share that of 0.
@@ -92,6 +99,8 @@ class Pipeline:
                 self._apply(event, tick)
         self._filter_pads(tick)
         self._step_players(tick)
+        while self._resumes:
+            self._resume(self._resumes.pop(0), tick)
         self.timer_tick = self._first_timer_tick()
         if Rebound in map(type, tick.lines):
             self.rebound_controls = self._find_rebound_controls()
@@ -134,6 +143,35 @@ class Pipeline:
         self._told_config = self.config
         return list(range(1, MAX_PLAYERS + 1))
 
+    def is_quiet(self, tick: int) -> bool:
+        """Whether, at the end of that tick, `opening` would leave nothing out."""
+        since_ns = tick_time_ns(tick, self.config.tick_hz) - REST_NS
+        return (
+            self.timer_tick is None
+            and all(pad.filter.is_at_rest(since_ns) for pad in self._pads.values())
+            and all(window.is_at_rest() for window in self._windows.values())
+            and all(player.is_quiet(tick) for player in self._players.values())
+        )
+
+    def opening(self, tick: int) -> Iterator[Event]:
+        """What brings a new pipeline, on that tick, to where this one is at the end of it."""
+        before_ns, time_ns = (tick_time_ns(each, self.config.tick_hz) for each in (tick - 1, tick))
+        yield Reconfigure(before_ns, self.config.text)
+        yield Barrier(before_ns)
+        for name, pad in self._pads.items():
+            values = pad.filter.values()
+            yield Plug(time_ns - REST_NS, name, pad.identity, pad.player, values, pad.flat_zones)
+        for number, player in self._players.items():
+            yield from (Order(time_ns, number, command) for command in player.commands())
+            yield player.remember(tick, Resume(time_ns, number, has_window=number in self._windows))
+        yield Barrier(time_ns)
+
+    def _resume(self, memory: Resume, tick: _Tick) -> None:
+        self._admit(memory.player)
+        if memory.has_window:
+            self._windows.setdefault(memory.player, WindowFilter())
+        tick.lines += self._players[memory.player].resume(tick.number, memory)
+
     def _apply(self, event: Event, tick: _Tick) -> None:
         match event:
             case Plug():
@@ -147,6 +185,8 @@ class Pipeline:
             case GameLost():
                 tick.commands[event.player].append(event)
                 self._blur(event, "abandoned", tick)
+            case Resume():
+                self._resumes.append(event)
             case Reconfigure():
                 self._reconfigure(event, tick)
             case Shutdown():

@@ -55,6 +55,8 @@ class Runner:
     ) -> None:
         self.tick_hz = config.tick_hz
         self.on_lines: Callable[[list[Line]], None] | None = None  # is shown what `run` gives
+        # Is told that the ticks before this one are over, ahead of `record` getting its events.
+        self.before_tick: Callable[[int, Pipeline], None] | None = None
         self._tick = -1  # the last one that is over
         self._pipeline = Pipeline(config, guards, summon)
         self._privacy = Privacy(self._pipeline.player)
@@ -202,6 +204,8 @@ class Runner:
         last = last_tick_due(barrier.time_ns, self.tick_hz)
         lines: list[Line] = []
         while self._tick < last and (tick := self._next_tick()) is not None and tick <= last:
+            if self.before_tick is not None:
+                self.before_tick(tick, self._pipeline)
             lines += self._pipeline.run(tick, self._recorded(self._pop_events(tick)))
             self._tick = tick
         self._tick = max(self._tick, last)

@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable
 from typing import TextIO
@@ -13,17 +14,15 @@ MAX_CLOSING_S = 1.0
 _RETRY_S = 0.05
 
 
-class Outlet:
+class LineWriter(ABC):
     """Lines past the limit are dropped. Where they were stands what `tell_of_dropped` gives."""
 
-    def __init__(self, stream: TextIO | None, tell_of_dropped: Callable[[int], str] = str) -> None:
-        self._stream = stream
+    def __init__(self, tell_of_dropped: Callable[[int], str]) -> None:
         self._tell_of_dropped = tell_of_dropped
         self._waiting: deque[str | int] = deque()  # a number stands for so many dropped lines
         self._changed = threading.Condition()
         self._is_writing = False
-        if stream is not None:
-            threading.Thread(target=self._run, name="inputd-outlet", daemon=True).start()
+        threading.Thread(target=self._run, name="inputd-outlet", daemon=True).start()
 
     def write(self, line: str) -> None:
         with self._changed:
@@ -40,25 +39,35 @@ class Outlet:
         with self._changed:
             self._changed.wait_for(self._is_idle, MAX_CLOSING_S)
 
+    @abstractmethod
+    def _put(self, lines: list[str]) -> None:
+        """On the thread, so it may wait."""
+
     def _is_idle(self) -> bool:
-        return self._stream is None or not (self._waiting or self._is_writing)
+        return not (self._waiting or self._is_writing)
 
     def _run(self) -> None:
-        while self._stream is not None:
+        while True:
             with self._changed:
                 self._is_writing = False
                 self._changed.notify_all()
                 self._changed.wait_for(lambda: self._waiting)
                 lines, self._waiting, self._is_writing = self._waiting, deque(), True
-            texts = (
-                self._tell_of_dropped(each) if isinstance(each, int) else each for each in lines
-            )
-            try:
-                _write(self._stream, "".join(f"{text}\n" for text in texts))
-            except (OSError, ValueError):  # the reader has gone for good
-                with self._changed:
-                    self._stream = None
-                    self._changed.notify_all()
+            tell = self._tell_of_dropped
+            self._put([tell(each) if isinstance(each, int) else each for each in lines])
+
+
+class Outlet(LineWriter):
+    def __init__(self, stream: TextIO | None, tell_of_dropped: Callable[[int], str] = str) -> None:
+        self._stream = stream
+        super().__init__(tell_of_dropped)
+
+    def _put(self, lines: list[str]) -> None:
+        try:
+            if self._stream is not None:
+                _write(self._stream, "".join(f"{line}\n" for line in lines))
+        except (OSError, ValueError):  # the reader has gone for good
+            self._stream = None
 
 
 def _write(stream: TextIO, text: str) -> None:

@@ -78,6 +78,7 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
         _on_signal(("SIGTERM", "SIGINT", "SIGBREAK"), partial(_stop, waker, "a signal came"))
         _follow_files(settings, waker, vitals, stack)
         stack.callback(asyncio.create_task(systemd.feed_watchdog()).cancel)
+        on_ready(socket.name)  # while it may still wait: what clients send keeps in the socket
         gc.freeze()  # or a full collection, which takes milliseconds, could hold up a tick
         _log_start(settings, socket.name)
         waker.start()
@@ -85,7 +86,6 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
             _stop_after(stopper, waker)
         # Only an error's wording needs it, which would then make a tick wait for the disk.
         threading.Thread(target=import_module, args=("difflib",), daemon=True).start()
-        on_ready(socket.name)
         systemd.notify("READY=1")
         await waker.finished
 
@@ -137,18 +137,25 @@ def _log_start(settings: Settings, address: str) -> None:
 
 
 def _runner(settings: Settings, stack: ExitStack) -> Runner:
-    record = None
-    if settings.record is not None:
+    record = before_tick = None
+    if settings.record is not None and settings.record_limit_bytes is not None:
+        from inputd.io.journal.parts import PartRecorder
+
+        parts = PartRecorder(settings.record, settings.record_limit_bytes)
+        record, before_tick = stack.enter_context(closing(parts)).write, parts.before_tick
+    elif settings.record is not None:
         from inputd.io.journal import Recorder
 
         record = stack.enter_context(closing(Recorder(settings.record, settings.overwrite))).write
-    return Runner(
+    runner = Runner(
         settings.config,
         settings.playback,
         played_seats=settings.played_seats,
         close_when_done=settings.exit_when_done,
         record=record,
     )
+    runner.before_tick = before_tick
+    return runner
 
 
 def _follow_files(settings: Settings, waker: Waker, vitals: Vitals, stack: ExitStack) -> None:

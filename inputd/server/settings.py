@@ -27,6 +27,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     # Each blocks a thread of its own until the daemon is to stop, and then gives the reason.
     stoppers: tuple[Callable[[], str], ...] = ()
     record: Path | None = None
+    record_limit_bytes: int | None = None  # given if `record` is a folder
     overwrite: bool = False
     allow_feed: bool = False
     stepped: bool = False

@@ -182,8 +182,10 @@ def test_every_option_has_a_variable_and_a_key_in_the_config():
     from inputd.cli.serve import command
     from inputd.core.config.parse import SERVE_KEYS
 
-    variables = {option.name: option.envvar for option in command.params}
-    assert variables == {name: f"INPUTD_{name.upper()}" for name in ["config", *SERVE_KEYS]}
+    variables = {option.name: option.envvar for option in command.params if not option.hidden}
+    assert variables.pop("detach") is None
+    named = ["config", "exit_with", *SERVE_KEYS]
+    assert variables == {name: f"INPUTD_{name.upper()}" for name in named}
 
 
 def test_status_shows_pads_and_clients_and_fails_for_a_hung_or_absent_daemon(write):

@@ -34,6 +34,7 @@ SERVE_KEYS: Readers = {
     "pads_only": Value.boolean,
     "exit_when_done": Value.boolean,
     "record": Value.text,
+    "record_limit": Value.text,
     "overwrite": Value.boolean,
     "insecure": Value.boolean,
     "key_file": Value.text,
@@ -42,6 +43,7 @@ SERVE_KEYS: Readers = {
     "impair": Value.text,
     "log_level": lambda value: value.choice(("debug", "info", "warning", "error")),
     "log_format": lambda value: value.choice(("text", "json")),
+    "log_file": Value.text,
 }
 
 _SEATINGS: tuple[Literal["plug", "press"], ...] = ("plug", "press")

@@ -3,7 +3,7 @@
 It is TOML with one entry a line, so that a line that is damaged costs no other.
 """
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import Any
 
 from msgspec import Struct, field
@@ -52,16 +52,16 @@ class Saved(Struct, frozen=True):
     skipped: tuple[str, ...]
 
 
-def write_saved(choices: Choices) -> str:
+def write_saved(choices: Choices, order: Callable[[Iterable[Any]], list[Any]] = sorted) -> str:
     lines = ["# A player's controls, saved by inputd.", f"version = {SAVED_VERSION}"]
-    for name, bind in sorted(choices.actions.items()):
+    for name, bind in order(choices.actions.items()):
         if bind is not None:
             lines.append(f"actions.{write_key(name)} = {write_value([*map(format_chord, bind)])}")
-    for name, sources in sorted(choices.axes.items()):
+    for name, sources in order(choices.axes.items()):
         if sources is not None:
             words = (w if w[0] == "{" else write_value(w) for w in format_axis_sources(sources))
             lines.append(f"axes.{write_key(name)} = [{', '.join(words)}]")
-    for name, tweaks in sorted(choices.tune.items()):
+    for name, tweaks in order(choices.tune.items()):
         if tweaks:
             lines.append(f"tune.{write_key(name)} = {write_value(dict(tweaks))}")
     return "\n".join([*lines, "complete = true", ""])

@@ -4,6 +4,8 @@ import math
 from bisect import insort
 from collections.abc import Callable, Iterable, Sequence
 
+from msgspec.structs import replace
+
 from inputd.core.config.model import Config
 from inputd.core.engine.action import Action, Shared
 from inputd.core.engine.axes import Axes
@@ -15,6 +17,7 @@ from inputd.core.engine.obstacles import GUARD, REJECTED, Obstacles, by_rank
 from inputd.core.engine.output import Output
 from inputd.core.engine.rulebook import shared_rulebook
 from inputd.core.engine.strokes import Activation, Obstacle, Stroke
+from inputd.core.events import Resume
 
 
 class _MadeOnDemand(dict[str, Action]):
@@ -250,6 +253,35 @@ class Actions:
         for action in self.engaged:
             if action is not winner and (winner.spec.consume or action.spec.consume):
                 action.lose(gesture, by=winner.name)
+
+    # From one part of a journal to the next
+
+    def remember(self, memory: Resume) -> Resume:
+        """Even a stop long ago may count, as a reload can lengthen a cooldown that has run out."""
+        stopped = tuple(
+            (name, action.timer.parts() - action.stopped_parts, action.may_be_followed)
+            for name, action in self.by_name.items()
+            if action.stopped_at is not None
+        )
+        cooling = tuple(
+            (group, unscaled, left)
+            for (group, unscaled), parts in self._shared.cooled_parts.items()
+            if group is not None and (left := parts - self._parts(unscaled)) > 0
+        )
+        return replace(memory, last_id=self._last_id, stopped=stopped, cooling=cooling)
+
+    def resume(self, memory: Resume) -> None:
+        self._last_id = max(self._last_id, memory.last_id)
+        for name, age, may_be_followed in memory.stopped:
+            if name in self._rules.specs:
+                action = self.by_name[name]
+                action.stopped_at, action.may_be_followed = self._clock.now, may_be_followed
+                action.stopped_parts = action.timer.parts() - age
+        for group, unscaled, left in memory.cooling:
+            self._shared.cooled_parts[group, unscaled] = self._parts(unscaled) + left
+
+    def _parts(self, unscaled: bool) -> int:
+        return (self._clock.plain if unscaled else self._clock.scaled).parts()
 
     # Timers
 

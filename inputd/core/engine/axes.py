@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
+from msgspec.structs import replace
+
 from inputd.core.config.model import AxisSources, AxisSpec, Direction, Opposites
 from inputd.core.controls import ControlKind, kind_of
 from inputd.core.engine.output import Amount, Output, rounded
-from inputd.core.events import EngineInput, Movement, Reading, Unplug
+from inputd.core.events import EngineInput, Movement, Reading, Resume, Unplug
 from inputd_protocol.legend import Tuning
 from inputd_protocol.lines import AxisValue
 
@@ -192,6 +194,28 @@ class Axes:
             if value != self._reported[name]:
                 self._output.axis(name, value, self._moved[name])
         self._reported, self._moved = self._values, {}
+
+    def is_quiet(self) -> bool:
+        """Which of two pads' buttons went down first is not remembered."""
+        return len({pad for pad, _ in self._buttons}) <= 1
+
+    def remember(self, memory: Resume) -> Resume:
+        totals = tuple((name, *total) for name, total in self._totals.items())
+        pushed = tuple((pad, tuple(strengths)) for pad, strengths in self._pads.items())
+        return replace(memory, totals=totals, pushed=pushed)
+
+    def resume(self, memory: Resume) -> None:
+        found, self._pads = self._pads, {}
+        for pad, controls in memory.pushed:
+            strengths = found.pop(pad, {})
+            in_order = {each: strengths[each] for each in controls if each in strengths}
+            self._pads[pad] = in_order | strengths
+        self._pads |= {pad: strengths for pad, strengths in found.items() if strengths}
+        pushed = ((pad, each) for pad, strengths in self._pads.items() for each in strengths)
+        self._buttons = {key: None for key in pushed if key in self._buttons}
+        self._read_all_again()
+        self.report(())
+        self._totals = {name: (x, y) for name, x, y in memory.totals if name in self._index.motion}
 
     def _store(self, reading: Reading) -> Strengths:
         # Controls of no axis are kept too: a reload may bind them while they are held.

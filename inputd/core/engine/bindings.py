@@ -87,6 +87,10 @@ class Bindings:
             return self._decides_at
         return earlier(self._chord_closes_at(), self._decides_at)
 
+    def is_quiet(self) -> bool:
+        sequences = self._sequences
+        return not (self._down or (sequences and sequences.is_under_way(self._clock.now)))
+
     def flush(self) -> None:
         """Pass on whatever is held back, so that no press vanishes without an edge."""
         while self._chords.held_back:

@@ -1,8 +1,10 @@
 """Which family of device a player is using."""
 
+from msgspec.structs import replace
+
 from inputd.core.engine.keymap import Keymap
 from inputd.core.engine.output import Output
-from inputd.core.events import WINDOW_PAD, Identity, Movement
+from inputd.core.events import WINDOW_PAD, Identity, Movement, Resume
 from inputd_protocol.commands import KeyLabels
 from inputd_protocol.lines import DeviceChange
 
@@ -47,6 +49,13 @@ class Devices:
     def label(self, command: KeyLabels) -> None:
         labels = dict(self.labels) | dict(command.labels)
         self.labels = frozenset((key, label) for key, label in labels.items() if label)
+
+    def remember(self, memory: Resume) -> Resume:
+        return replace(memory, last_used=self.last_used, family=self._family)
+
+    def resume(self, memory: Resume) -> None:
+        self._change_to(memory.family or "generic")
+        self.last_used, self._family = memory.last_used, memory.family
 
     def _change_to(self, family: str) -> None:
         if family != (self._family or "generic"):

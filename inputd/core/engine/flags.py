@@ -3,9 +3,13 @@
 from collections.abc import Iterable, Mapping
 from itertools import chain
 
+from msgspec.structs import replace
+
 from inputd.core.config.model import Condition, FlagSpec
 from inputd.core.engine.clock import PlayerClock
 from inputd.core.engine.wishes import forget_oldest_absent, wish
+from inputd.core.events import Resume
+from inputd_protocol.commands import Flag
 from inputd_protocol.table import TICK_PARTS
 
 
@@ -73,3 +77,24 @@ class Flags:
         for name, on in sets.items():
             self.set(name, on)
             self.lingers_until.pop(name, None)
+
+    # From one part of a journal to the next
+
+    def is_lingering(self) -> bool:
+        return any(self._clock.now < until for until in self.lingers_until.values())
+
+    def commands(self) -> list[Flag]:
+        """Those that set new flags as these are."""
+        changed = {name: on for name, on in self._on.items() if on != self._specs[name].default}
+        unwished = {name: on for name, on in changed.items() if name not in self._wishes}
+        return [Flag(name, on) for name, on in (unwished | self._wishes).items()]
+
+    def remember(self, memory: Resume) -> Resume:
+        now_parts = self._clock.scaled.parts()
+        spent = tuple((name, now_parts - parts) for name, parts in self._spent_parts.items())
+        return replace(memory, spent=spent)
+
+    def resume(self, memory: Resume) -> None:
+        now_parts = self._clock.scaled.parts()
+        self._spent_parts = {name: now_parts - age for name, age in memory.spent}
+        self.lingers_until.clear()  # those that `commands` began

@@ -108,8 +108,11 @@ class Output:
             self._rumbles_until_ns = 0
             self.notice(RumbleChange, 0.0, 0.0, 0)
 
+    def is_rumbling(self) -> bool:
+        return self._stamp()[1] < self._rumbles_until_ns
+
     def stop_rumble(self) -> None:
-        if self._stamp()[1] < self._rumbles_until_ns:
+        if self.is_rumbling():
             self.rumble(Rumble(0, 0, 0))
 
     def _stamp(self) -> tuple[int, int, int]:

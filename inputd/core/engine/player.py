@@ -1,6 +1,6 @@
 """One player's tick, and the commands of their game."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from inputd.core.config.model import FACING_FLAG, Config
 from inputd.core.config.saved import Choices
@@ -17,7 +17,16 @@ from inputd.core.engine.output import Output
 from inputd.core.engine.prompts import legend_of
 from inputd.core.engine.scheme import Scheme
 from inputd.core.engine.witness import Scene, Summon
-from inputd.core.events import WINDOW_PAD, Blur, EngineInput, GameLost, Identity, Movement, Reading
+from inputd.core.events import (
+    WINDOW_PAD,
+    Blur,
+    EngineInput,
+    GameLost,
+    Identity,
+    Movement,
+    Reading,
+    Resume,
+)
 from inputd.core.times import MAX_TIME_HOURS
 from inputd_protocol.commands import (
     Capture,
@@ -208,6 +217,45 @@ class Player:
             timer_at = earlier(timer_at, waits_until)
         tick = self._clock.next_tick(timer_at)
         return earlier(tick, self._deferred.waiting[0][0]) if self._deferred.waiting else tick
+
+    # From one part of a journal to the next. `tick` is over, and no timer is due up to it.
+
+    def is_quiet(self, tick: int) -> bool:
+        """Whether `commands` and `remember` give all that a later tick could go by."""
+        if self.next_tick is not None:
+            return False
+        self._clock.advance(tick)
+        return (
+            self._bindings.is_quiet()
+            and self._axes.is_quiet()
+            and not self._actions.with_strokes()
+            and not (self._flags.is_lingering() or self._output.is_rumbling())
+        )
+
+    def commands(self) -> Iterator[Command]:
+        """Those that tell a new player what its game has told this one."""
+        yield from self._flags.commands()
+        yield from self._scheme.commands()
+        if self._captured:
+            yield Capture(True)
+        if self._clock.scaled.rate != TICK_PARTS:
+            yield TimeScale(self._clock.scaled.rate / TICK_PARTS)
+        if self._devices.labels:
+            yield KeyLabels(dict(sorted(self._devices.labels)))
+        yield from (command for _, command in self._deferred.waiting)
+
+    def remember(self, tick: int, memory: Resume) -> Resume:
+        self._clock.advance(tick)
+        for part in (self._actions, self._flags, self._axes, self._devices):
+            memory = part.remember(memory)
+        return memory
+
+    def resume(self, tick: int, memory: Resume) -> list[Line]:
+        """After the step that took the plugs and `commands`."""
+        self._clock.advance(tick)
+        for part in (self._actions, self._flags, self._axes, self._devices):
+            part.resume(memory)
+        return self._output.drain()
 
     # Commands
 

@@ -1,6 +1,6 @@
 """What a player has bound right now: the config's bindings, by context and as rebound."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -9,7 +9,7 @@ from inputd.core.config.axes import TUNING_KEYS
 from inputd.core.config.bindings import format_axis_sources, format_chord, names_of_press
 from inputd.core.config.model import Config
 from inputd.core.config.references import BadReferenceError
-from inputd.core.config.saved import MAX_SKIPPED_TOLD, Choices
+from inputd.core.config.saved import MAX_SKIPPED_TOLD, Choices, write_saved
 from inputd.core.engine import menu
 from inputd.core.engine.actions import Actions
 from inputd.core.engine.axes import Axes
@@ -19,7 +19,15 @@ from inputd.core.engine.output import Output
 from inputd.core.engine.wishes import forget_oldest_absent, wish
 from inputd.core.events import Reading
 from inputd.errors import quote
-from inputd_protocol.commands import Listen, LoadBindings, Rebind, Tune
+from inputd_protocol.commands import (
+    MAX_SAVED_BYTES,
+    Command,
+    Context,
+    Listen,
+    LoadBindings,
+    Rebind,
+    Tune,
+)
 from inputd_protocol.lines import ListenCancelled, Rebound, Warned
 
 MAX_WARNING_CHARS = 300
@@ -77,6 +85,17 @@ class Scheme:
         self.listening = None
         self.switch(self.keymap.config.first_context)
         self._replace_all(Choices())
+
+    def commands(self) -> Iterator[Command]:
+        """Those that make a new scheme like this one."""
+        for context in dict.fromkeys(filter(None, (self._context, self._wanted_context))):
+            yield Context(context)
+        if self.keymap.wished != Choices():
+            text = write_saved(self._choices, order=list)  # a reload may undo the newest
+            if len(text.encode(errors="replace")) <= MAX_SAVED_BYTES:
+                yield LoadBindings(text, keep=True)
+        if self.listening is not None:
+            yield replace(self.listening, at_tick=None)
 
     def switch(self, context: str | None) -> None:
         self._wanted_context = context

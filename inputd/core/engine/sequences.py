@@ -89,6 +89,15 @@ class Sequences:
                 return math.inf
         return latest
 
+    def is_under_way(self, now: int) -> bool:
+        """Whether a later input could continue a motion."""
+        entries, chord_ticks = self._motions.entries, self._motions.chord_ticks
+        return any(
+            until is None or until > now
+            for number, progress in self._progress.items()
+            for _, until in progress.open_marks(entries[number].window_ticks, chord_ticks)
+        )
+
     def _aim(self, arrivals: Sequence[Arrival], ways: Sequence[Direction]) -> Direction:
         """The way that counts for a tick's buttons. Letting go of it on that tick loses nothing."""
         if ways and ways[-1] != _CENTRE:

@@ -22,6 +22,10 @@ class Unfiltered:
         """Whether the next tick may show something else although the stick stays still."""
         return False
 
+    def is_at_rest(self, since_ns: int) -> bool:
+        """Whether a new rule, made at that past time with the stick as it is, would do the same."""
+        return True
+
 
 class Jump(Unfiltered):
     """An axis reads 0 while it is more than JUMP from where it ended the tick before."""

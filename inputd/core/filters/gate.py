@@ -76,6 +76,13 @@ class Gate(Unfiltered):
     def expire(self) -> None:
         self._open()
 
+    def is_at_rest(self, since_ns: int) -> bool:
+        # A stick that jitters about the centre never stops reporting, but starts no fall there.
+        return self._trail[-1].time_ns <= since_ns or (
+            (self._peak is None or self._still_since.time_ns <= since_ns)
+            and all(sample.distance < CENTER_RADIUS for sample in self._trail)
+        )
+
     def _shut_if_falling(self, now: _Sample) -> None:
         trail = self._trail
         while len(trail) > 1 and trail[1].time_ns <= now.time_ns - PEAK_NS:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from inputd.core.config.devices import Sticks, Travels
-from inputd.core.controls import BUTTONS, KEYS, STICK_AXES
+from inputd.core.controls import BUTTONS, KEYS, STICK_AXES, STICK_DIRECTIONS
 from inputd.core.events import Plug, Reading, Report
 from inputd.core.filters.stick import StickFilter
 from inputd.core.filters.thresholds import Thresholds
@@ -50,6 +50,24 @@ class PadFilter:
     def as_it_stands(self, time_ns: int, pad: str) -> Reading:
         """Every strength, for a player who gets the pad. It presses nothing."""
         return Reading(time_ns, pad, dict(self._thresholds.strengths))
+
+    def is_at_rest(self, since_ns: int) -> bool:
+        """Whether the pad, had it been plugged in at that time with `values`, would do the same."""
+        return (
+            self.next_ns is None
+            and self._thresholds.is_as_found()
+            and all(stick.bounce.is_at_rest(since_ns) for stick in self._sticks)
+        )
+
+    def values(self) -> dict[str, float]:
+        """How the pad stands, unfiltered, as a plug gives it."""
+        buttons = {
+            control: strength
+            for control, strength in self._thresholds.strengths.items()
+            if strength and control not in STICK_DIRECTIONS and not control.endswith("_negative")
+            if control not in _STICKS
+        }
+        return buttons | self._travels.raw | self._sticks[0].raw | self._sticks[1].raw
 
     def step(
         self, tick_ns: int, reports: Sequence[Report], ends_tick: bool = True

@@ -15,7 +15,7 @@ class StickFilter:
     def __init__(self, side: str, settings: Stick, plug: Plug) -> None:
         self._x, self._y = f"{side}_x", f"{side}_y"
         self._directions = [f"{side}_stick_{way}" for way in ("left", "right", "up", "down")]
-        self._raw = {axis: plug.values[axis] for axis in (self._x, self._y) if axis in plug.values}
+        self.raw = {axis: plug.values[axis] for axis in (self._x, self._y) if axis in plug.values}
         self.stale = False  # of its last report, and so of what the bounce rule shows late
         self.configure(plug.time_ns, settings)
 
@@ -29,7 +29,7 @@ class StickFilter:
             return False
         for axis in (self._x, self._y):
             if axis in values:
-                self._raw[axis] = values[axis]
+                self.raw[axis] = values[axis]
         self.stale = stale
         self.bounce.move(time_ns, self._position())
         return True
@@ -50,5 +50,5 @@ class StickFilter:
     def _position(self) -> Point:
         # An axis that has never been reported is at rest, wherever that is.
         rest_x, rest_y = self.settings.center
-        x, y = self._raw.get(self._x, rest_x), self._raw.get(self._y, rest_y)
+        x, y = self.raw.get(self._x, rest_x), self.raw.get(self._y, rest_y)
         return recenter(x, rest_x), recenter(y, rest_y)

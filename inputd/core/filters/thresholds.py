@@ -21,6 +21,13 @@ class Thresholds:
         """Each control goes by its new threshold when it next changes, or is `found`."""
         self._down_at = down_at
 
+    def is_as_found(self) -> bool:
+        """Whether nothing is pressed, or down only for not yet being far enough up."""
+        return not any(
+            is_pressed or self.strengths[control] < self._down_at.get(control, DOWN_AT)
+            for control, is_pressed in self._down.items()
+        )
+
     def read(
         self, time_ns: int, strengths: Mapping[str, float], stale: bool, *, found: bool = False
     ) -> Reading | None:

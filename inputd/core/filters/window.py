@@ -12,6 +12,9 @@ class WindowFilter:
     def __init__(self) -> None:
         self._thresholds = Thresholds(WINDOW_PAD, {})
 
+    def is_at_rest(self) -> bool:
+        return not any(self._thresholds.strengths.values())
+
     def read(self, time_ns: int, values: Mapping[str, float]) -> list[Reading]:
         """A notch of the wheel gives two: its press, and its release."""
         thresholds = self._thresholds

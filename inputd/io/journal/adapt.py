@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from inputd.core.config import Config
 from inputd.core.events import Barrier, Event, GameLost, Order
+from inputd.core.pipeline import REST_NS
 from inputd.core.runner import Runner
 from inputd_protocol.commands import Finish, FocusLost, Interrupt, Pause, Trigger, WindowInput
-from inputd_protocol.ticks import last_tick_due, tick_taking
+from inputd_protocol.ticks import SECOND_NS, last_tick_due, tick_taking
 from inputd_protocol.view import View
 
 
@@ -82,3 +83,13 @@ def at_tick_rate(events: Iterable[Event], own_hz: int, tick_hz: int) -> Iterator
         if isinstance(command, Pause):
             command = replace(command, ticks=-(-command.ticks * tick_hz // own_hz))
         yield replace(event, command=command)
+
+
+def without_wait(events: Iterable[Event], start_ns: int, tick_hz: int) -> Iterator[Event]:
+    """A later part, moved to about tick 0. By whole seconds, so that each tick takes the same."""
+    seconds = max(0, start_ns - REST_NS) // SECOND_NS
+    for event in events:
+        if seconds and isinstance(event, Order) and (at_tick := event.command.at_tick) is not None:
+            command = replace(event.command, at_tick=max(0, at_tick - seconds * tick_hz))
+            event = replace(event, command=command)
+        yield replace(event, time_ns=event.time_ns - seconds * SECOND_NS) if seconds else event

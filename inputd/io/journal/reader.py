@@ -37,6 +37,8 @@ class Journal:
         self._file = file
         self.players: set[int] = set()
         self.names_activations = False  # whether any command does, by its id
+        self.start_ns = 0  # later, for each part of a run but the first
+        self._continues: str | None = None
         records = self._records()
         self.config = self._first_config(records)
         self._is_whole = False
@@ -51,13 +53,25 @@ class Journal:
         number, event = next(records, (0, None))
         if not isinstance(event, Reconfigure):
             raise InputError(self._file.origin, "the journal has no config at its start")
+        if self._continues:
+            self._check_time(number, event)
+            self.start_ns = max(0, event.time_ns)
+        if self._continues == "busy":
+            self._warn("it begins in the middle of play, so its edges may differ from the game's")
         return self._parse_config(number, event)
+
+    def _warn(self, text: str) -> None:
+        name = printable(self._file.origin)
+        log.warning("%s: %s", name, text, extra=log_event("journal_incomplete", path=name))
+
+    def _check_time(self, number: int, event: Event) -> None:
+        if abs(event.time_ns) > _MAX_TIME_NS:
+            raise self._error(number, f"the time is past the limit of {MAX_TIME_YEARS} years")
 
     def _check(self, records: Iterator[tuple[int, Event]]) -> None:
         last_ns = 0
         for number, event in records:
-            if abs(event.time_ns) > _MAX_TIME_NS:
-                raise self._error(number, f"the time is past the limit of {MAX_TIME_YEARS} years")
+            self._check_time(number, event)
             last_ns = event.time_ns
             if isinstance(event, Plug | Order):
                 self._note(event)
@@ -66,13 +80,8 @@ class Journal:
             elif isinstance(event, Reconfigure):
                 self._check_reload(number, event)
         if not self._is_whole:
-            name, seconds = printable(self._file.origin), last_ns / SECOND_NS
-            log.warning(
-                "%s: the recording was cut off at %.3f s. It replays to there",
-                name,
-                seconds,
-                extra=log_event("journal_incomplete", path=name),
-            )
+            seconds = last_ns / SECOND_NS
+            self._warn(f"the recording was cut off at {seconds:.3f} s. It replays to there")
 
     def _within_tick_limit(
         self, records: Iterator[tuple[int, Event]]
@@ -113,10 +122,11 @@ class Journal:
 
     def _check_header(self, number: int, line: str) -> None:
         try:
-            version = json.decode(line, type=Header).version
+            header = json.decode(line, type=Header)
         except (DecodeError, RecursionError):
             cause = "this is JSON, but no journal. `inputd serve --record FILE` writes one"
             raise self._error(number, cause) from None
+        self._continues, version = header.continues, header.version
         if version > VERSION:
             cause = f"the journal is of version {version}, and this inputd reads up to {VERSION}"
             raise self._error(number, f"{cause}. Upgrade inputd")

@@ -4,6 +4,8 @@ import io
 import logging
 import os
 import threading
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from inputd.core.events import Event
@@ -18,17 +20,21 @@ CLOSE_TIMEOUT_S = 5.0
 log = logging.getLogger(__name__)
 
 
-class Recorder:
+class Scribe:
     """Events are encoded by the caller, in a microsecond, and a thread does the writing.
 
     Were the thread to encode a batch, it would hold the interpreter's lock while a tick is due.
     """
 
-    def __init__(self, path: Path, overwrite: bool) -> None:
+    def __init__(self, path: Path, files: Iterator[io.FileIO]) -> None:
+        """The first file is asked for now, and any later one on the writer's thread."""
+        self.given_bytes = 0
         self._path = path
-        self._file = _create(path, overwrite)
+        self._files = files
+        self._file = next(files)
         self._lock = threading.Lock()
         self._backlog = bytearray(HEADER)
+        self._breaks: list[int] = []  # where in the backlog a new file begins
         self._failed = False
         self._wanted = threading.Event()
         self._wanted.set()
@@ -38,16 +44,12 @@ class Recorder:
         self._writer.start()
 
     def write(self, event: Event) -> None:
-        if self._failed:
-            return
-        line = write_line(event)
-        with self._lock:
-            was_empty = not self._backlog
-            self._backlog += line
-        if was_empty:
-            self._wanted.set()
-        elif len(self._backlog) > MAX_BACKLOG_BYTES:
-            self._fail("the disk does not keep up")
+        if not self._failed:
+            self._add(write_line(event))
+
+    def begin_file(self, header: bytes) -> None:
+        if not self._failed:
+            self._add(header, in_new_file=True)
 
     def close(self) -> None:
         """Write what is left."""
@@ -57,10 +59,24 @@ class Recorder:
         if self._writer.is_alive():
             self._fail("the disk does not answer")
 
+    def _add(self, line: bytes, *, in_new_file: bool = False) -> None:
+        self.given_bytes += len(line)
+        with self._lock:
+            was_empty = not self._backlog
+            if in_new_file:
+                self._breaks.append(len(self._backlog))
+            self._backlog += line
+        if was_empty:
+            self._wanted.set()
+        elif len(self._backlog) > MAX_BACKLOG_BYTES:
+            self._fail("the disk does not keep up")
+
     def _run(self) -> None:
         try:
-            with self._file:
+            try:
                 self._write_until_closed()
+            finally:
+                self._file.close()
         except OSError as error:
             self._fail(error.strerror or str(error))
 
@@ -71,7 +87,12 @@ class Recorder:
             is_last = self._closing.is_set()
             with self._lock:
                 batch, self._backlog = memoryview(self._backlog), bytearray()
-            self._write_all(batch)
+                breaks, self._breaks = self._breaks, []
+            for number, (start, end) in enumerate(pairwise([0, *breaks, len(batch)])):
+                if number:
+                    self._file.close()
+                    self._file = next(self._files)
+                self._write_all(batch[start:end])
             if is_last:
                 return
             self._closing.wait(GATHER_S)
@@ -83,7 +104,7 @@ class Recorder:
     def _fail(self, cause: str) -> None:
         with self._lock:
             is_first, self._failed = not self._failed, True
-            self._backlog = bytearray()
+            self._backlog, self._breaks = bytearray(), []
         if is_first:
             name = printable(str(self._path))
             log.error(
@@ -92,6 +113,13 @@ class Recorder:
                 cause,
                 extra=log_event("recording_failed", path=name, cause=cause),
             )
+
+
+class Recorder(Scribe):
+    """A whole run in one file."""
+
+    def __init__(self, path: Path, overwrite: bool) -> None:
+        super().__init__(path, iter([_create(path, overwrite)]))
 
 
 def _create(path: Path, overwrite: bool) -> io.FileIO:

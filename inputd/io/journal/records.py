@@ -15,16 +15,20 @@ from inputd_protocol import commands
 from inputd_protocol.legend import FAMILIES
 from inputd_protocol.table import MAX_PLAYERS
 
-VERSION = 2
+VERSION = 3
+_WHOLE_RUN_VERSION = 2  # which needs no `resume`, so that earlier releases read it too
 
 _Player = Annotated[int, Meta(ge=1, le=MAX_PLAYERS)]
 _Values = Mapping[str, Annotated[float, Meta(ge=-1, le=1)]]
 _Amount = Annotated[float, Meta(ge=-commands.MAX_MOTION, le=commands.MAX_MOTION)]
+_Total = Annotated[float, Meta(ge=-1e100, le=1e100)]
+_Count = Annotated[int, Meta(ge=0, le=2**61)]
 
 
-class Header(Struct, frozen=True):
+class Header(Struct, frozen=True, omit_defaults=True):
     journal: Literal["inputd"]
     version: Annotated[int, Meta(ge=1)]
+    continues: str | None = None  # "quiet" or "busy": how the part before it ended
 
 
 class _Record(Struct, frozen=True, omit_defaults=True, tag_field="type"):
@@ -68,6 +72,22 @@ class _Unplug(_Record, frozen=True, tag="unplug"):
 
 class _GameLost(_Record, frozen=True, tag="game_lost"):
     player: _Player
+
+
+class _Resume(_Record, frozen=True, tag="resume"):
+    player: _Player
+    last_id: _Count = 0
+    stopped: tuple[tuple[str, _Count, bool], ...] = ()
+    cooling: tuple[tuple[str, bool, _Count], ...] = ()
+    spent: tuple[tuple[str, _Count], ...] = ()
+    totals: tuple[tuple[str, _Total, _Total], ...] = ()
+    pushed: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    last_used: str | None = None
+    family: str | None = None
+    has_window: bool = False
+
+
+_RESUME_FIELDS = _Resume.__struct_fields__[1:]  # which the event has under the same names
 
 
 class _Barrier(_Record, frozen=True, tag="barrier"):
@@ -135,13 +155,20 @@ _VERBS: dict[str, tuple[type[commands.Command], dict[str, str]]] = {
 }
 _VERB_OF = {kind.__struct_config__.tag: verb for verb, (kind, _) in _VERBS.items()}
 
-_AnyRecord = (
-    _Report | _Movement | _Barrier | _Command | _Plug | _Unplug | _GameLost | _Config | _Shutdown
+_Rare = _Plug | _Unplug | _GameLost | _Resume | _Config | _Shutdown
+_RareEvent = (events.Plug | events.Unplug | events.GameLost) | (
+    events.Resume | events.Reconfigure | events.Shutdown
 )
+_AnyRecord = _Report | _Movement | _Barrier | _Command | _Rare
 _encode = json.Encoder().encode
 _decode = json.Decoder[_AnyRecord](_AnyRecord).decode
 
-HEADER = _encode(Header("inputd", VERSION)) + b"\n"
+HEADER = _encode(Header("inputd", _WHOLE_RUN_VERSION)) + b"\n"
+
+
+def later_header(*, is_quiet: bool) -> bytes:
+    """That of each part of a run but the first."""
+    return _encode(Header("inputd", VERSION, "quiet" if is_quiet else "busy")) + b"\n"
 
 
 def write_line(event: events.Event) -> bytes:
@@ -159,12 +186,19 @@ def read_line(line: str) -> events.Event:
             return events.Order(record.ns, record.player, _to_command(record))
         case _Movement():
             return events.Movement(record.ns, record.pad, record.control, record.dx, record.dy)
+    return _to_rare_event(record)
+
+
+def _to_rare_event(record: _Rare) -> events.Event:
+    match record:
         case _Plug():
             return _to_plug(record)
         case _Unplug():
             return events.Unplug(record.ns, record.pad)
         case _GameLost():
             return events.GameLost(record.ns, record.player)
+        case _Resume():
+            return _to_resume(record)
         case _Config():
             return events.Reconfigure(record.ns, record.text)
         case _Shutdown():
@@ -188,12 +222,19 @@ def _to_record(event: events.Event) -> _AnyRecord:
             return _from_order(event)
         case events.Movement():
             return _Movement(event.time_ns, event.pad, event.control, event.dx, event.dy)  # type: ignore[arg-type]
+    return _from_rare_event(event)
+
+
+def _from_rare_event(event: _RareEvent) -> _Rare:
+    match event:
         case events.Plug():
             return _from_plug(event)
         case events.Unplug():
             return _Unplug(event.time_ns, event.pad)
         case events.GameLost():
             return _GameLost(event.time_ns, event.player)
+        case events.Resume():
+            return _Resume(event.time_ns, **{name: getattr(event, name) for name in _RESUME_FIELDS})
         case events.Reconfigure():
             return _Config(event.time_ns, event.text)
         case events.Shutdown():
@@ -224,6 +265,13 @@ def _to_plug(plug: _Plug) -> events.Plug:
         plug.name, plug.serial, plug.port, plug.keyboard, plug.sysfs_path, family, plug.mouse
     )
     return events.Plug(plug.ns, plug.pad, identity, plug.player, plug.values, plug.flat_zones)
+
+
+def _to_resume(record: _Resume) -> events.Resume:
+    fields = {name: getattr(record, name) for name in _RESUME_FIELDS}
+    if record.family not in (None, "keyboard", *FAMILIES):
+        fields["family"] = "generic"
+    return events.Resume(record.ns, **fields)
 
 
 def _from_order(order: events.Order) -> _Command:

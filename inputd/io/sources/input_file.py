@@ -8,11 +8,20 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from inputd.core.config import Config
-from inputd.core.events import Event, Order, PadEvent, Plug, Reconfigure, Shutdown
+from inputd.core.events import (
+    WINDOW_PAD,
+    Event,
+    Order,
+    PadEvent,
+    Plug,
+    Reconfigure,
+    Resume,
+    Shutdown,
+)
 from inputd.errors import InputError
 from inputd.io.files import MIB, TextFile, load_config
 from inputd.io.journal import Journal, looks_like_journal
-from inputd.io.journal.adapt import at_tick_rate, without_commands, without_ids
+from inputd.io.journal.adapt import at_tick_rate, without_commands, without_ids, without_wait
 from inputd.io.sources.recording.formats import looks_like_recording, parse_recording
 from inputd.io.sources.recording.pad import play_recording
 from inputd.io.sources.script.parse import parse_script
@@ -23,17 +32,26 @@ MAX_BYTES = 64 * MIB  # of a script or a recording, which are held whole
 class InputFile(ABC):
     config: Config  # the one to run it under
     players: frozenset[int]
+    start_ns = 0  # later, for a journal that continues another
 
     @cached_property
     def events(self) -> Iterator[Event]:
         """In game time and in order, with every pad seated."""
         return self.read()
 
+    def for_playing(self) -> Iterator[Event]:
+        """The events, with no wait for a start that is late."""
+        return without_wait(self.events, self.start_ns, self.config.tick_hz)
+
     def beside_live_pads(self, *, may_shut_down: bool) -> Iterator[Event]:
         """The events, with names for their pads that no live pad has, as it may in a journal."""
-        for event in self.events:
+        for event in self.for_playing():
             if isinstance(event, PadEvent):
-                yield replace(event, pad=f"played:{event.pad}")
+                yield replace(event, pad=_as_played(event.pad))
+            elif isinstance(event, Resume):
+                pushed = tuple((_as_played(pad), controls) for pad, controls in event.pushed)
+                last_used = event.last_used and _as_played(event.last_used)
+                yield replace(event, pushed=pushed, last_used=last_used)
             elif may_shut_down or not isinstance(event, Shutdown):
                 yield event
 
@@ -44,6 +62,10 @@ class InputFile(ABC):
     @abstractmethod
     def under(self, config: Config) -> "InputFile":
         """The same file from its start, as `open_input` gives it with that config."""
+
+
+def _as_played(pad: str) -> str:
+    return pad if pad == WINDOW_PAD else f"played:{pad}"
 
 
 def open_input(path: Path, config: Config | None, *, pads_only: bool = False) -> InputFile:
@@ -87,6 +109,7 @@ class _Streamed(InputFile):
         self._is_own_config = other_config is None
         self.config = other_config or journal.config
         self.players = frozenset(journal.players)
+        self.start_ns = journal.start_ns
 
     def under(self, config: Config) -> InputFile:
         return _Streamed(self._journal, config)
@@ -104,7 +127,7 @@ class _Streamed(InputFile):
 class _PadsOnly(InputFile):
     def __init__(self, whole: InputFile) -> None:
         self._whole = whole
-        self.config, self.players = whole.config, whole.players
+        self.config, self.players, self.start_ns = whole.config, whole.players, whole.start_ns
 
     def under(self, config: Config) -> InputFile:
         return _PadsOnly(self._whole.under(config))
