@@ -78,9 +78,9 @@ async def _serve(settings: Settings, on_ready: Callable[[str], None]) -> None:
         _on_signal(("SIGTERM", "SIGINT", "SIGBREAK"), partial(_stop, waker, "a signal came"))
         _follow_files(settings, waker, vitals, stack)
         stack.callback(asyncio.create_task(systemd.feed_watchdog()).cancel)
-        on_ready(socket.name)  # while it may still wait: what clients send keeps in the socket
         gc.freeze()  # or a full collection, which takes milliseconds, could hold up a tick
         _log_start(settings, socket.name)
+        on_ready(socket.name)  # while it may still wait: what clients send keeps in the socket
         waker.start()
         for stopper in settings.stoppers:
             _stop_after(stopper, waker)

@@ -281,4 +281,6 @@ class Scheme:
 
 
 def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
-    return [name for name in {**old, **new} if old.get(name) != new.get(name)]
+    """A choice that was taken back has no say in their order."""
+    chosen = {name: it for name, it in old.items() if it is not None}
+    return [name for name in {**chosen, **new} if old.get(name) != new.get(name)]

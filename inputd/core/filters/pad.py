@@ -64,7 +64,7 @@ class PadFilter:
         buttons = {
             control: strength
             for control, strength in self._thresholds.strengths.items()
-            if strength and control not in STICK_DIRECTIONS and not control.endswith("_negative")
+            if control not in STICK_DIRECTIONS and not control.endswith("_negative")
             if control not in _STICKS
         }
         return buttons | self._travels.raw | self._sticks[0].raw | self._sticks[1].raw

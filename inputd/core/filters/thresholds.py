@@ -14,7 +14,7 @@ class Thresholds:
     def __init__(self, pad: str, down_at: Mapping[str, float]) -> None:
         self._pad = pad
         self._down_at = down_at  # for the controls that have their own
-        self.strengths: dict[str, float] = {}
+        self.strengths: dict[str, float] = {}  # those that are not 0, in the order they left it
         self._down: dict[str, bool] = {}  # whether it was pressed, and not merely found down
 
     def configure(self, down_at: Mapping[str, float]) -> None:
@@ -24,7 +24,7 @@ class Thresholds:
     def is_as_found(self) -> bool:
         """Whether nothing is pressed, or down only for not yet being far enough up."""
         return not any(
-            is_pressed or self.strengths[control] < self._down_at.get(control, DOWN_AT)
+            is_pressed or self.strengths.get(control, 0.0) < self._down_at.get(control, DOWN_AT)
             for control, is_pressed in self._down.items()
         )
 
@@ -38,6 +38,8 @@ class Thresholds:
         for control, strength in strengths.items():
             if strength != self.strengths.get(control, 0.0):
                 changed[control] = self.strengths[control] = strength
+                if not strength:
+                    del self.strengths[control]
             elif not found:
                 continue
             down_at = self._down_at.get(control, DOWN_AT)

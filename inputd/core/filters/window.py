@@ -13,7 +13,7 @@ class WindowFilter:
         self._thresholds = Thresholds(WINDOW_PAD, {})
 
     def is_at_rest(self) -> bool:
-        return not any(self._thresholds.strengths.values())
+        return not self._thresholds.strengths
 
     def read(self, time_ns: int, values: Mapping[str, float]) -> list[Reading]:
         """A notch of the wheel gives two: its press, and its release."""

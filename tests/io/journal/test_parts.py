@@ -1,7 +1,6 @@
 """A run that is recorded into a folder: each part replays alone, and the total is bounded."""
 
 import json
-import os
 import random
 from functools import cache
 from itertools import pairwise
@@ -21,7 +20,7 @@ from inputd_protocol.lines import Edge
 from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS, tick_time_ns
 from tests.support import random_play
 
-SEEDS = int(os.environ.get("PARTS_SEEDS", 8))  # for a longer search
+SEEDS = (*range(5), 14, 48, 54)  # the last three load bindings, or change seats, after a cut
 BURST_NS = 150 * MILLISECOND_NS
 JUMP = parse_config('actions.jump = "south"', "test.toml")
 
@@ -99,7 +98,7 @@ def test_the_parts_of_random_play_give_the_lines_of_the_live_run(tmp_path, monke
     parse_once = cache(lambda text: parse_config(text, "part"))
     monkeypatch.setattr("inputd.io.journal.reader.parse_config", lambda text, _: parse_once(text))
     parts_with_edges, remembered = 0, set()
-    for seed in range(SEEDS):
+    for seed in SEEDS:
         rng, folder = random.Random(seed), tmp_path / str(seed)
         live = record(folder, random_play.random_config(rng, game=True), bursts(rng), 10**9)
         paths = sorted(folder.iterdir())
@@ -112,7 +111,7 @@ def test_the_parts_of_random_play_give_the_lines_of_the_live_run(tmp_path, monke
             parts_with_edges += first > 0 and Edge in map(type, got)
             for text in path.read_text().splitlines():
                 remembered.update(json.loads(text) if '"resume"' in text else ())
-    assert parts_with_edges > 3 * SEEDS
+    assert parts_with_edges > 3 * len(SEEDS)
     assert remembered >= set(Resume.__struct_fields__) - {"time_ns", "cooling"}
 
 
