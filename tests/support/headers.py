@@ -12,7 +12,7 @@ def check_against_header(claims, *flags):
     """`claims` has C expressions, and the value of each. Nothing is linked or run."""
     if not shutil.which("cc") or not Path("/usr/include/linux/input.h").exists():
         pytest.skip("needs a C compiler and the kernel's headers")
-    lines = ["#include <stddef.h>", "#include <linux/input.h>"]
+    lines = ["#include <stddef.h>", "#include <linux/uinput.h>"]
     lines += [f'_Static_assert(({text}) == {value}u, "{text}");' for text, value in claims.items()]
     own = subprocess.check_output(["cc", "-print-multiarch"], text=True).strip()
     with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,5 @@
 """Real kernel devices for tests marked `kernel`."""
 
-import fcntl
 import os
 import queue
 import select
@@ -14,6 +13,8 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from inputd.bridges.pad.effects import EffectPlayed, EffectUploaded
+from inputd.bridges.pad.uinput import UinputDevice
 from inputd.core.pads.device import AxisRange, Device
 
 EV_SYN, EV_KEY, EV_REL, EV_ABS, EV_MSC = range(5)
@@ -22,7 +23,6 @@ SYN_REPORT = (EV_SYN, 0, 0)
 BTN_SOUTH, BTN_EAST = 304, 305
 ABS_X, ABS_Y, ABS_Z, ABS_HAT0Y = 0, 1, 2, 17
 NOBODY = 65534
-_ACCELEROMETER = 6
 
 _STICK = AxisRange(-32768, 32767, 0)
 XBOX_PAD = Device(
@@ -42,28 +42,6 @@ RUMBLING_PAD = replace(XBOX_PAD, effects=frozenset({FF_RUMBLE}))
 KEYBOARD = Device("Test keyboard", bus=3, vendor=1, product=2, keys=frozenset(range(1, 128)))
 
 
-def _request(direction, number, size):
-    return direction << 30 | size << 16 | ord("U") << 8 | number
-
-
-_WRITE, _READ = 1, 2
-_DEV_CREATE = _request(0, 1, 0)
-_DEV_SETUP = _request(_WRITE, 3, 92)
-_ABS_SETUP = _request(_WRITE, 4, 28)
-_GET_SYSNAME = _request(_READ, 44, 64)
-_SET_EVBIT, _SET_KEYBIT, _SET_RELBIT = (_request(_WRITE, number, 4) for number in (100, 101, 102))
-_SET_MSCBIT, _SET_FFBIT = (_request(_WRITE, number, 4) for number in (104, 107))
-_SET_PHYS = _request(_WRITE, 108, struct.calcsize("P"))
-_SET_PROPBIT = _request(_WRITE, 110, 4)
-_EVENT = struct.Struct("llHHi")
-_EV_UINPUT, _UPLOAD, _ERASE = 0x101, 1, 2
-# The two requests that begin and end the answer to each of the kernel's, and their record's size.
-_ANSWERS = {
-    code: (_request(_READ | _WRITE, number, size), _request(_WRITE, number + 1, size), size)
-    for code, number, size in ((_UPLOAD, 200, 104), (_ERASE, 202, 12))
-}
-
-
 class VirtualDevice:
     """A uinput device as described, but for its serial, which uinput cannot set.
 
@@ -72,10 +50,11 @@ class VirtualDevice:
     """
 
     def __init__(self, device):
-        self._descriptor = os.open("/dev/uinput", os.O_RDWR)
-        self._declare(device)
-        fcntl.ioctl(self._descriptor, _DEV_CREATE)
-        self.path = self._find_node()
+        self._uinput = UinputDevice(device)
+        self.path = self._uinput.node()
+        deadline = time.monotonic() + 10
+        while not os.access(self.path, os.R_OK) and time.monotonic() < deadline:
+            time.sleep(0.01)  # udev, where there is one, is still setting permissions
         self.rumbles, self.effects = queue.SimpleQueue(), {}
         self.is_answering = threading.Event()
         self.is_answering.set()
@@ -92,8 +71,7 @@ class VirtualDevice:
 
     def play(self, events):
         """Write (type, code, value) triples as they are, SYN_REPORTs included."""
-        packed = b"".join(_EVENT.pack(0, 0, *event) for event in events)
-        os.write(self._descriptor, packed)
+        self._uinput.write(events)
 
     def report(self, *events):
         self.play([*events, SYN_REPORT])
@@ -114,62 +92,18 @@ class VirtualDevice:
             self.is_answering.set()
             if self._driver.is_alive():
                 self._driver.join()
-            os.close(self._descriptor)
+            self._uinput.close()
 
     def _drive_motors(self):
         while self._is_plugged:
-            if select.select([self._descriptor], [], [], 0.05)[0] and self.is_answering.wait():
-                *_, kind, code, value = _EVENT.unpack(os.read(self._descriptor, _EVENT.size))
-                if kind == _EV_UINPUT:
-                    self._answer(code, value)
-                elif kind == EV_FF and code in self.effects:
-                    self.rumbles.put(self.effects[code] if value else None)
-
-    def _answer(self, code, request_id):
-        begin, end, size = _ANSWERS[code]
-        record = bytearray(struct.pack("I", request_id).ljust(size, b"\0"))
-        fcntl.ioctl(self._descriptor, begin, record)
-        if code == _UPLOAD:
-            effect, milliseconds, low, high = struct.unpack_from("10xh6xH4xHH", record)
-            self.effects[effect] = low, high, milliseconds
-        else:
-            del self.effects[struct.unpack_from("8xI", record)[0]]
-        fcntl.ioctl(self._descriptor, end, record)
-
-    def _declare(self, device):
-        def ioctl(request, argument):
-            fcntl.ioctl(self._descriptor, request, argument)
-
-        for kind, set_bit, codes in (
-            (EV_KEY, _SET_KEYBIT, device.keys),
-            (EV_REL, _SET_RELBIT, device.relative_axes),
-            (EV_MSC, _SET_MSCBIT, [MSC_TIMESTAMP] if _ACCELEROMETER in device.properties else []),
-            (EV_FF, _SET_FFBIT, device.effects),
-        ):
-            if codes:
-                ioctl(_SET_EVBIT, kind)
-            for code in codes:
-                ioctl(set_bit, code)
-        for code, axis in device.axes.items():
-            ioctl(_SET_EVBIT, EV_ABS)
-            limits = axis.minimum, axis.maximum, axis.fuzz, axis.flat, axis.resolution
-            ioctl(_ABS_SETUP, struct.pack("H6i", code, axis.value or 0, *limits))
-        for code in device.properties:
-            ioctl(_SET_PROPBIT, code)
-        if device.port:
-            ioctl(_SET_PHYS, device.port.encode() + b"\0")
-        ids = device.bus, device.vendor, device.product, device.version
-        name = device.name.encode(errors="surrogateescape")
-        ioctl(_DEV_SETUP, struct.pack("4H80sI", *ids, name, 16 if device.effects else 0))
-
-    def _find_node(self):
-        sysname = fcntl.ioctl(self._descriptor, _GET_SYSNAME, bytes(64)).rstrip(b"\0").decode()
-        (event,) = Path("/sys/devices/virtual/input", sysname).glob("event*")
-        path = Path("/dev/input", event.name)
-        deadline = time.monotonic() + 10
-        while not os.access(path, os.R_OK) and time.monotonic() < deadline:
-            time.sleep(0.01)  # udev, where there is one, is still setting permissions
-        return path
+            if select.select([self._uinput], [], [], 0.05)[0] and self.is_answering.wait():
+                match self._uinput.answer():
+                    case EffectUploaded(number, None):
+                        del self.effects[number]
+                    case EffectUploaded(number, effect):
+                        self.effects[number] = effect.low, effect.high, effect.length_ms
+                    case EffectPlayed(number, times) if number in self.effects:
+                        self.rumbles.put(self.effects[number] if times else None)
 
 
 # A gamepad of eight buttons, as a HID report descriptor.

@@ -86,14 +86,19 @@ class DsuServer:
         return new
 
     def _make_room(self, request: DsuRequest, sender: Address) -> bool:
-        """Dolphin has a socket for each slot, and makes them all anew as it finds each slot."""
+        """Dolphin has a socket for each slot, and makes them all anew as it finds each slot.
+
+        So in a full list, a client's address gives way to its newer one for the same slots.
+        """
         if len(self._subscribers) < MAX_SUBSCRIBERS:
             return True
-        for address, other in self._subscribers.items():
-            is_same = address.remote[0] == sender.remote[0] and other.client_id == request.client_id
-            if is_same and other.slots == set(request.slots):
-                del self._subscribers[address]
-                return True
+        newer = [set(request.slots)]
+        for address, other in reversed(self._subscribers.items()):
+            if (address.remote[0], other.client_id) == (sender.remote[0], request.client_id):
+                if other.slots in newer:
+                    del self._subscribers[address]
+                    return True
+                newer.append(other.slots)
         return False
 
     def _expire(self, now_ns: int) -> None:

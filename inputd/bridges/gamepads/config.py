@@ -7,7 +7,7 @@ PASS_THROUGH_TEXT = """\
 
 [sticks]
 bounce = "auto"                # keeps a released stick from turning the player round
-deadzone = 0                   # the game has its own. Raise this if a stick drifts
+deadzone = 0                   # the game has its own. If it has none, or a stick drifts, try 0.15
 outer = 1
 
 [pads.all]

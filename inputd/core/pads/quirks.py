@@ -8,6 +8,8 @@ from inputd.core.pads import codes
 from inputd.core.pads.device import Device
 
 MICROSOFT, SONY, NINTENDO, VALVE = 0x045E, 0x054C, 0x057E, 0x28DE
+# The ids of our own virtual pads, "in" and "pd". To read one would feed our output back in.
+BRIDGE_PAD = (0x696E, 0x7064)
 LOGITECH, EIGHTBITDO = 0x046D, 0x2DC8
 
 

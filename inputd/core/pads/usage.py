@@ -9,7 +9,7 @@ from inputd.core.events import Identity
 from inputd.core.pads.device import Device
 from inputd.core.pads.family import family_of
 from inputd.core.pads.kinds import DeviceKind, could_be_pad, has_gyro, is_mouse, kind_of
-from inputd.core.pads.quirks import VALVE
+from inputd.core.pads.quirks import BRIDGE_PAD, VALVE
 
 _STEAM_DECK = 0x1205
 
@@ -50,6 +50,8 @@ def kind_under(device: Device, rules: Sequence[PadRule]) -> DeviceKind:
 
 def why_unused(device: Device, rules: Sequence[PadRule]) -> str | None:
     """The reason in words for the user, or None for a device that is used."""
+    if (device.vendor, device.product) == BRIDGE_PAD:
+        return "made by `inputd bridge pad`, for games to read"
     identity = identity_of(device, rules)
     if kind_under(device, rules) is DeviceKind.OTHER:
         if not is_mouse(device):

@@ -8,6 +8,7 @@ from inputd.core.config import Config
 from inputd.core.config.devices import rule_for
 from inputd.core.controls import KEYS
 from inputd.core.events import Identity, Movement, PadEvent, Plug, Report, Unplug
+from inputd.core.pads.quirks import BRIDGE_PAD
 from inputd.errors import printable
 from inputd.io.sources.pygame import sdl
 from inputd.io.sources.pygame.gyro import Sample
@@ -124,7 +125,8 @@ class PygameEvents:
 
     def _plug_new_pads(self) -> None:
         for listing in sorted(sdl.listings(), key=_is_steam_virtual):
-            if listing.instance_id not in self._pads and not self._is_doubled(listing):
+            is_ours = (listing.vendor, listing.product) == BRIDGE_PAD
+            if not (listing.instance_id in self._pads or is_ours or self._is_doubled(listing)):
                 self._plug(listing)
 
     def _plug(self, listing: Listing) -> None:

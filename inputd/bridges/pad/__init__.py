@@ -1,0 +1,1 @@
+"""Pads for any Linux game, made with uinput."""
