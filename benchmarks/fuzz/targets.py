@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from benchmarks.fuzz import dsu, files, wire
+from benchmarks.fuzz import dsu, files, web, wire
 from benchmarks.fuzz.mutate import mutate_moves, mutate_text
 
 
@@ -25,5 +25,6 @@ TARGETS = {
     "libinput": Target(files.input_file, files.libinput_seeds, mutate_text),
     "journal": Target(files.input_file, files.journal_seeds, mutate_text),
     "mapping": Target(files.mapping, files.mapping_seeds, mutate_text),
+    "web": Target(web.web, web.web_seeds, mutate_text),
     "text": Target(files.text, files.text_seeds, mutate_text),
 }

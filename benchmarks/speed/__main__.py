@@ -20,6 +20,7 @@ from benchmarks.speed import (
     stages,
     timeline,
     timing,
+    web,
 )
 from benchmarks.speed.results import HEADING
 from benchmarks.speed.rig import Rig
@@ -28,6 +29,7 @@ ROWS = {
     "frames": frames.frames,
     "delivery": timing.delivery,
     "dsu": dsu.dsu,
+    "web": web.web,
     "profile": timing.profile,
     "cpu": costs.cpu,
     "fanout": fanout.fanout,

@@ -119,6 +119,9 @@ class Pipeline:
             ((pad.player, pad.identity) for pad in self._pads.values()), key=itemgetter(0)
         )
 
+    def flags_on(self) -> dict[int, list[int]]:
+        return {number: player.flags_on for number, player in self._players.items()}
+
     def pads_of(self, player: int) -> list[str]:
         return [name for name, pad in self._pads.items() if pad.player == player]
 

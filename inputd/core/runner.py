@@ -97,6 +97,10 @@ class Runner:
         """Those in that seat as of the last tick, as their sources name them."""
         return self._pipeline.pads_of(player)
 
+    def flags_on(self) -> dict[int, list[int]]:
+        """As of the last tick: by player, the places in the config of the flags that are set."""
+        return self._pipeline.flags_on()
+
     def legend(self, player: int) -> Legend:
         """As of the last tick. It is cheap, and the same object for as long as nothing changes."""
         return self._pipeline.player(player).legend

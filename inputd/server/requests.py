@@ -75,6 +75,7 @@ class Requests:
         self._sync = ticker.sync
         self._methods: dict[str, Callable[[Called, int], Any]] = {
             "status": self._status,
+            "flags": self._flags,
             "seat": self._seat,
             "feed": self._feed,
             "lag": self._lag,
@@ -192,6 +193,11 @@ class Requests:
             self._vitals,
             self.configs,
         )
+
+    def _flags(self, called: Called, now_ns: int) -> Any:
+        players = [{"player": number, "on": on} for number, on in self._runner.flags_on().items()]
+        names = list(self._runner.config.flags)
+        return {"tick": max(self._clock.tick(now_ns), 0), "names": names, "players": players}
 
     def _seat(self, called: Called, now_ns: int) -> Any:
         params, time_ns = convert(called.params, SeatParams), self._clock.stamp_ns(now_ns)

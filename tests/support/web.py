@@ -36,7 +36,8 @@ class Socket:
 @contextmanager
 def dialled(address, query="", **options):
     url = f"ws://{address}/ws?{query}"
-    with connect(url, proxy=None, open_timeout=PATIENCE_S, ping_interval=None, **options) as opened:
+    options |= {"open_timeout": PATIENCE_S, "close_timeout": 0.5, "ping_interval": None}
+    with connect(url, proxy=None, **options) as opened:
         yield Socket(opened)
 
 

@@ -123,7 +123,8 @@ class Relay(BaseClient):
         )
         deadline_ns = self._flush()
         self._pass_on()
-        if self._needs_new_socket(self._socket) and (not self._renewal or self._renewal.done()):
+        if self._needs_new_socket(self._socket) and not self._holds:
+            self.hold("renewal", True)  # a handshake that the old socket began would be lost
             self._renewal = asyncio.create_task(self._renew_socket())
         self._plan_turn(seconds_until(min(deadline_ns, extras_ns or deadline_ns)))
         self._turned.set()
@@ -226,3 +227,4 @@ class Relay(BaseClient):
     async def _renew_socket(self) -> None:
         with contextlib.suppress(OSError):
             await self._open_socket()
+        self.hold("renewal", False)

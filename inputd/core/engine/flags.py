@@ -43,6 +43,10 @@ class Flags:
     def is_on(self, name: str) -> bool:
         return self._on.get(name, False) or self._clock.now < self.lingers_until.get(name, 0)
 
+    def places_on(self) -> list[int]:
+        """In the config's order, those that are set. A linger does not count."""
+        return [place for place, on in enumerate(self._on.values()) if on]
+
     def hold(self, conditions: Iterable[Condition]) -> bool:
         return self.first_unmet(conditions) is None
 

@@ -140,6 +140,10 @@ class Player:
         return self._scheme.would_hear(listen, keys, bound)
 
     @property
+    def flags_on(self) -> list[int]:
+        return self._flags.places_on()
+
+    @property
     def legend(self) -> Legend:
         keymap = self._scheme.keymap
         return legend_of(keymap, self._devices.family(keymap.passed), self._devices.labels)

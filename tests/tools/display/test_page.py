@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 from pathlib import Path
 
 import pytest
@@ -10,13 +9,10 @@ from click.testing import CliRunner
 
 from inputd.cli import main
 from inputd.core.config import builtin_config
+from tests.support.browser import chromium
 from tests.support.journals import SAMPLE, mashing
 
-sync_api = pytest.importorskip("playwright.sync_api")
-pytestmark = [
-    pytest.mark.system,
-    pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium"),
-]
+pytestmark = pytest.mark.system
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 DESKTOP, PHONE = {"width": 1280, "height": 720}, {"width": 390, "height": 844}
@@ -63,9 +59,8 @@ def example(name, file):
 
 @pytest.fixture(scope="module")
 def browser():
-    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    with sync_api.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture(scope="module")

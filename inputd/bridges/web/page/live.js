@@ -27,7 +27,7 @@ class LiveTimeline extends Timeline {
 
   addControls() {
     const made = (tag, id, more, ...children) => Object.assign(element(tag, "", ...children), { id }, more);
-    const field = made("input", "key", { type: "password", required: true, pattern: "\\s*[0-9a-fA-F]{64}\\s*", title: "64 hexadecimal digits" });
+    const field = made("input", "key", { type: "password", autocomplete: "current-password", required: true, pattern: "\\s*[0-9a-fA-F]{64}\\s*", title: "64 hexadecimal digits" });
     const form = made("form", "unlock", { hidden: true }, element("label", "", "The daemon's key ", field), element("button", "", "Connect"));
     form.onsubmit = (event) => {
       event.preventDefault();
@@ -91,6 +91,7 @@ class LiveTimeline extends Timeline {
   /** By a timer, since a hidden tab has no frames. */
   tidy() {
     if (this.recorder.table) this.recorder.forgetOld();
+    if (this.run && !this.isFrozen) this.fillSummary();
     if (this.socket && this.trouble === null && performance.now() - this.heardMs > MAX_SILENCE_MS) this.lose("the bridge is silent");
   }
 
@@ -112,7 +113,10 @@ class LiveTimeline extends Timeline {
 
   showLanes(plain) {
     const isFirst = this.run === null;
+    this.plot.span ??= SHOWN_S * plain.tickHz;
     this.plot.show((this.run = new Run(plain)));
+    // An axis that has not moved has its gauge, and leaves the room to the actions.
+    for (const { lane, row } of this.plot.rows) row.classList.toggle("still", lane.kind === "axis" && lane.points.length < 2);
     if (isFirst) this.showPanel("all");
     this.areListsStale = true;
     document.body.classList.remove("waiting");

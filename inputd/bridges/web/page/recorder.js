@@ -5,8 +5,8 @@
 
 const MAX_KEPT_S = 120;
 const MAX_KEPT_PRESSES = 3000;
-const MIN_SHOWN_S = 4;
-const KINDS = ["player", "axis", "control", "flag", "action"]; // from the top
+const SHOWN_S = 4; // at first
+const KINDS = ["player", "axis", "flag", "action", "control"]; // from the top
 
 // The misses of presses that were not meant for the action, and so were not lost to it.
 const NOT_LOST = ["after", "consumed"];
@@ -204,7 +204,7 @@ class Recorder {
   /** The ticks that a run spans now. A young one is padded, so that the plot keeps its scale. */
   span() {
     const [endTick, { tick_hz }] = [this.now() + 1, this.table];
-    return { startTick: clamp(this.firstTick, endTick - MAX_KEPT_S * tick_hz, endTick - MIN_SHOWN_S * tick_hz), endTick };
+    return { startTick: clamp(this.firstTick, endTick - MAX_KEPT_S * tick_hz, endTick - SHOWN_S * tick_hz), endTick };
   }
 
   forgetOld() {
