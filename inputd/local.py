@@ -1,7 +1,7 @@
 """The engine inside the game's own process, with no daemon and no socket."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
@@ -33,8 +33,6 @@ from inputd_protocol.wording import no_such
 
 if TYPE_CHECKING:
     from pygame.event import Event
-
-    from inputd.core.state import StateCodec
 
 FilePath = str | os.PathLike[str]
 
@@ -82,6 +80,7 @@ class Local(GameInput):
         self._polled_ns = 0
         self._closed = self._is_polling = False
         self._plays_a_file = file is not None
+        self._spares: dict[Hashable, object] = {}  # for `restore`
         self._captured: set[int] = set()  # players
         self._after_capture: list[Order] = []  # the end of one, and all since; in wall time
         self._from_window: list[Order] = []  # which the next poll stamps
@@ -144,14 +143,20 @@ class Local(GameInput):
 
     def save(self) -> bytes:
         """All that has changed since the start, for `restore`. Equal states give equal bytes."""
-        return self._codec("save").save(self, self._runner.config)
+        self._check_may_roll_back("save")
+        from inputd import rollback
+
+        return rollback.save(self)
 
     def restore(self, state: bytes) -> None:
         """Go back, or on, to what `save` gave under this config and version. No callback runs.
 
         Raises ValueError for any other bytes, and has then changed nothing.
         """
-        self._codec("restore").restore(self, state, self._runner.config, self._guards)
+        self._check_may_roll_back("restore")
+        from inputd import rollback
+
+        rollback.restore(self, state)
 
     def guard(self, action: str, guard: Guard | None) -> None:
         """Ask `guard(player)` wherever the action's `requires` are asked. None removes it."""
@@ -165,7 +170,7 @@ class Local(GameInput):
             self._source.close()
         self._closed = True
 
-    def _codec(self, call: str) -> "StateCodec":
+    def _check_may_roll_back(self, call: str) -> None:
         if not isinstance(self._clock, SteppedClock) or self._source or self._plays_a_file:
             raise RuntimeError(
                 f'{call}() needs Local(clock="stepped", source="none") with no play=, '
@@ -175,9 +180,6 @@ class Local(GameInput):
             raise RuntimeError(f"call {call}() between steps, and not from a callback or a guard")
         if self._closed:
             raise RuntimeError(f"{call}() came after close()")
-        from inputd.rollback import CODEC
-
-        return CODEC
 
     def _legend(self, player: int) -> Legend:
         if self._has_whole_keyboard(player):

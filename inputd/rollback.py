@@ -7,7 +7,7 @@ from msgspec import Meta
 from inputd import __version__
 from inputd.core.state import StateCodec
 from inputd.core.state.forms import Layout, Scope, keyed, many, require, unordered
-from inputd.core.state.runner import CLOCK, ORDER, RUNNER
+from inputd.core.state.runner import CLOCK, ORDER, RUNNER, spares_in
 from inputd.core.state.values import LISTEN, Control, Key, Levels, Nanoseconds, Number
 from inputd.core.state.view import CALLBACKS, EDGE, LINES, VIEW
 from inputd_protocol.commands import MAX_LABEL_BYTES, KeyLabels
@@ -51,8 +51,20 @@ LOCAL = _OpenLayout(
         "_window": Layout({"_labels": _Labels, "_knows_layout": bool, "_had_focus": bool}),
         "_bots": Layout({"_script": _SCRIPT}, given="_runner _stamp_ns _read"),
     },
-    given="player _guards _frames _pace _now_ns _polled_ns _process_id _plays_a_file",
+    given="player _guards _frames _pace _now_ns _polled_ns _process_id _plays_a_file _spares",
     idle="_applied _screens _guard_errors _after_capture _source _closed _is_polling",
     then=_check_local,
 )
-CODEC = StateCodec(LOCAL, __version__)
+_CODEC = StateCodec(LOCAL, __version__)
+
+
+def save(local: Any) -> bytes:
+    return _CODEC.save(local, local._runner.config)
+
+
+def restore(local: Any, state: bytes) -> None:
+    """The spares of a restore that fails may be half filled in, so none is kept."""
+    spares, local._spares = local._spares, {}
+    displaced = spares_in(local._runner)
+    _CODEC.restore(local, state, Scope(local._runner.config, local._guards, spares))
+    local._spares = displaced

@@ -43,7 +43,25 @@ def test_a_game_that_rolls_back_on_every_tick_is_the_game_that_never_does(seed):
             assert after == straight.save()
             fresh = game.sim()
             fresh.restore(after)
-            assert_alike(fresh._runner._pipeline._players, straight._runner._pipeline._players)
+            rolling.restore(after)
+            for restored in (fresh, rolling):
+                assert_alike(
+                    restored._runner._pipeline._players, straight._runner._pipeline._players
+                )
+                assert_alike(restored._runner._pipeline._pads, straight._runner._pipeline._pads)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_states_may_be_visited_in_any_order(seed):
+    game, rng = RandomGame(seed), Random(seed)
+    sim, states, seen = game.sim(), [], []
+    for tick in range(game.ticks):
+        states.append(sim.save())
+        seen.append(game.play(sim, tick))
+    for tick in rng.choices(range(game.ticks - 2), k=40):
+        sim.restore(states[tick])
+        assert [game.play(sim, tick), game.play(sim, tick + 1)] == seen[tick : tick + 2]
+        assert sim.save() == states[tick + 2]
 
 
 def assert_alike(ours, theirs, path="", met=None):
@@ -110,6 +128,19 @@ def test_whatever_may_be_bound_may_be_restored(bind):
     sim.clear(at_tick=10**30)
     sim.restore(state := sim.save())
     assert (sim.save(), sim.axis("gas")) == (state, 1)
+
+
+def test_a_guard_is_asked_anew_on_a_tick_that_runs_again():
+    sim = Sim(SHOT)
+    sim.pad().plug()
+    sim.step()
+    sim.pad().press("south")
+    state, kinds = sim.save(), []
+    for verdict in [inputd.Verdict.ACCEPT] * 2 + [inputd.Verdict.REJECT] * 2:
+        sim.guard("shot", lambda _, verdict=verdict: verdict)
+        sim.restore(state)
+        kinds += [edge.kind for edge in sim.step()]
+    assert kinds == ["begin", "begin", "missed", "missed"]
 
 
 def test_asking_changes_no_byte(sim):

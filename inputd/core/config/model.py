@@ -27,7 +27,7 @@ AxisBinding = tuple[tuple[str | None, str | None], ...]
 FACING_FLAG = "facing_right"
 
 
-class Direction(Struct, frozen=True):
+class Direction(Struct, frozen=True, cache_hash=True):
     """One of the eight ways that a stick or d-pad points. Right and down are positive."""
 
     x: int
@@ -35,7 +35,7 @@ class Direction(Struct, frozen=True):
     relative: bool = False  # x is forward, whichever way the player faces
 
 
-class Choice(Struct, frozen=True):
+class Choice(Struct, frozen=True, cache_hash=True):
     """One way to do a step. With both a direction and controls, they are pressed while pointing."""
 
     kind: StepKind

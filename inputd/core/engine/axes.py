@@ -40,6 +40,7 @@ class AxisReader:
         self.gains = [
             -tuning.scale if it else tuning.scale for it in (tuning.invert_x, tuning.invert_y)
         ]
+        self.value_of_buttons = lru_cache(maxsize=256)(self._value_of_buttons)
         self._is_tuned = tuning != _UNTUNED
         self.sides: dict[str, Direction] = {}  # the way that each control pushes
         self._buttons: list[dict[str, int]] = [{} for _ in range(axis.dimensions)]  # their signs
@@ -83,6 +84,9 @@ class AxisReader:
             length = max(1.0, _length(vector))
             vector = [part / length for part in vector]
         return (rounded(vector[0]), rounded(vector[1])) if len(vector) > 1 else rounded(vector[0])
+
+    def _value_of_buttons(self, pushed: tuple[str, ...], down: tuple[str, ...]) -> AxisValue:
+        return self.value([dict.fromkeys(pushed, 1.0)], down)
 
     def tuned(self, vector: Sequence[float]) -> list[float]:
         """Beyond its deadzone, which is rescaled, and then by its scale and inversion."""
@@ -260,4 +264,9 @@ class Axes:
         reader = self._index.readers[name]
         if name in self._index.motion or self._muted or not reader.spec.is_in(self._context):
             return reader.at_rest
-        return reader.value(self._pads.values(), self._down() if self._buttons else ())
+        down = self._down() if self._buttons else ()
+        if len(self._pads) == 1:
+            (strengths,) = self._pads.values()
+            if len(strengths) == len(down):  # no stick is pushed
+                return reader.value_of_buttons(tuple(strengths), tuple(down))
+        return reader.value(self._pads.values(), down)

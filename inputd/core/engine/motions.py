@@ -1,6 +1,6 @@
 """The sequences of some actions, laid out for looking up by input. Nothing here changes."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -33,6 +33,7 @@ class Motions:
         self.by_cue: dict[tuple[CueKind, str | Direction], list[Place]] = {}
         self.holds: list[Place] = []  # in the order of their steps
         self.strict: list[Strictness] = []
+        self.strayed = lru_cache(maxsize=256)(partial(_strayed, self.strict))
         self.last_chords: list[Chord] = []
         for action in actions:
             if (sequence := action.sequence) is not None:
@@ -72,6 +73,19 @@ def _way_of(axis: AxisReader, controls: tuple[str, ...]) -> Direction:
     """Where these point, in the order in which they were pressed."""
     x, y = axis.vector([dict.fromkeys(controls, 1.0)], controls)
     return Direction(round(x), round(y))
+
+
+def _strayed(
+    strict: Iterable[Strictness],
+    entered: Collection[Direction],
+    pressed: Iterable[Iterable[Direction]],
+) -> frozenset[int]:
+    """The strict motions that have no step for the way entered, or for a side that was pressed."""
+    return frozenset(
+        each.motion
+        for each in strict
+        if (entered and each.ways.isdisjoint(entered)) or any(map(each.sides.isdisjoint, pressed))
+    )
 
 
 def _bare_directions(step: MotionStep) -> set[Direction]:

@@ -14,13 +14,14 @@ if TYPE_CHECKING:
 
 Amount = tuple[float, float]
 
+_WHOLE = (0.0, 1.0, -1.0)  # as most are, and rounding is slow
 _P = ParamSpec("_P")
 _BEGIN, _TRIGGER = EdgeKind.BEGIN, EdgeKind.TRIGGER  # looking a member up costs as much as a call
 
 
 def rounded(strength: float) -> float:
     """To four decimals. Adding 0.0 turns -0.0 into 0.0."""
-    return round(strength, 4) + 0.0
+    return (strength if strength in _WHOLE else round(strength, 4)) + 0.0
 
 
 class Output:

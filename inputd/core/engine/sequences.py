@@ -111,8 +111,7 @@ class Sequences:
     def _turn(self, arrival: Arrival, hands: Hands, found: Found) -> set[int]:
         """Gives the motions that this report's direction has brought to their last step."""
         advances = self._advances(self._motions.holds, None, hands)
-        if self._motions.strict:
-            strayed = self._start_strayed_over(arrival, hands)
+        if self._motions.strict and (strayed := self._start_strayed_over(arrival, hands)):
             advances = [each for each in advances if each[0].motion not in strayed]
         for name in hands.entered:
             advances += self._advances(self._motions.by_cue.get(("turn", name), ()), None, hands)
@@ -142,10 +141,10 @@ class Sequences:
         self, places: Iterable[Place], press: Press | None, hands: Hands
     ) -> list[_Advance]:
         """All are judged before any is committed, so that one input is never two steps."""
-        advances = []
+        advances, progress = [], self._progress
         for place in places:
             advance = STEP_RULES[place.choice.kind].advance
-            if mark := advance(place, self._progress[place.motion], press, hands):
+            if mark := advance(place, progress[place.motion], press, hands):
                 advances.append((place, mark))
         return advances
 
@@ -168,20 +167,16 @@ class Sequences:
                 last = len(self._motions.entries[number].steps) - 1
                 self._progress[number].start_over(now, keep_chords_of=last)
 
-    def _start_strayed_over(self, arrival: Arrival, hands: Hands) -> set[int]:
+    def _start_strayed_over(self, arrival: Arrival, hands: Hands) -> frozenset[int]:
         sides = self._motions.axis.sides
         ways = [sides[press.control] for press in arrival.pressed if press.control in sides]
         if not (ways or hands.entered):
-            return set()
-        pressed = [_names(way, self._faces_right()) for way in ways]
-        strayed = {
-            each.motion
-            for each in self._motions.strict
-            if (hands.entered and each.ways.isdisjoint(hands.entered))
-            or any(map(each.sides.isdisjoint, pressed))
-        }
+            return frozenset()
+        pressed = tuple([_names(way, self._faces_right()) for way in ways])
+        strayed = self._motions.strayed(hands.entered, pressed)
         for number in strayed:
-            self._progress[number].start_over(hands.now)
+            if number in self._progress:
+                self._progress[number].start_over(hands.now)
         return strayed
 
     def _places(self, cue: Cue) -> Sequence[Place]:
@@ -207,8 +202,9 @@ class Sequences:
         """Where the player will point after each of these, which it has yet to follow."""
         down, way, ways = dict(self._down), self._way, []
         for arrival in arrivals:
-            moved = (*arrival.move(down), *arrival.pressed)
-            if any(press.control in self._motions.axis.sides for press in moved):
+            arrival.move(down)
+            reading = arrival.reading
+            if not self._motions.axis.sides.keys().isdisjoint(reading.pressed + reading.released):
                 way = self._way_of(down.values())
             ways.append(way)
         return ways

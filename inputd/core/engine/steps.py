@@ -51,7 +51,7 @@ class Hands(NamedTuple):
     now: int
     down: Mapping[str, Press]  # the newest press of each control, oldest first
     pointing: tuple[Press, ...]  # those of them that give directions
-    entered: Collection[Direction]  # the way that this cue turned to, if it did
+    entered: tuple[Direction, ...]  # the way that this cue turned to, if it did
     from_centre: bool
     sides: Collection[Direction]  # the way pointed, and both sides of a diagonal
     aim: Collection[Direction]  # the way that counts for the buttons of this tick
@@ -69,9 +69,10 @@ class MotionProgress(Struct):
     def start_over(self, now: int, *, keep_chords_of: int | None = None) -> None:
         """A first step that is still held charges anew."""
         self.reached.clear()
-        self.chords = {key: mark for key, mark in self.chords.items() if key[0] == keep_chords_of}
-        charges = self.charges.items()
-        self.charges = {key: Mark(now, mark.presses) for key, mark in charges if key[0] == 0}
+        if chords := self.chords.items():
+            self.chords = {key: mark for key, mark in chords if key[0] == keep_chords_of}
+        if charges := self.charges.items():
+            self.charges = {key: Mark(now, mark.presses) for key, mark in charges if key[0] == 0}
 
     def open_marks(self, window_ticks: int, chord_ticks: int) -> Iterator[tuple[Mark, int | None]]:
         """Each match that could go on, and the last moment at which it could, if it has one."""

@@ -12,7 +12,6 @@ check whatever the engine relies on between fields.
 """
 
 import zlib
-from collections.abc import Mapping
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
@@ -20,7 +19,6 @@ from typing import Any
 from msgspec import MsgspecError, msgpack
 
 from inputd.core.config import Config
-from inputd.core.engine import Guard
 from inputd.core.state.forms import Layout, Scope
 from inputd.errors import printable
 
@@ -48,11 +46,9 @@ class StateCodec:
             raise RuntimeError(f"so much input waits that the state is over {_LIMIT}. Step first")
         return state
 
-    def restore(
-        self, target: Any, state: bytes, config: Config, guards: Mapping[str, Guard]
-    ) -> None:
+    def restore(self, target: Any, state: bytes, scope: Scope) -> None:
         """Raises ValueError, and has then changed nothing."""
-        body, scope = _opened(heading_of(self._version, config.text), state), Scope(config, guards)
+        body = _opened(heading_of(self._version, scope.config.text), state)
         # Filling in replaces attributes, and changes none of their old values.
         before = [(each, vars(each).copy()) for each in self._layout.reach(target)]
         try:

@@ -67,8 +67,6 @@ def _adopt_strokes(action: Action, _: Scope) -> None:
     for stroke in filter(None, (action.held, running, *pending)):
         require(getattr(stroke, "spec", spec) is spec, "two actions share a stroke")
         stroke.spec, stroke.rule, stroke.timer = spec, spec.rule, action.timer
-    if running is not None:
-        action._shared.busy[action.name] = action
 
 
 _ACTION = Layout(
@@ -92,11 +90,16 @@ def _pack_actions(by_name: dict[str, Action], scope: Scope) -> Any:
 
 
 def _fill_actions(by_name: dict[str, Action], records: Any, scope: Scope) -> None:
+    for name in by_name.keys() - records.keys():
+        del by_name[name]
     for name, record in records.items():
         _ACTION.fill(by_name[name], record, scope)
 
 
-def _engage(actions: Actions, _: Scope) -> None:
+def _finish_actions(actions: Actions, _: Scope) -> None:
+    actions._guards._answers.clear()  # which hold for one tick
+    actions._shared.busy.clear()
+    actions._shared.busy.update({n: it for n, it in actions.by_name.items() if it.activation})
     names: Any = actions.engaged
     actions.engaged = actions._in_order([actions.by_name[name] for name in set(names)])
 
@@ -108,9 +111,8 @@ ACTIONS = Layout(
         "by_name": Part(generic(dict, str, _ACTION), _pack_actions, _fill_actions),
         "engaged": many(Form(str, lambda action, _: action.name, lambda name, _: name)),
         "_shared": Layout({"cooled_parts": dict[tuple[str | None, bool], Parts]}, given="busy"),
-        # Its answers hold for one tick.
         "_guards": Layout({}, given="by_action _player _clock _answers"),
     },
     given="_flags _axes _clock _output _rules _obstacles",
-    then=_engage,
+    then=_finish_actions,
 )

@@ -4,7 +4,7 @@ A plain type stands for itself, and msgspec checks it. A `Form` is for all else.
 into a record of plain types and back, and has the type of that record.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import reduce
 from operator import attrgetter, or_
 from types import UnionType
@@ -26,14 +26,22 @@ Level = Annotated[float, Meta(ge=-1, le=1)]
 AxisLevel = Level | Annotated[tuple[Level, ...], Meta(min_length=2, max_length=2)]
 
 
+# Players by number and pads by identity, which a restore has displaced. The next fills them in
+# again: that is quicker than making them, and leaves the collector no cycles to find.
+Spares = dict[Hashable, Any]
+
+
 class Scope:
     """What one save or restore has to hand."""
 
     keymap: Keymap  # of the player who is being restored
 
-    def __init__(self, config: Config, guards: Mapping[str, Guard]) -> None:
+    def __init__(
+        self, config: Config, guards: Mapping[str, Guard], spares: Spares | None = None
+    ) -> None:
         self.config = config
         self.guards = guards
+        self.spares = {} if spares is None else spares
         self.pooled: dict[Pool, list[Any]] = {}
         self.places: dict[int, int] = {}  # in those lists, by id
         self.checks: list[tuple[Hook, Any]] = []
@@ -140,6 +148,12 @@ def struct(cls: Any, **narrowed: Any) -> Form:
         return cls(*fields)
 
     return Form(wire, pack, unpack)
+
+
+def expect_fields(cls: Any, names: str) -> None:
+    """For a Struct or NamedTuple whose form is written by hand, which a new field would miss."""
+    if (getattr(cls, "_fields", None) or cls.__struct_fields__) != tuple(names.split()):
+        raise TypeError(f"{cls.__name__} has other fields than its form. Bring that up to date")
 
 
 def _bounded(hint: Any) -> Any:

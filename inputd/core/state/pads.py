@@ -19,6 +19,7 @@ from inputd.core.state.forms import (
     Level,
     Part,
     Scope,
+    expect_fields,
     generic,
     keyed,
     many,
@@ -30,6 +31,8 @@ from inputd.core.state.values import Control, Family, Levels, Nanoseconds, Numbe
 
 IDENTITY = struct(Identity, family=Family)
 FlatZones: Any = dict[Control, Annotated[float, Meta(ge=0, le=1)]]
+
+expect_fields(gate._Sample, "time_ns position distance")
 
 _Point = tuple[Level, Level]
 _SAMPLE = Form(
@@ -113,7 +116,8 @@ _PAD = Layout(
 
 def _make_pad(record: Any, scope: Scope) -> _Pad:
     identity = IDENTITY.unpack(_PAD.field(record, "identity"), scope)
-    return _Pad(Plug(0, "", identity, _PAD.field(record, "player")), scope.config)
+    spare: _Pad | None = scope.spares.pop(identity, None)
+    return spare or _Pad(Plug(0, "", identity, _PAD.field(record, "player")), scope.config)
 
 
 PAD = _PAD.made_by(_make_pad)

@@ -79,11 +79,12 @@ def _bind(scheme: Scheme, scope: Scope) -> None:
     config, choices = scope.config, scheme._choices
     require(scheme._context in (config.contexts or (None,)), "there is no such context")
     require(scheme.listening is None or scheme.listening.action is not None, "a listen is blank")
-    is_rebound = choices.actions or choices.axes or choices.tune
-    if is_rebound:
-        _check_choices(choices, scheme)
+    _check_choices(choices, scheme)
+    if choices != scheme.keymap.wished:
         scheme.keymap = shared_keymap(config, scheme._player, choices)
-    if is_rebound or scheme._context != config.first_context:
+    keymap, axes = scheme.keymap, scheme._axes
+    is_bound = scheme._bindings._index is keymap.index(scheme._context)
+    if not (is_bound and axes._index is keymap.axis_index and axes._context == scheme._context):
         scheme._bind()
     scope.keymap = scheme.keymap
 
@@ -185,7 +186,8 @@ _PLAYER = Layout(
 
 
 def _make(record: Any, scope: Scope) -> Player:
-    return Player(_PLAYER.field(record, "number"), scope.config, scope.guards)
+    number = _PLAYER.field(record, "number")
+    return scope.spares.pop(number, None) or Player(number, scope.config, scope.guards)
 
 
 PLAYER = with_pools(_PLAYER.made_by(_make), STROKE, GESTURE, PRESS)

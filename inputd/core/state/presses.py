@@ -18,6 +18,7 @@ from inputd.core.state.forms import (
     Part,
     Pool,
     Scope,
+    expect_fields,
     generic,
     keyed,
     many,
@@ -27,6 +28,10 @@ from inputd.core.state.forms import (
 from inputd.core.state.values import Control, Nanoseconds, Tick
 
 PRESS, GESTURE = Pool(Press), Pool(Gesture)
+
+expect_fields(Mark, "at presses before released")
+expect_fields(Completion, "action steps mark")
+expect_fields(MotionProgress, "reached chords charges held")
 
 _Index = Annotated[int, Meta(ge=0)]
 _PRESSES = many(PRESS, tuple, at_least=1)
@@ -107,7 +112,6 @@ GESTURE.layout = Layout(
 _Hold = tuple[_Index, _Index]
 _REACHED, _CHORDS, _CHARGES = (keyed(key, _MARK) for key in (_Index, tuple[_Index, str], _Hold))
 _PROGRESS = generic(tuple, _REACHED, _CHORDS, _CHARGES, list[_Hold])
-assert MotionProgress.__struct_fields__ == ("reached", "chords", "charges", "held")
 
 
 def _hold_in(steps: Motion, key: tuple[int, Choice]) -> tuple[int, int]:
@@ -140,6 +144,7 @@ def _fill_sequences(sequences: Sequences | None, written: Any, scope: Scope) -> 
     _SEQUENCES.fill(sequences, record, scope)
     down = sequences._down.values()
     sequences._void = {press for press, is_void in zip(down, void, strict=True) if is_void}
+    sequences._progress.clear()
     for number, (reached, chords, charges, held) in motions.items():
         steps = sequences._motions.entries[number].steps
         progress = sequences._progress[number]

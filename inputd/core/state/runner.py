@@ -9,10 +9,12 @@ from inputd.core.engine.clock import NEVER
 from inputd.core.events import Order, Plug, Report, Unplug
 from inputd.core.pipeline import Pipeline
 from inputd.core.queue import EventQueue, Origin
+from inputd.core.runner import Runner
 from inputd.core.state.forms import (
     Form,
     Layout,
     Scope,
+    Spares,
     keyed,
     many,
     one_of,
@@ -79,6 +81,12 @@ def _check_clock(clock: SteppedClock, _: Scope) -> None:
         own = player._clock
         is_past = 0 <= own.scaled._since_at <= own.now <= own.tick <= runner._tick
         require(is_past and own.paused == (own.tick < own._resume_tick), "a player's time is wrong")
+
+
+def spares_in(runner: Runner) -> Spares:
+    pipeline = runner._pipeline
+    pads = ((pad.identity, pad) for pad in pipeline._pads.values())
+    return dict([*pipeline._players.items(), *pads])
 
 
 _SCREEN = Layout({"_told_any": bool, "named": unordered(Key), "_hidden": unordered(Key)})
