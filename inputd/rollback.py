@@ -15,11 +15,6 @@ from inputd_protocol.commands import MAX_LABEL_BYTES, KeyLabels
 _Labels: Any = dict[Key, Annotated[str, Meta(max_length=MAX_LABEL_BYTES)]]
 
 
-class _OpenLayout(Layout):
-    def audit(self, target: Any) -> None:
-        """A game may add attributes of its own to a `Local`, so this one is left to a test."""
-
-
 def _check_local(local: Any, _: Scope) -> None:
     require(local.view.tick <= local._clock._tick, "the view is ahead of the engine")
     KeyLabels(local._labels).check()
@@ -32,7 +27,7 @@ _SCRIPT = Layout(
         "_pads": Layout({"_plugged": dict[Number, Levels]}),
     }
 )
-LOCAL = _OpenLayout(
+LOCAL = Layout(
     {
         "_labels": _Labels,
         "_players": unordered(Number),

@@ -14,8 +14,8 @@ from msgspec import Struct, msgpack
 
 import inputd
 from inputd.core.engine import Player
-from inputd.core.engine.flags import Flags
-from inputd.core.state import MAX_STATE_BYTES, player, sealed
+from inputd.core.state import MAX_STATE_BYTES, sealed
+from inputd.core.state.forms import Scope
 from inputd.rollback import LOCAL
 from tests.support.random_sim import RandomGame
 from tests.support.stepped import Sim
@@ -168,22 +168,29 @@ def test_mashing_does_not_make_the_state_grow():
     assert max(sizes[100:]) < 1.3 * max(sizes[:20])
 
 
-def test_a_field_that_the_engine_gains_cannot_be_forgotten(monkeypatch):
-    def with_more(self, *arguments, plain=Flags.__init__):
-        plain(self, *arguments)
-        self.streak = 0
+def audit(sim):
+    scope, lines = Scope(sim._runner.config, {}), vars(sim).pop("lines")
+    scope.audits = True
+    LOCAL.pack(sim, scope)
+    sim.lines = lines
 
-    monkeypatch.setattr(Flags, "__init__", with_more)
-    monkeypatch.setattr(player._PLAYER._parts["_flags"], "_is_audited", False)
+
+@pytest.mark.parametrize("seed", range(3))
+def test_every_attribute_of_the_engine_is_accounted_for_in_a_state(seed):
+    game = RandomGame(seed)
+    sim = game.sim()
+    for tick in range(game.ticks):
+        game.play(sim, tick)
+        audit(sim)
+
+
+def test_an_attribute_that_the_engine_gains_fails_the_audit():
     sim = Sim(SHOT)
     sim.clear()
     sim.step()
+    sim._runner._pipeline.player(1)._flags.streak = 0
     with pytest.raises(TypeError, match=r"Flags\.streak"):
-        sim.save()
-
-
-def test_the_layout_of_a_local_has_all_of_it():
-    assert set(vars(inputd.Local(toml=SHOT, source="none", clock="stepped"))) == LOCAL.names
+        audit(sim)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 """All that changes in a run, as bytes and back: for `Local.save` and `Local.restore`.
 
 The engine knows nothing of this, and a tick pays nothing for it. Each of its classes has a
-`Layout` here that accounts for every attribute, so one that is added there and not here makes
-the first `save()` raise. What comes from the config is not saved, but worked out again by the
-engine's own constructors.
+`Layout` here that accounts for every attribute, and a test audits whole games against them, so an
+attribute that is added there and not here fails by name. What comes from the config is not saved,
+but worked out again by the engine's own constructors.
 
     "inputd" | digest of the version and the config | CRC-32 of the rest | MessagePack
 

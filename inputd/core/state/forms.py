@@ -34,6 +34,7 @@ Spares = dict[Hashable, Any]
 class Scope:
     """What one save or restore has to hand."""
 
+    audits = False  # whether each object that is saved must have just what its layout names
     keymap: Keymap  # of the player who is being restored
 
     def __init__(
@@ -194,7 +195,7 @@ class Part(Form):
 
 
 class Layout(Part):
-    """Accounts for every attribute of an object, and refuses to save one that has any other.
+    """Accounts for every attribute of an object.
 
     `saved` has the type or form of each one that is state. `given` names those that the
     constructor or `then` works out, and `idle` those that are empty between ticks.
@@ -210,7 +211,7 @@ class Layout(Part):
         then: Hook | None = None,
         check: Hook | None = None,
     ) -> None:
-        self.names = frozenset((*saved, *given.split(), *idle.split()))
+        self._names = frozenset((*saved, *given.split(), *idle.split()))
         self._plain = [name for name, kind in saved.items() if not isinstance(kind, Form)]
         forms = {name: kind for name, kind in saved.items() if isinstance(kind, Form)}
         self._places = {name: place for place, name in enumerate([*self._plain, *forms])}
@@ -225,7 +226,6 @@ class Layout(Part):
             for name, form in forms.items()
         ]
         self._then, self._check = then, check
-        self._is_audited = False
         wire = generic(tuple, *(saved[name] for name in self._places))
         super().__init__(wire, self._pack, self._fill)
 
@@ -249,17 +249,15 @@ class Layout(Part):
             if isinstance(part, Layout):
                 yield from part.reach(getattr(target, name))
 
-    def audit(self, target: Any) -> None:
-        """A constructor sets every attribute, so one object of a class speaks for all."""
+    def _audit(self, target: Any) -> None:
         has = {*getattr(target, "__dict__", ()), *getattr(target, "__slots__", ())}
-        if odd := has ^ self.names:
+        if odd := has ^ self._names:
             where = f"{type(target).__name__}.{min(odd)}"
             raise TypeError(f"{where} is in just one of the class and its Layout. Add or remove it")
 
     def _pack(self, target: Any, scope: Scope) -> Any:
-        if not self._is_audited:
-            self.audit(target)
-            self._is_audited = True
+        if scope.audits:
+            self._audit(target)
         if self._get_idle is not None:
             assert not any(self._get_idle(target)), f"{target} is in the middle of a tick"
         record = [*self._get_plain(target)]

@@ -122,7 +122,7 @@ RUNNER = Layout(
             then=_queue_again,
         ),
     },
-    given="tick_hz on_lines _playback",
+    given="tick_hz on_lines before_tick _playback",
     idle="_upcoming _close_when_done _record",
 )
 CLOCK = Layout({"_tick": Tick}, given="started allowed_tick _runner _tick_hz", check=_check_clock)
