@@ -72,7 +72,7 @@ def _fill_rule(rule: Unfiltered, records: Any, scope: Scope) -> None:
 
 _ANY_RULE = generic(tuple, *(layout.wire | None for layout in _RULES.values()))
 _STICK = Layout(
-    {"_raw": Levels, "stale": bool, "bounce": Part(_ANY_RULE, _pack_rule, _fill_rule)},
+    {"raw": Levels, "stale": bool, "bounce": Part(_ANY_RULE, _pack_rule, _fill_rule)},
     given="settings _x _y _directions",
 )
 
@@ -95,6 +95,7 @@ _PAD = Layout(
     {
         "player": Number,
         "identity": IDENTITY,
+        "flat_zones": FlatZones,
         "filter": Layout(
             {
                 "next_ns": Nanoseconds | None,

@@ -101,7 +101,7 @@ RUNNER = Layout(
                 "_windows": keyed(Number, WINDOW),
             },
             given="config timer_tick rebound_controls _guards _summon _stand_ins _told_config",
-            idle="closed _told_legends",
+            idle="closed _resumes _told_legends",
             then=_finish_pipeline,
         ),
         "_privacy": Layout(
