@@ -250,6 +250,9 @@ class Local(GameInput):
         return lines, self._clock.tick(now_ns)
 
     def _submit_input(self) -> None:
+        if not (self._source or self._after_capture or self._from_window):
+            self._polled_ns = self._now_ns()
+            return
         events: list[Fed] = [*self._after_capture, *(self._source.read() if self._source else ())]
         unstamped: list[Fed] = [*self._from_window]
         self._after_capture, self._from_window = [], []

@@ -46,7 +46,7 @@ class Callbacks:
 
     def run_ticks_before(self, tick: int) -> None:
         """Call charge and update for the ticks that have not had them, in order of time."""
-        if not self._next_tick:
+        if not self._next_tick or min(self._next_tick.values()) >= tick:
             return
         oldest = tick - MAX_TICKS_MADE_UP if self.on_tick else tick
         self._next_tick = {key: max(at, oldest) for key, at in self._next_tick.items()}

@@ -14,6 +14,7 @@ check whatever the engine relies on between fields.
 import zlib
 from functools import lru_cache
 from hashlib import blake2b
+from operator import attrgetter
 from typing import Any
 
 from msgspec import MsgspecError, msgpack
@@ -36,6 +37,7 @@ class StateCodec:
     def __init__(self, layout: Layout, version: str) -> None:
         self._version = version
         self._layout = layout
+        self._parts_of = attrgetter(*layout.paths())
         self._encode = msgpack.Encoder().encode
         self._decode = msgpack.Decoder(layout.wire).decode
 
@@ -50,7 +52,7 @@ class StateCodec:
         """Raises ValueError, and has then changed nothing."""
         body = _opened(heading_of(self._version, scope.config.text), state)
         # Filling in replaces attributes, and changes none of their old values.
-        before = [(each, vars(each).copy()) for each in self._layout.reach(target)]
+        before = [(each, vars(each).copy()) for each in (target, *self._parts_of(target))]
         try:
             self._layout.fill(target, self._decode(body), scope)
             for check, each in scope.checks:

@@ -43,7 +43,7 @@ class Scope:
         self.config = config
         self.guards = guards
         self.spares = {} if spares is None else spares
-        self.pooled: dict[Pool, list[Any]] = {}
+        self.pooled: dict[Form, list[Any]] = {}
         self.places: dict[int, int] = {}  # in those lists, by id
         self.checks: list[tuple[Hook, Any]] = []
 
@@ -82,8 +82,10 @@ def many(form: Form, into: Callable[[list[Any]], Any] | None = None, at_least: i
     """A list, or another collection that has an order."""
     pack, unpack = form.pack, form.unpack
 
+    is_pool = isinstance(form, Pool)
+
     def unpack_all(records: list[Any], scope: Scope) -> Any:
-        if records and isinstance(form, Pool):  # most are, and this spares each a call
+        if records and is_pool:  # most are, and this spares each a call
             records = [*map(scope.pooled[form].__getitem__, records)]
         elif records:
             records = [unpack(each, scope) for each in records]
@@ -218,7 +220,7 @@ class Layout(Part):
         self._get_plain = _getter(self._plain)
         self._get_idle = _getter(idle.split()) if idle else None
         self._packs = [(attrgetter(name), form.pack) for name, form in forms.items()]
-        self._parts = {name: form for name, form in forms.items() if isinstance(form, Part)}
+        self._parts = {name: form for name, form in forms.items() if isinstance(form, Layout)}
         self._unpacks: list[tuple[str, int, bool, Any]] = [
             (name, self._places[name], True, form.fill)
             if isinstance(form, Part)
@@ -242,12 +244,11 @@ class Layout(Part):
 
         return Form(self.wire, self.pack, unpack)
 
-    def reach(self, target: Any) -> Iterator[Any]:
-        """The objects that filling this one in would change."""
-        yield target
+    def paths(self) -> Iterator[str]:
+        """To the other objects that filling this one in changes."""
         for name, part in self._parts.items():
-            if isinstance(part, Layout):
-                yield from part.reach(getattr(target, name))
+            yield name
+            yield from (f"{name}.{path}" for path in part.paths())
 
     def _audit(self, target: Any) -> None:
         has = {*getattr(target, "__dict__", ()), *getattr(target, "__slots__", ())}
