@@ -122,7 +122,7 @@ def test_a_game_that_knows_only_sdl_plays_through_the_bridge(tmp_path):
 
         virtual = stack.enter_context(closing(OpenNode(node)))
         script = "".join(f"{tick + 1}t tap south 1ms\n" for tick in range(TAPS))
-        script += bouncing_stick() + "1.5s tap east\n"
+        script += bouncing_stick() + "1.2s p2 tap north\n1.5s tap east\n"
         feed(daemon.address, script)
         seen = game.until("b", 0)
         assert [value for name, value in seen if name == "a"] == [1, 0] * TAPS
@@ -136,7 +136,8 @@ def test_a_game_that_knows_only_sdl_plays_through_the_bridge(tmp_path):
 
         assert bystander.read() == []
         assert "inputd player" not in daemon.log
-        assert len(running.printed) == 1
+        assert [line.split()[1] for line in running.printed] == ["1", "2"]
+        assert ("y", 1) not in seen
 
         real.press(BTN_SOUTH)
         game.until("a", 1)
