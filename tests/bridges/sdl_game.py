@@ -31,8 +31,9 @@ pads = [
     controller.Controller(n) for n in range(controller.get_count()) if controller.is_controller(n)
 ]
 say("pads", [pad.name for pad in pads])
+first = pads[0].as_joystick().get_instance_id()
 for event in events():
-    if event.type == pygame.CONTROLLERDEVICEREMOVED:
+    if event.type == pygame.CONTROLLERDEVICEREMOVED and event.instance_id == first:
         break
     if event.type == pygame.CONTROLLERAXISMOTION:
         say(AXES[event.axis], event.value)
