@@ -3,7 +3,7 @@ NEWEST_PYTHON := 3.15
 BIN := .venv/bin
 PYTEST := $(BIN)/python -m pytest $(PYTEST_FLAGS)
 
-.PHONY: bench chaos fuzz storm soak bench-bounce run test test-boot test-image test-kernel test-lowest test-newest test-releases test-system test-windows lint
+.PHONY: standalone standalone-linux standalone-windows test-standalone bench chaos fuzz storm soak bench-bounce run test test-boot test-image test-kernel test-lowest test-newest test-releases test-system test-windows lint
 
 run: .venv/has-pygame
 	$(BIN)/inputd demo
@@ -54,6 +54,36 @@ test-windows: build/windows/installed
 build/windows/installed: pyproject.toml tests/rig/make-windows tests/rig/wine_startup.py | $(BIN)/python
 	PYTHON=$(BIN)/python tests/rig/make-windows $(@D)
 	touch $@
+
+# The Linux one is built on conda-forge's Python, which needs a far older glibc than the system's.
+PYINSTALLER := pyinstaller~=6.22
+FREEZE := -m PyInstaller --noconfirm --log-level WARN --distpath dist standalone/inputd.spec
+
+standalone: standalone-linux standalone-windows
+
+standalone-linux: build/standalone/linux/installed
+	$(<D)/bin/python $(FREEZE) --workpath build/standalone/work-linux
+
+standalone-windows: build/standalone/windows/installed
+	PYTHONPATH=$(<D) build/windows/python $(FREEZE) --workpath build/standalone/work-windows
+
+build/standalone/linux/installed: pyproject.toml
+	rm -rf $(@D)
+	micromamba create --yes --quiet --root-prefix $(CURDIR)/build/standalone/mamba \
+		--prefix $(CURDIR)/$(@D) -c conda-forge python=3.11 pip
+	$(@D)/bin/python -m pip install --quiet --only-binary :all: --editable ".[pygame]" "$(PYINSTALLER)"
+	touch $@
+
+# pip judges markers by this system, so what PyInstaller needs only on Windows is named.
+build/standalone/windows/installed: build/windows/installed
+	rm -rf $(@D)
+	$(BIN)/python -m pip install --quiet --only-binary :all: --platform win_amd64 \
+		--python-version 3.11 --target $(@D) "$(PYINSTALLER)" pefile pywin32-ctypes
+	touch $@
+
+test-standalone: standalone .venv/has-test
+	$(PYTEST) tests/standalone/check_build.py
+	build/windows/python -m pytest $(PYTEST_FLAGS) tests/standalone/check_build.py -k "not glibc"
 
 test-image: .venv/has-test
 	$(PYTEST) -s tests/docker/check_image.py

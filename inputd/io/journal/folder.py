@@ -38,7 +38,6 @@ class JournalFolder:
     def files(self) -> Iterator[io.FileIO]:
         """Those of a new run. As each is made, the oldest of the earlier ones make room for it."""
         try:
-            self._path.mkdir(parents=True, exist_ok=True)
             run, file = self._begin_run()
         except OSError as error:
             cause = "it is no folder" if isinstance(error, FileExistsError) else error.strerror
@@ -66,6 +65,7 @@ class JournalFolder:
         return file
 
     def _kept(self) -> list[_Kept]:
+        self._path.mkdir(parents=True, exist_ok=True)  # each time, as someone may clear it away
         kept = []
         with os.scandir(self._path) as entries:
             for entry in entries:

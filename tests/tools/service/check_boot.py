@@ -170,11 +170,12 @@ def test_key_and_recording_work_in_the_sandbox(machine):
         "cp /etc/inputd/inputd.toml /etc/inputd/before.toml && "
         """printf '[serve]\\nlisten = "0.0.0.0:7477"\\nkey_file = "key"\\n' """
         ">> /etc/inputd/inputd.toml && "
-        """printf 'record = "/var/lib/inputd/last.journal"\\noverwrite = true\\n' """
+        """printf 'record = "/var/lib/inputd/journals/"\\n' """
         ">> /etc/inputd/inputd.toml && sudo systemctl restart inputd"
     )
     machine.run("sudo inputd status --key-file /etc/inputd/key", "player")
-    machine.run("systemctl stop inputd && inputd replay /var/lib/inputd/last.journal")
+    newest = "$(ls /var/lib/inputd/journals/* | tail -n 1)"
+    machine.run(f"systemctl stop inputd && inputd replay {newest}")
     assert machine.unit("Result") == "success"
 
 

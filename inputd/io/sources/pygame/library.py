@@ -14,6 +14,8 @@ from inputd.log_events import log_event
 
 log = logging.getLogger(__name__)
 
+BUILT_IN = Path(__file__).with_name("sdl_lines.txt")  # only the standalone program has it
+
 _PATIENCE_S = 10
 _MODEL = slice(8, 24)  # of a GUID in hex
 _SYSTEM_SDL = "libSDL2-2.0.so.0"
@@ -53,6 +55,8 @@ def library_lines(guid: str) -> list[MappingLine]:
 
 @functools.cache
 def library_texts() -> list[str]:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return BUILT_IN.read_text("utf-8").splitlines()
     library = _find_sdl()
     return _ask(library) if library else []
 

@@ -1,0 +1,5 @@
+"""Where the standalone program starts."""
+
+from inputd.cli import main
+
+main(prog_name="inputd")
