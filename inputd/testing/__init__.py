@@ -2,5 +2,7 @@
 
 from inputd.io.sources.script.live import VirtualPad
 from inputd.testing.daemon import Daemon
+from inputd.testing.launched import LaunchedGame
+from inputd.testing.monkeys import monkey
 
-__all__ = ["Daemon", "VirtualPad"]
+__all__ = ["Daemon", "LaunchedGame", "VirtualPad", "monkey"]

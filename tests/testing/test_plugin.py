@@ -1,23 +1,22 @@
-import subprocess
-import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
+from inputd.errors import InputError
+from inputd.testing import Daemon
 from inputd_client import Client
+from inputd_protocol.keys import generate_key
 from tests.support.daemon import wait_until
+from tests.support.journals import record_script
+from tests.support.pytests import run_pytest
 
 CONFIG = """
 axes.move = "left_stick"
 actions.dodge = { bind = "east", duration = "10t", cooldown = "1s" }
 actions.attack = { bind = "west", duration = "18t", interrupted_by = "dodge" }
 """
-
-
-def run_pytest(folder, test):
-    (folder / "test_game.py").write_text(test)
-    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "-q"]
-    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
 
 
 def test_a_game_in_the_test_polls_what_the_virtual_pads_did(inputd_daemon):
@@ -65,20 +64,6 @@ def test_it_works_on_the_real_clock_too(inputd_daemon):
     assert daemon.wait_for("attack", "end", within=6000).player == 2
 
 
-def test_a_failure_prints_the_edges_and_why_presses_were_missed(tmp_path):
-    done = run_pytest(
-        tmp_path,
-        "def test_two_dodges(inputd_daemon):\n"
-        "    daemon = inputd_daemon()\n"
-        "    daemon.play('1t tap east\\n20t tap east')\n"
-        "    daemon.wait_for('dodge')\n"
-        "    daemon.wait_for('dodge', within=60)\n",
-    )
-    assert done.returncode == 1
-    assert "4 edges by tick 61, 1 of them missed presses" in done.stdout
-    assert "cool" in done.stdout
-
-
 def test_it_loads_nothing_into_a_run_that_does_not_use_it(tmp_path):
     done = run_pytest(
         tmp_path,
@@ -102,3 +87,83 @@ def test_a_long_tap_ends_on_the_real_clock_while_the_test_does_nothing(inputd_da
     daemon = inputd_daemon(toml='actions.jump = "south"', clock="real")
     daemon.pad().tap("south", length="1.2s")
     wait_until(lambda: any(edge.kind == "end" for edge in daemon.edges))
+
+
+def test_the_serve_table_is_ignored_and_nothing_else_of_the_config(tmp_path):
+    (tmp_path / "real.journal").write_text("precious")
+    (tmp_path / "key").write_text(generate_key())
+    serve = """
+    [serve]
+    record = "real.journal"
+    overwrite = true
+    key_file = "key"
+    play = "absent.script"
+    wait_clients = 9
+    impair = "loss=100%"
+    """
+    (config := tmp_path / "inputd.toml").write_text(f"tick_hz = 30{CONFIG}{serve}")
+    with Daemon(config) as daemon:
+        daemon.play("1s tap west")
+        assert daemon.wait_for("attack").tick == 30
+    assert (tmp_path / "real.journal").read_text() == "precious"
+
+
+def test_a_developers_variables_reach_no_daemon(inputd_daemon, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    theirs = {"CONFIG": "absent.toml", "PLAY": "absent", "WAIT_CLIENTS": "9", "ADDRESS": "not one"}
+    for name, value in theirs.items():
+        monkeypatch.setenv(f"INPUTD_{name}", value)
+    daemon = inputd_daemon()
+    game = daemon.client()
+    daemon.pad().tap("south")
+    daemon.step()
+    assert [edge.action for edge in game.poll()] == ["jump", "jump"]
+
+
+def test_until_runs_each_frame_and_a_player_who_lags_sees_it_so_much_later(inputd_daemon):
+    daemon = inputd_daemon(toml=CONFIG)
+    one, two = daemon.client(1), daemon.client("any", lag="100ms")
+    daemon.on_tick(one.poll, two.poll)
+    daemon.play("3t p1 tap west\n3t p2 tap west")
+    assert daemon.until(lambda: one.just_triggered("attack") and daemon.tick) == 3
+    assert daemon.until(lambda: two.just_triggered("attack") and daemon.tick) == 9
+    two.finish("attack")
+    assert daemon.wait_for("attack", "end", player=2).tick == 16
+    with pytest.raises(AssertionError, match="did not happen within 2 ticks"):
+        daemon.until(lambda: False, within=2)
+    with pytest.raises(ValueError, match="lag: 6 needs a unit"):
+        daemon.lag(1, "6")
+
+
+def test_on_the_real_clock_lag_delays_that_players_datagrams(inputd_daemon):
+    daemon = inputd_daemon(toml=CONFIG, clock="real")
+    game = daemon.client(2, lag="6t")
+    start_s = time.monotonic()
+    daemon.pad(2).tap("west")
+    daemon.until(game.poll, within=6000)
+    assert time.monotonic() - start_s >= 0.1
+
+
+ALIVE = 'flags.alive = true\nactions.jump = { bind = ["south", "key_x"], requires = "alive" }'
+
+
+@pytest.mark.parametrize("given", [Path, str, Path.read_text])
+def test_a_journal_is_played_with_or_without_the_old_games_commands(inputd_daemon, tmp_path, given):
+    script = "2t flag alive off\n5t tap south\n20t input key_x 1"
+    record_script(journal := tmp_path / "old build.journal", ALIVE, script)
+    for pads_only, ticks in (False, []), (True, [15, 30]):
+        daemon = inputd_daemon(toml=ALIVE)
+        daemon.step(10)
+        daemon.play(given(journal), pads_only=pads_only)
+        assert [edge.tick for edge in daemon.step(40) if edge.kind == "trigger"] == ticks
+
+
+def test_a_script_in_a_file_plays_on_the_virtual_pads(inputd_daemon, tmp_path):
+    (script := tmp_path / "hold.script").write_text("1t press south\r\n", encoding="utf-16")
+    daemon = inputd_daemon(toml=ALIVE)
+    daemon.play(script)
+    daemon.wait_for("jump")
+    daemon.pad().release("south")
+    assert daemon.wait_for("jump", "end").tick == 2
+    with pytest.raises(InputError, match='Did you mean "hold'):
+        daemon.play(str(tmp_path / "hols.script"))
