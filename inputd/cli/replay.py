@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from inputd.core.events import Event
 from inputd.core.runner import Runner, replay
@@ -20,6 +21,11 @@ from inputd_protocol.ticks import SECOND_NS
 
 _MIN_SPEED, _MAX_SPEED = 0.001, 1_000_000
 _PATH = click.Path(path_type=Path, readable=False)
+_CLASHES = {
+    "--explain": ("--diff", "--speed"),
+    "--script": ("--json", "--speed", "--explain", "--diff", "--timeline"),
+}
+_OF_SCRIPT = ("--from", "--to", "--save-config")
 
 
 @click.command("replay")
@@ -33,6 +39,10 @@ _PATH = click.Path(path_type=Path, readable=False)
 @click.option("--explain", is_flag=True, help="Tell what each press did, or why it did not.")
 @click.option("--diff", is_flag=True, help="List the presses that fare differently under -c.")
 @click.option("--timeline", type=_PATH, metavar="OUT.html", help="Draw the run as a web page.")
+@click.option("--script", is_flag=True, help="Print it as a script that gives the same edges.")
+@click.option("--from", "start", metavar="TIME", help="Begin the script there, such as 1.5s.")
+@click.option("--to", "end", metavar="TIME", help="End the script there.")
+@click.option("--save-config", type=_PATH, metavar="OUT.toml", help="Write the script's config.")
 def command(
     file: Path,
     config_path: Path | None,
@@ -42,6 +52,10 @@ def command(
     explain: bool,
     diff: bool,
     timeline: Path | None,
+    script: bool,
+    start: str | None,
+    end: str | None,
+    save_config: Path | None,
 ) -> None:
     """Run a script, a recording or a journal, and print its edges.
 
@@ -50,15 +64,14 @@ def command(
     A journal runs under the config that it holds, and any other file under the one that `serve`
     would find. FILE may be - for standard input.
     """
-    if diff and config_path is None:
-        raise click.UsageError("--diff needs a config to compare with. Add -c FILE")
-    if explain and (diff or speed is not None):
-        other = "--diff" if diff else "--speed"
-        raise click.UsageError(f"--explain cannot be used with {other}. Leave one of them out")
-    if speed is not None and not _MIN_SPEED <= speed <= _MAX_SPEED:
-        raise click.UsageError(f"--speed takes a number from {_MIN_SPEED} to {_MAX_SPEED:,}")
+    _check_options(click.get_current_context())
     config = load_config(config_path) if config_path else None
     before = played = open_input(file, None if diff else config, pads_only=pads_only)
+    if script:
+        from inputd.cli._script import print_script
+
+        print_script(played, str(file), start, end, save_config, is_config_named=config is not None)
+        return
     if timeline:
         _check_destination(timeline, file, config_path)
     if diff and config:
@@ -68,6 +81,24 @@ def command(
         _print_run(played, as_json, speed)
     if explain or timeline:
         _explain(played, file.name, timeline, prints=explain, as_json=as_json)
+
+
+def _check_options(ctx: click.Context) -> None:
+    given, sources = ctx.params, ctx.get_parameter_source
+    used = {
+        each.opts[-1]
+        for each in ctx.command.params
+        if sources(each.name or "") is ParameterSource.COMMANDLINE
+    }
+    for one, others in _CLASHES.items():
+        if one in used and (other := next((each for each in others if each in used), None)):
+            raise click.UsageError(f"{one} cannot be used with {other}. Leave one of them out")
+    if "--script" not in used and (part := next((e for e in _OF_SCRIPT if e in used), None)):
+        raise click.UsageError(f"{part} is for writing a script. Add --script")
+    if given["diff"] and given["config_path"] is None:
+        raise click.UsageError("--diff needs a config to compare with. Add -c FILE")
+    if given["speed"] is not None and not _MIN_SPEED <= given["speed"] <= _MAX_SPEED:
+        raise click.UsageError(f"--speed takes a number from {_MIN_SPEED} to {_MAX_SPEED:,}")
 
 
 def _print_run(played: InputFile, as_json: bool, speed: float | None) -> None:

@@ -108,7 +108,7 @@ class Daemons:
         if (example := control.current_build_context()) is not self._example:
             self._example = example
             _discard(self._of_example)
-        control.cleanup(daemon.close)  # type: ignore[no-untyped-call]
+        control.cleanup(daemon.close)
         return True
 
 

@@ -35,7 +35,7 @@ class DaemonProcess:
         self._folder = tempfile.TemporaryDirectory(prefix="inputd-")
         self._log_path = Path(self._folder.name, "log")
         self._final_log: str | None = None
-        words = ["serve", "--listen", "127.0.0.1:0", *map(os.fspath, arguments)]
+        words = ["serve", "--listen", "127.0.0.1:0", *map(str, arguments)]
         with self._log_path.open("wb") as log:
             self.process = _start(program, words, clean_environment() | dict(environment), log)
         self.address = self._await_address()

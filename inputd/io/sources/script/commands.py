@@ -46,7 +46,7 @@ COMMANDS = {
     "capture": "capture on|off",
     "context": "context NAME",
     "pause": "pause TIME",
-    "rebind": "rebind [axis] NAME [BINDING...]",
+    "rebind": "rebind [axis] NAME [BINDING...|none]",
     "listen": "listen [[axis] NAME [keep] [swap] [cancel CONTROL...]]",
     "tune": "tune AXIS [scale NUMBER] [invert_x on|off] [invert_y on|off] [deadzone NUMBER]",
     "load_bindings": 'load_bindings "TEXT" [keep]',
@@ -111,7 +111,7 @@ def _of_a_menu(verb: str, words: list[str], table: Table) -> Command | None:
         case "tune", [name, *pairs] if len(pairs) % 2 == 0:
             return _tune(_known("axis", name, (axis.name for axis in table.axes)), pairs)
         case "load_bindings", [text, *keep] if keep in ([], ["keep"]):
-            return LoadBindings(_unquoted(text, line_breaks=True), keep=bool(keep))
+            return LoadBindings(unquoted(text, line_breaks=True), keep=bool(keep))
         case "seat", [one, other] if re.fullmatch("[0-9]{1,9} [0-9]{1,9}", f"{one} {other}"):
             return Seat(int(one), int(other))
     return None
@@ -126,14 +126,16 @@ def _of_the_window(verb: str, words: list[str]) -> Command | None:
         case "focus_lost", []:
             return FocusLost()
         case "key_labels", [_, *rest] if len(rest) % 2:
-            return KeyLabels({parse_control(key): _unquoted(text) for key, text in _pairs(words)})
+            return KeyLabels({parse_control(key): unquoted(text) for key, text in _pairs(words)})
     return None
 
 
 def _rebind(words: list[str], table: Table) -> Rebind:
     name, is_axis, bindings = _target(words, table)
+    if [word.lower() for word in bindings] == ["none"]:
+        return parsed(Rebind(name, (), is_axis))
     if is_axis:
-        return parsed(Rebind(name, tuple(map(_unquoted, bindings)) or None, axis=True))
+        return parsed(Rebind(name, tuple(map(unquoted, bindings)) or None, axis=True))
     chords = parse_bindings(_as_bound(word, table) for word in bindings)
     return ParsedRebind(name, tuple(map(format_chord, chords)) or None, False, chords or None)
 
@@ -167,7 +169,7 @@ def _target(words: list[str], table: Table) -> tuple[str, bool, list[str]]:
     first, *rest = words
     if first.lower() == "axis" and rest and "axis" not in map(str.lower, actions + axes):
         return _known("axis", rest[0], dict.fromkeys(axes)), True, rest[1:]
-    if _unquoted(first).lower() in map(str.lower, actions):
+    if unquoted(first).lower() in map(str.lower, actions):
         return _action(first, table), False, rest
     return _known("action", first, dict.fromkeys(actions + axes)), True, rest
 
@@ -188,14 +190,14 @@ def _action(word: str, table: Table) -> str:
 
 def _as_bound(word: str, table: Table) -> str:
     """A binding, with each `@action` as the config spells it."""
-    members = (member.strip() for member in _unquoted(word).split("+"))
+    members = (member.strip() for member in unquoted(word).split("+"))
     return "+".join(
         REFERENCE + _action(each[1:], table) if each.startswith(REFERENCE) else each
         for each in members
     )
 
 
-def _unquoted(word: str, *, line_breaks: bool = False) -> str:
+def unquoted(word: str, *, line_breaks: bool = False) -> str:
     is_quoted = word.startswith('"') and word[1:].endswith('"')
     escapes = {"n": "\n"} if line_breaks else {}
     return re.sub(r"\\(.)", lambda at: escapes.get(at[1], at[1]), word[1:-1]) if is_quoted else word
@@ -203,7 +205,7 @@ def _unquoted(word: str, *, line_breaks: bool = False) -> str:
 
 def _known(kind: str, word: str, known: Iterable[str]) -> str:
     """The name as the config spells it. Case counts only where it tells two names apart."""
-    word = _unquoted(word)
+    word = unquoted(word)
     names = list(known)
     alike = [name for name in names if name.lower() == word.lower()]
     if word not in alike and len(alike) != 1:

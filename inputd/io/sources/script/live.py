@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Protocol
 
 from msgspec import Struct
@@ -33,12 +34,14 @@ class LiveScript:
     def __init__(self) -> None:
         self._pads = ScriptedPads()
         self._known: set[str] = set()
-        self._tap_ends_ns: dict[tuple[int, str], int] = {}  # by player and control, in game time
+        self._tap_ends_ns: dict[tuple[int, int, str], int] = {}  # by player, pad and control
 
     def events(self, lines: Iterable[TypedLine], origin_ns: int, now_ns: int) -> Iterator[Event]:
         """Their times count from the origin, as those of the lines do."""
-        steps = [step for line in lines for step in self._in_turn(line, origin_ns)]
-        for step in sorted(steps, key=lambda step: step.time_ns):
+        # As in a file, lines are put in order first, so that a tap ends before the next begins.
+        by_line = [self._in_turn(line, origin_ns) for line in lines]
+        by_line.sort(key=lambda steps: steps[0].time_ns)
+        for step in sorted(chain.from_iterable(by_line), key=lambda step: step.time_ns):
             for event in self._pads.play(step):
                 if isinstance(event, Plug) and event.pad not in self._known:
                     self._known.add(event.pad)
@@ -50,7 +53,7 @@ class LiveScript:
         start, end = line.steps[0], line.steps[-1]
         if not (isinstance(end.deed, LetGo) and end.deed.ends_tap):
             return line.steps
-        tapped = [(end.player, control) for control in end.deed.values]
+        tapped = [(end.player, end.pad, control) for control in end.deed.values]
         free_ns = max(self._tap_ends_ns.get(each, 0) for each in tapped) - origin_ns
         wait_ns = 0 if line.has_time else max(free_ns - start.time_ns, 0)
         self._tap_ends_ns.update(dict.fromkeys(tapped, origin_ns + end.time_ns + wait_ns))

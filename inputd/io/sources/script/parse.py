@@ -1,21 +1,40 @@
 """Scripts: pads and a game's commands, written as text. docs/scripts.md has the language."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from itertools import chain
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from inputd.core.config import Config
-from inputd.core.events import Event, Identity, Order, PadEvent, Plug, Report, Unplug
+from inputd.core.events import (
+    Barrier,
+    Event,
+    GameLost,
+    Order,
+    PadEvent,
+    Plug,
+    Report,
+    Shutdown,
+    Unplug,
+)
 from inputd.core.pads.seating import Seating
 from inputd.errors import InputError
 from inputd.io.files import check_line_lengths
-from inputd.io.sources.script.steps import Attach, LetGo, Pull, Push, ScriptStep, StepReader
+from inputd.io.sources.script.plugs import Attach
+from inputd.io.sources.script.steps import (
+    LetGo,
+    LoseGame,
+    Pull,
+    Push,
+    ScriptStep,
+    ShutDown,
+    StepReader,
+)
 from inputd_protocol.keyboard import with_modifiers
-from inputd_protocol.table import MAX_PLAYERS
 
 MAX_LINES = 1_000_000
-
-_PADS = {player: f"script:{player}" for player in range(1, MAX_PLAYERS + 1)}
 
 
 def parse_script(text: str, origin: str, config: Config) -> list[Event]:
@@ -29,53 +48,80 @@ def parse_script(text: str, origin: str, config: Config) -> list[Event]:
     by_line.sort(key=lambda steps: steps[0].time_ns)
     steps = sorted(chain.from_iterable(by_line), key=attrgetter("time_ns"))
     pads = ScriptedPads()
-    events = [event for step in steps for event in pads.play(step)]
-    return list(_joined_by_press(events, config)) if config.seating == "press" else events
+    if config.seating == "press":
+        return list(_joined_by_press(steps, pads, Seating(config)))
+    return [event for step in steps for event in pads.play(step)]
 
 
-def _joined_by_press(events: Iterable[Event], config: Config) -> Iterator[Event]:
-    seating = Seating(config)
-    for event in events:
-        yield from seating.route(event) if isinstance(event, PadEvent) else [event]
+def _joined_by_press(
+    steps: Iterable[ScriptStep], pads: "ScriptedPads", seating: Seating
+) -> Iterator[Event]:
+    seated: set[str] = set()  # whose plugs said so
+    for step in steps:
+        for event in pads.play(step):
+            if isinstance(event, Plug):
+                leaving = Unplug(event.time_ns, event.pad)
+                yield from [leaving] if event.pad in seated else []
+                seated.discard(event.pad)
+                if isinstance(step.deed, Attach) and step.deed.is_seated:
+                    yield from seating.route(leaving)
+                    seated.add(event.pad)
+            if isinstance(event, PadEvent) and event.pad not in seated:
+                yield from seating.route(event)
+            else:
+                yield event
 
 
 class ScriptedPads:
-    """Turns steps, given in order of time, into what each player's pad and game would send."""
+    """Turns steps, given in order of time, into what each player's pads and game would send."""
 
     def __init__(self) -> None:
-        self._plugged: dict[int, dict[str, float]] = {}  # where each pad's controls stand
+        self._plugged: dict[str, dict[str, float]] = {}  # where each pad's controls stand
 
     def play(self, step: ScriptStep) -> list[Event]:
-        deed = step.deed
+        if step.made_ns is not None:
+            made = replace(step, time_ns=step.made_ns, made_ns=None)
+            return [Barrier(step.time_ns - 1), *self.play(made)]
+        deed, pad = step.deed, _pad_name(step.player, step.pad)
         if isinstance(deed, Push):
-            return self._report(step, deed.values)
+            return self._report(step, pad, deed.values, deed.is_stale)
         if isinstance(deed, LetGo):
-            return self._let_go(step, deed)
+            return self._let_go(step, pad, deed)
         if isinstance(deed, Attach):
-            return self._plug(step, deed.family)
+            return self._plug(step, pad, deed)
         if isinstance(deed, Pull):
-            was_plugged = self._plugged.pop(step.player, None) is not None
-            return [Unplug(step.time_ns, _PADS[step.player])] if was_plugged else []
+            return [] if self._plugged.pop(pad, None) is None else [Unplug(step.time_ns, pad)]
+        if isinstance(deed, LoseGame):
+            return [GameLost(step.time_ns, step.player)]
+        if isinstance(deed, ShutDown):
+            return [Shutdown(step.time_ns)]
         return [Order(step.time_ns, step.player, deed)]
 
-    def _let_go(self, step: ScriptStep, deed: LetGo) -> list[Event]:
-        held = self._plugged.get(step.player, {})
+    def _let_go(self, step: ScriptStep, pad: str, deed: LetGo) -> list[Event]:
+        held = self._plugged.get(pad, {})
         values = deed.values
         if deed.ends_tap and held.keys().isdisjoint(values):
             return []  # the pad was unplugged in mid-tap
         if deed.halves:  # to let go of left does not centre a stick that has since moved right
             moved = {axis for axis, side in deed.halves.items() if held.get(axis, 0) * side < 0}
             values = dict.fromkeys((name for name in values if name not in moved), 0.0)
-        return self._report(step, values) if values else []
+        return self._report(step, pad, values, is_stale=False) if values else []
 
-    def _report(self, step: ScriptStep, values: Mapping[str, float]) -> list[Event]:
-        events = [] if step.player in self._plugged else self._plug(step, "generic")
-        held = self._plugged[step.player]
+    def _report(
+        self, step: ScriptStep, pad: str, values: Mapping[str, float], is_stale: bool
+    ) -> list[Event]:
+        events = [] if pad in self._plugged else self._plug(step, pad, Attach())
+        held = self._plugged[pad]
         held.update(values)
-        return [*events, Report(step.time_ns, _PADS[step.player], with_modifiers(values, held))]
+        return [*events, Report(step.time_ns, pad, with_modifiers(values, held), is_stale)]
 
-    def _plug(self, step: ScriptStep, family: str) -> list[Event]:
-        pad = _PADS[step.player]
-        self._plugged[step.player] = {}
-        identity = Identity("Scripted pad", port=pad, family=family)
-        return [Plug(step.time_ns, pad, identity, step.player)]
+    def _plug(self, step: ScriptStep, pad: str, attach: Attach) -> list[Event]:
+        self._plugged[pad] = dict(attach.values)
+        identity = replace(attach.identity, port=attach.identity.port or pad)
+        values = with_modifiers(attach.values, attach.values)
+        return [Plug(step.time_ns, pad, identity, step.player, values, attach.flat_zones)]
+
+
+@cache
+def _pad_name(player: int, number: int) -> str:
+    return f"script:{player}.{number}".removesuffix(".1")

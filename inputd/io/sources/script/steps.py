@@ -11,28 +11,30 @@ from inputd.core.controls import MOTIONS, PAIRS, STICK_DIRECTIONS, is_signed, pa
 from inputd.core.times import MAX_TIME_HOURS, parse_seconds
 from inputd.errors import InputError, no_such, quote
 from inputd.io.sources.script.commands import COMMANDS, NUMBER, read_command
+from inputd.io.sources.script.plugs import Attach, read_plug
 from inputd_protocol.commands import Command
-from inputd_protocol.legend import FAMILIES
 from inputd_protocol.table import MAX_PLAYERS, Table
 from inputd_protocol.ticks import SECOND_NS
 
 TAP_LENGTH = "50ms"
+MAX_PADS_A_PLAYER = 64
 
 _PER_TICK: int = 10**23  # room for the 20 decimals that a time in ms may have
-_VERBS = ("press", "release", "tap", "set", "plug", "unplug", *COMMANDS)
+_VERBS = ("press", "release", "tap", "set", "plug", "unplug", *COMMANDS, "game_lost", "shutdown")
 _LINE = re.compile(r"(\+?)\s*([0-9.]+\s+(?:ms|s|t|f)\b|\S*)\s*(.*)", re.IGNORECASE)
 _QUOTED = re.compile(r'("(?:[^"\\]|\\.)*+"?)')  # matching an open quote too keeps a scan linear
 _BEFORE_COMMENT = re.compile(rf'(?:{_QUOTED.pattern}|[^#"]+)*+')
 _SPACED_UNIT = re.compile(r"(?<![^\s+])([.0-9]++)\s+(ms|s|t|f)(?!\S)", re.IGNORECASE)
 _SPACED_PLUS = re.compile(r" ?\+ ")
 _PLAIN_TIME = re.compile(r"([0-9]{1,15})(?:\.([0-9]{1,15}))?(ms|s|t)")
-_PLAYER = re.compile(r"p([0-9]{1,9})", re.IGNORECASE)
+_PLAYER = re.compile(r"p([0-9]{1,9})(?:\.([0-9]{1,9}))?", re.IGNORECASE)
 
 
 class Push(Struct, frozen=True):
     """Controls take these strengths, in one report."""
 
     values: Mapping[str, float]
+    is_stale: bool = False
 
 
 class LetGo(Struct, frozen=True):
@@ -43,33 +45,41 @@ class LetGo(Struct, frozen=True):
     ends_tap: bool
 
 
-class Attach(Struct, frozen=True):
-    """A pad of this family is plugged in, in place of any that was."""
-
-    family: str
-
-
 class Pull(Struct, frozen=True):
     """The pad is unplugged."""
 
 
-Deed = Push | LetGo | Attach | Pull | Command
+class LoseGame(Struct, frozen=True):
+    """The player's game is gone."""
+
+
+class ShutDown(Struct, frozen=True):
+    """The run ends."""
+
+
+Deed = Push | LetGo | Attach | Pull | LoseGame | ShutDown | Command
+
+_ALONE: dict[str, Deed] = {"unplug": Pull(), "game_lost": LoseGame(), "shutdown": ShutDown()}
 
 
 class ScriptStep(Struct, frozen=True, gc=False):
     time_ns: int
     player: int
     deed: Deed
+    pad: int = 1  # of that player's
+    made_ns: int | None = None  # if it is to bear an earlier time than that at which it comes
 
 
 class _Phrase(Struct, frozen=True):
     """A line but for its time."""
 
-    player: int
     deed: Deed
     ending: LetGo | None = None  # a tap's
     length: int = 0
     at: str | None = None  # a command's
+    player: int = 1
+    pad: int = 1
+    made_ns: int | None = None
 
 
 class StepReader:
@@ -110,12 +120,14 @@ class StepReader:
             at = self._length(phrase.at.removeprefix("+")) + (time if "+" in phrase.at else 0)
             deed = replace(deed, at_tick=-(-at // _PER_TICK))
             deed.check()  # type: ignore[union-attr]
+        time_ns, player, pad = time // self._per_ns, phrase.player, phrase.pad
+        if phrase.made_ns is not None and phrase.made_ns > time_ns:
+            raise ValueError("made takes a time before that of its line")
         self._time = time
-        steps = [ScriptStep(time // self._per_ns, phrase.player, deed)]
+        steps = [ScriptStep(time_ns, player, deed, pad, phrase.made_ns)]
         if phrase.ending is not None:
-            steps.append(
-                ScriptStep((time + phrase.length) // self._per_ns, phrase.player, phrase.ending)
-            )
+            end_ns = (time + phrase.length) // self._per_ns
+            steps.append(ScriptStep(end_ns, player, phrase.ending, pad))
         return steps
 
     def _length(self, text: str) -> int:
@@ -131,29 +143,35 @@ class StepReader:
 
     def _read_phrase(self, text: str) -> _Phrase:
         words = _words(text)
-        player = _pop_player(words)
+        (player, pad), made = _pop_player(words), _pop_time_after("made", words)
         if not words:
             raise ValueError("the time needs a verb after it, as in: 100ms press south")
-        verb, *rest = words
+        phrase = self._read_deed(*words)
+        made_ns = None if made is None else self._length(made) // self._per_ns
+        return replace(phrase, player=player, pad=pad, made_ns=made_ns)
+
+    def _read_deed(self, verb: str, *words: str) -> _Phrase:
+        rest = list(words)
         if verb.lower() in ("press", "release", "tap"):
             self._refuse_actions(rest)
         match verb.lower():
             case "press":
-                return _Phrase(player, _press(rest))
+                return _Phrase(_press(rest))
             case "release":
-                return _Phrase(player, _let_go(rest, ends_tap=False))
+                return _Phrase(_let_go(rest, ends_tap=False))
             case "tap":
                 length = self._length(rest.pop() if _ends_in_time(rest) else TAP_LENGTH)
-                return _Phrase(player, _press(rest), _let_go(rest, ends_tap=True), length)
+                return _Phrase(_press(rest), _let_go(rest, ends_tap=True), length)
             case "set":
-                return _Phrase(player, _set(rest))
+                is_stale = bool(rest) and rest[-1].lower() == "stale"
+                return _Phrase(replace(_set(rest[:-1] if is_stale else rest), is_stale=is_stale))
             case "plug":
-                return _Phrase(player, Attach(_family(rest)))
-            case "unplug":
-                return _Phrase(player, _pull(rest))
+                return _Phrase(_plug(rest))
+            case alone if alone in _ALONE:
+                return _Phrase(_alone(alone, rest))
             case command if command in COMMANDS:
                 at = _pop_at(rest)
-                return _Phrase(player, read_command(command, rest, self._table), at=at)
+                return _Phrase(read_command(command, rest, self._table), at=at)
         raise ValueError(no_such("verb", verb, _VERBS, listed=True))
 
     def _refuse_actions(self, words: list[str]) -> None:
@@ -181,20 +199,27 @@ def _words(text: str) -> list[str]:
     return words
 
 
-def _pop_player(words: list[str]) -> int:
+def _pop_player(words: list[str]) -> tuple[int, int]:
+    """And which of that player's pads."""
     named = _PLAYER.fullmatch(words[0]) if words else None
     if named is None:
-        return 1
+        return 1, 1
     if not 1 <= int(named[1]) <= MAX_PLAYERS:
         raise ValueError(f"no player {quote(words[0])}. Players are p1 to p{MAX_PLAYERS}")
+    if not 1 <= int(named[2] or 1) <= MAX_PADS_A_PLAYER:
+        raise ValueError(f"no pad {quote(words[0])}. A player's are .1 to .{MAX_PADS_A_PLAYER}")
     del words[0]
-    return int(named[1])
+    return int(named[1]), int(named[2] or 1)
 
 
 def _pop_at(words: list[str]) -> str | None:
     if words and words[-1].lower().startswith("at+"):  # was "at + 5t"
         return words.pop()[2:]
-    if len(words) < 2 or words[-2].lower() != "at" or not _ends_in_time(words):
+    return _pop_time_after("at", words)
+
+
+def _pop_time_after(keyword: str, words: list[str]) -> str | None:
+    if len(words) < 2 or words[-2].lower() != keyword or not _ends_in_time(words):
         return None
     del words[-2]
     return words.pop()
@@ -204,17 +229,15 @@ def _ends_in_time(words: list[str]) -> bool:
     return bool(words) and words[-1][0] in "0123456789.+-"
 
 
-def _pull(words: list[str]) -> Pull:
+def _alone(verb: str, words: list[str]) -> Deed:
     if words:
-        raise ValueError("unplug takes nothing after it. Name a player before it: p2")
-    return Pull()
+        raise ValueError(f"{verb} takes nothing after it. Name a player before it: p2")
+    return _ALONE[verb]
 
 
-def _family(words: list[str]) -> str:
-    family = " ".join(words).lower() or "generic"
-    if family not in FAMILIES:
-        raise ValueError(no_such("family", " ".join(words), FAMILIES, listed=True))
-    return family
+def _plug(words: list[str]) -> Attach:
+    attach, found = read_plug(words)
+    return replace(attach, values=_set(found).values) if found else attach
 
 
 def _press(words: list[str]) -> Push:
