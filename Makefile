@@ -56,6 +56,7 @@ build/windows/installed: pyproject.toml tests/rig/make-windows tests/rig/wine_st
 	touch $@
 
 # The Linux one is built on conda-forge's Python, which needs a far older glibc than the system's.
+# libuv is there for its licence, which uvloop's wheel lacks.
 PYINSTALLER := pyinstaller~=6.22
 FREEZE := -m PyInstaller --noconfirm --log-level WARN --distpath dist standalone/inputd.spec
 
@@ -70,7 +71,7 @@ standalone-windows: build/standalone/windows/installed
 build/standalone/linux/installed: pyproject.toml
 	rm -rf $(@D)
 	micromamba create --yes --quiet --root-prefix $(CURDIR)/build/standalone/mamba \
-		--prefix $(CURDIR)/$(@D) -c conda-forge python=3.11 pip
+		--prefix $(CURDIR)/$(@D) -c conda-forge python=3.11 pip libuv
 	$(@D)/bin/python -m pip install --quiet --only-binary :all: --editable ".[pygame]" "$(PYINSTALLER)"
 	touch $@
 

@@ -99,7 +99,8 @@ def _of_conda(sources: set[Path]) -> Iterator[tuple[str, list[Path]]]:
     prefix = Path(sys.base_prefix).resolve()
     for path in (prefix / "conda-meta").glob("*.json"):
         record = json.loads(path.read_text("utf-8"))
-        if not sources.isdisjoint(prefix / each for each in record["files"]):
+        is_in_uvloop = record["name"] == "libuv"
+        if is_in_uvloop or not sources.isdisjoint(prefix / each for each in record["files"]):
             texts = Path(record["extracted_package_dir"], "info", "licenses").rglob("*")
             yield f"{record['name']}-{record['version']}", [*filter(Path.is_file, texts)]
 

@@ -94,6 +94,7 @@ def test_it_has_every_command_but_service_and_its_data(program):
 def test_it_has_the_licences_of_what_it_bundles(program):
     packages = {path.name.rsplit("-", 1)[0] for path in (program.parent / "licenses").iterdir()}
     assert packages >= {"inputd", "python", "pygame-ce", "click", "msgspec", "msgpack", "openssl"}
+    assert ("libuv" in packages) == ("uvloop" in packages)
     texts = [path.read_bytes()[:200] for path in program.parent.glob("licenses/*/*")]
     assert not [text for text in texts if b"GNU GENERAL PUBLIC" in text]
 
