@@ -13,11 +13,11 @@ from typing import Any, Literal, Self, TypeVar
 from msgspec.structs import replace
 
 from inputd.core.config import Config
-from inputd.errors import RunError, no_such, printable
+from inputd.errors import RunError, no_such
 from inputd.io.files import load_config
 from inputd.io.journal.recorder import GATHER_S
 from inputd.io.sources.script.live import VirtualPad
-from inputd.testing.launched import Command, Launched, LaunchedGame, tail
+from inputd.testing.launched import CommandLine, Launched, LaunchedGame, tail
 from inputd.testing.playing import Playing
 from inputd.testing.process import DaemonProcess, clean_environment
 from inputd.tools.display.words import to_text
@@ -122,7 +122,7 @@ class Daemon:
 
     def launch(
         self,
-        command: Command,
+        command: CommandLine,
         *,
         players: int = 1,
         env: Mapping[str, str] | None = None,
@@ -216,7 +216,7 @@ class Daemon:
         summary = f"{len(edges)} edges by tick {self.tick}, {misses} of them missed presses"
         rows += ["", self._process.log.rstrip()]
         for game in self._launched.games:
-            rows += ["", printable(f"{game} printed:"), tail(game.output, _MAX_OUTPUT_LINES)]
+            rows += ["", f"{game} printed:", tail(game.output, _MAX_OUTPUT_LINES)]
         return "\n".join([summary, *rows])
 
     def close(self) -> None:

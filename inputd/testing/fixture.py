@@ -3,7 +3,7 @@
 import sys
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -94,7 +94,8 @@ class Daemons:
         _discard(its)
 
     def close(self) -> None:
-        _discard(self._of_test, self._of_example, list(self._of_fixtures))
+        with suppress(AssertionError):  # that a game has died, with no test left to fail
+            _discard(self._of_test, self._of_example, list(self._of_fixtures))
 
     def _used_with(self, fixtures: Collection[str]) -> list[_Recorded]:
         shared = [daemon for daemon, name in self._of_fixtures.items() if name in fixtures]

@@ -13,17 +13,18 @@ from pathlib import Path
 from inputd.errors import printable
 from inputd.testing import warden
 
-Command = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+CommandLine = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 _GRACE_S = 5.0
 _MAX_LINE_CHARS = 1000
+_MAX_NAME_CHARS = 200
 
 
 class LaunchedGame:
     """What `Daemon.launch` gives."""
 
     def __init__(
-        self, command: Command, env: Mapping[str, str], cwd: str | os.PathLike[str] | None
+        self, command: CommandLine, env: Mapping[str, str], cwd: str | os.PathLike[str] | None
     ) -> None:
         words = _words(command)
         self._name = words if isinstance(words, str) else shlex.join(words)
@@ -55,7 +56,7 @@ class LaunchedGame:
             self._stack = stack.pop_all()
 
     def __str__(self) -> str:
-        return f"the game `{self._name}`"
+        return f"the game `{printable(self._name[:_MAX_NAME_CHARS])}`"
 
     @property
     def output(self) -> str:
@@ -98,7 +99,7 @@ class LaunchedGame:
         return f"was killed by {names[status]}" if status in names else f"exited with {status}"
 
 
-def _words(command: Command) -> str | list[str]:
+def _words(command: CommandLine) -> str | list[str]:
     if isinstance(command, str):
         return command if sys.platform == "win32" else shlex.split(command)
     if isinstance(command, os.PathLike):
@@ -125,9 +126,13 @@ class Launched:
 
     def check(self, tick: int) -> None:
         __tracebackhide__ = True
-        for game in self.games:
-            if death := game._pop_death():
-                raise AssertionError(f"{game} {death} by tick {tick}\n{tail(game.output, 20)}")
+        deaths = [
+            f"{game} {death} by tick {tick}\n{tail(game.output, 20)}"
+            for game in self.games
+            if (death := game._pop_death())
+        ]
+        if deaths:
+            raise AssertionError("\n".join(deaths))
 
     def stop(self) -> None:
         with ExitStack() as stack:

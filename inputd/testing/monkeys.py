@@ -17,8 +17,7 @@ if TYPE_CHECKING:
 
 _STEP_TICKS = 2  # of a sequence
 _LONG_TICKS = (10, 15, 30, 60, 120, 240)
-_MAX_REPEATS = 4
-_MAX_GAP_TICKS = 8
+_RHYTHMS = [(repeats, gap) for repeats in (1, 2, 3, 4) for gap in (0, 1, 2, 4, 8)]
 _HALFWAY = 0.6  # past the default deadzone and threshold, and well short of the end
 _MOVES = ("20 0", "-20 0", "0 20", "0 -20")
 
@@ -38,8 +37,7 @@ class _Mash(NamedTuple):
     move: tuple[int, _Gesture]  # with its player
     tick: int
     length_ticks: int
-    repeats: int
-    gap_ticks: int
+    rhythm: tuple[int, int]  # how often, and with how many ticks between
 
 
 class _Script(str):
@@ -97,15 +95,15 @@ def monkey(
         strategies.sampled_from(moves),
         strategies.integers(1, ticks),
         strategies.sampled_from(lengths),
-        strategies.integers(1, _MAX_REPEATS),
-        strategies.integers(0, _MAX_GAP_TICKS),
+        # As one draw, since Hypothesis fails to shrink away an item that takes more than four.
+        strategies.sampled_from(_RHYTHMS),
     )
     return strategies.lists(mash).map(partial(_script, ticks))
 
 
 def _script(last_tick: int, mashes: list[_Mash]) -> str:
     lines = []
-    for (player, gesture), first_tick, length, repeats, gap in mashes:
+    for (player, gesture), first_tick, length, (repeats, gap) in mashes:
         period = gesture[-1].delay_ticks + length + gap
         for tick in range(first_tick, last_tick + 1, period)[:repeats]:
             for words, delay, follows_length in gesture:

@@ -86,6 +86,7 @@ def test_a_daemon_that_dies_says_so():
             daemon.step()
 
 
+@pytest.mark.system
 def test_nothing_outlives_a_pytest_that_is_killed(tmp_path):
     done = run_pytest(
         tmp_path,

@@ -43,13 +43,15 @@ def test_it_comes_to_each_kind_of_action_with_each_players_own_bindings():
     assert not wanted
 
 
-def test_it_shrinks_to_what_matters_and_prints_as_a_test_would_have_it():
+@pytest.mark.parametrize("seed", range(3))
+def test_it_shrinks_to_what_matters_and_prints_as_a_test_would_have_it(seed):
     script = find(
         monkey(toml=CONFIG),
-        lambda script: "west" in script,
+        lambda script: "right_trigger" in script,
+        random=Random(seed),
         settings=settings(phases=[Phase.generate, Phase.shrink]),
     )
-    assert repr(script) == '"""\n    1t p1 tap west 1t\n"""'
+    assert repr(script) == '"""\n    1t p1 tap right_trigger 1t\n"""'
 
 
 @settings(max_examples=15)

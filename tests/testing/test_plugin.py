@@ -8,7 +8,7 @@ from inputd.errors import InputError
 from inputd.testing import Daemon
 from inputd_client import Client
 from inputd_protocol.keys import generate_key
-from tests.support.daemon import wait_until
+from tests.support.daemon import inputd, wait_until
 from tests.support.journals import record_script
 from tests.support.pytests import run_pytest
 
@@ -167,3 +167,12 @@ def test_a_script_in_a_file_plays_on_the_virtual_pads(inputd_daemon, tmp_path):
     assert daemon.wait_for("jump", "end").tick == 2
     with pytest.raises(InputError, match='Did you mean "hold'):
         daemon.play(str(tmp_path / "hols.script"))
+
+
+def test_serve_and_feed_play_only_the_pads_too(inputd_daemon, tmp_path):
+    record_script(journal := tmp_path / "j", ALIVE, "2t flag alive off\n5t tap south")
+    served = inputd_daemon(toml=ALIVE, args=["--play", str(journal), "--pads-only"])
+    assert served.wait_for("jump").tick == 5
+    fed = inputd_daemon(toml=ALIVE, clock="real")
+    assert inputd("feed", journal, "--pads-only", "--to", fed.address).returncode == 0
+    assert fed.wait_for("jump").player == 1

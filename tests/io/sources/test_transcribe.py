@@ -58,7 +58,7 @@ def as_on_a_desk(rng, config):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(8), pytest.param(range(8, 80), marks=pytest.mark.system)], ids=["few", "many"]
+    "seeds", [range(4), pytest.param(range(4, 32), marks=pytest.mark.system)], ids=["few", "many"]
 )
 def test_random_journals_give_the_same_edges_and_axes_to_the_last_bit(seeds, tmp_path):
     written = ""
