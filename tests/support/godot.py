@@ -29,7 +29,7 @@ def make_project(folder, *sources):
     return project
 
 
-def program(folder, name):
+def program(folder, name, *options):
     """The command line of one of PROGRAMS, to which its own arguments may be added."""
     project = make_project(folder, PROGRAMS)
-    return godot(folder, "--headless", "--path", project, "--script", f"{name}.gd", "--")
+    return godot(folder, "--headless", *options, "--path", project, "--script", f"{name}.gd", "--")

@@ -173,6 +173,8 @@ func open() -> void:
 	var path := "" if watch and is_default else config_path
 	var given: String = address if address else _Settings.of_project("connection/address")
 	_settings = _Settings.new(given, key, path)
+	if OS.has_feature("web"):
+		_settings.failure = {"reason": "setting", "message": "a web export has no UDP"}
 	if _settings.failure:
 		return
 	var join := {"role": "watch" if watch else "own", "player": null, "features": ["game"]}
@@ -184,7 +186,7 @@ func open() -> void:
 		config = {"type": "config", "name": path, "data": _settings.config}
 	_transport = _new_transport()
 	_session = _Session.new(_transport, _settings.key, join, config, sync and not watch)
-	_session.warned.connect(_log.warn)
+	_session.outbox.warned.connect(_log.warn)
 	_view.line_given.connect(_on_line)
 	_commands = _Commands.new(_session, _view, _log)
 	_feed = _InputFeed.new(input_prefix, input_names) if feed_input else null
@@ -275,7 +277,7 @@ func get_time_ns() -> int:
 
 ## The smoothed round trip, which includes the wait for the game's next poll.
 func get_round_trip_ns() -> int:
-	return _session.link.connection.down["round_trip_ns"] if has_daemon() else 0
+	return _session.link.connection.down.round_trip_ns if has_daemon() else 0
 
 
 ## The config's [code]tick_hz[/code], [code]actions[/code], [code]axes[/code], [code]flags[/code]
@@ -565,13 +567,16 @@ func _deliver() -> void:
 	for item in session.pop_inbox():
 		if session != _session:
 			break
+		if is_same(item, session.welcome):  # first, so that a handler of the gap may give commands
+			session.outbox.is_game_behind = false
 		_view.apply(item)
 		match item["type"]:
+			"refused":
+				_log.warn(item["text"])
 			"legend":
 				prompts_changed.emit()
 			"welcome" when session == _session:
 				_commands.note_table()
-				session.outbox.is_game_behind = not is_same(item, session.welcome)
 				if _feed:
 					_feed.take_over(_view.table)
 				_window.pass_labels()

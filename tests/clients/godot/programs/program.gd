@@ -37,7 +37,7 @@ func _init() -> void:
 
 
 static func say(value: Variant) -> void:
-	print(JSON.stringify(value, "", false, true))
+	print(JSON.stringify(value, "", false, true).replace("\\v", "\\u000b"))  # which JSON lacks
 
 
 ## Empty at the end of the input.

@@ -3,6 +3,7 @@ extends RefCounted
 
 const Datagrams := preload("datagrams.gd")
 const Forms := preload("forms.gd")
+const Layout := preload("layout.gd")
 const Packer := preload("packer.gd")
 const Unpacker := preload("unpacker.gd")
 
@@ -13,10 +14,18 @@ const PART_BYTES := 8192
 const MIN_RESEND_NS := 2_000_000
 const MAX_RESEND_NS := 32_000_000
 const NEVER := 0x7FFFFFFFFFFFFFFF
+const POLL_LAYOUT := {"type": "poll", "number": Layout.INT, "clock_ns": Layout.INT}
+const POLLED_LAYOUT := {
+	"type": "polled",
+	"number": Layout.INT,
+	"tick": Layout.INT,
+	"leads": Layout.BOOL,
+	"in_step": Layout.BOOL,
+}
 
 var datagrams: Datagrams
 ## The newest down, and when it was read.
-var down := {"counter": 0}
+var down := Datagrams.Received.new()
 var heard_ns: int
 ## How many bytes of requests the daemon has.
 var acked := 0
@@ -31,7 +40,8 @@ var _resend_ns := NEVER
 var _wait_ns := 0  # doubles while no ack advances
 var _buffer := PackedByteArray()
 var _parts := PackedByteArray()
-var _packer := Packer.new()
+var _poll := Layout.new(POLL_LAYOUT)
+var _polled := Layout.new(POLLED_LAYOUT)
 var _unpacker := Unpacker.new()
 
 
@@ -40,22 +50,22 @@ func _init(of_attempt: Datagrams) -> void:
 
 
 ## Whether the down is accepted. If so, [method pop_messages] has what it brought.
-func receive(now_ns: int, fields: Dictionary) -> bool:
-	if fields["counter"] <= down["counter"]:
+func receive(now_ns: int, got: Datagrams.Received) -> bool:
+	if got.counter <= down.counter:
 		return false
-	down = fields
+	down = got
 	heard_ns = now_ns
 	_owes_ack = true
-	_echo = maxi(_echo, fields["stamp"])
-	var newly_acked: int = fields["ack"] - acked
+	_echo = maxi(_echo, got.stamp)
+	var newly_acked := got.ack - acked
 	if newly_acked > 0 and newly_acked <= _in_flight:
 		acked += newly_acked
 		unacked = unacked.slice(newly_acked)
 		_in_flight -= newly_acked
 		_wait_ns = 0
 		_resend_ns = now_ns + _next_wait_ns() if _in_flight else NEVER
-	var data: PackedByteArray = fields["data"]
-	var overlap: int = _have - fields["offset"]
+	var data := got.data
+	var overlap := _have - got.offset
 	if overlap >= 0 and overlap < data.size():
 		_buffer.append_array(data.slice(overlap))
 		_have += data.size() - overlap
@@ -70,9 +80,7 @@ func pop_messages() -> Array[Dictionary]:
 		var end := at + 2 + (_buffer[at] << 8 | _buffer[at + 1])
 		if end > _buffer.size():
 			break
-		var message := Forms.read_message(_unpacker.unpack(_buffer, at + 2, end))
-		if message and message["type"] == "part":
-			message = _join(message)
+		var message := _read_frame(at + 2, end)
 		if message:
 			messages.append(message)
 		at = end
@@ -83,7 +91,8 @@ func pop_messages() -> Array[Dictionary]:
 
 ## Adds a request to the stream, and gives the offset at which it ends.
 func request(fields: Dictionary) -> int:
-	var packed := _packer.pack(fields)
+	var packed := PackedByteArray()
+	Packer.pack(fields, packed)
 	if packed.size() <= MAX_FRAME_BYTES:
 		unacked.append(packed.size() >> 8)
 		unacked.append(packed.size() & 0xFF)
@@ -93,6 +102,13 @@ func request(fields: Dictionary) -> int:
 			var is_last := at + PART_BYTES >= packed.size()
 			request({"type": "part", "data": packed.slice(at, at + PART_BYTES), "last": is_last})
 	return acked + unacked.size()
+
+
+func request_poll(number: int, clock_ns: int) -> void:
+	var frame := PackedByteArray([0, 0])
+	_poll.write([number, clock_ns], frame)
+	frame[1] = frame.size() - 2
+	unacked.append_array(frame)
 
 
 func datagrams_to_send(now_ns: int) -> Array[PackedByteArray]:
@@ -105,8 +121,8 @@ func datagrams_to_send(now_ns: int) -> Array[PackedByteArray]:
 	var start := 0 if is_overdue or end <= Datagrams.MAX_DATA_BYTES else _in_flight
 	for at in range(start, maxi(end, start + 1), Datagrams.MAX_DATA_BYTES):
 		var data := unacked.slice(at, mini(at + Datagrams.MAX_DATA_BYTES, end))
-		var body := {"offset": acked + at, "ack": _have, "echo": _echo, "data": data}
-		ups.append(_write(Datagrams.Kind.UP, body))
+		_counter += 1
+		ups.append(datagrams.write_up(_counter, acked + at, _have, _echo, data))
 	if is_overdue or (end > 0 and _resend_ns == NEVER):
 		_resend_ns = now_ns + _next_wait_ns()
 	_in_flight = end
@@ -115,16 +131,26 @@ func datagrams_to_send(now_ns: int) -> Array[PackedByteArray]:
 
 
 func write_leave() -> PackedByteArray:
-	return _write(Datagrams.Kind.LEAVE, {})
-
-
-func _write(kind: Datagrams.Kind, body: Dictionary) -> PackedByteArray:
 	_counter += 1
-	return datagrams.write(kind, _counter, body)
+	return datagrams.write(Datagrams.Kind.LEAVE, _counter, {})
+
+
+func _read_frame(start: int, end: int) -> Dictionary:
+	if _polled.read(_buffer, start, end) == end:
+		var numbers := _polled.numbers
+		return {
+			"type": "polled",
+			"number": numbers[0],
+			"tick": numbers[1],
+			"leads": numbers[2] == 1,
+			"in_step": numbers[3] == 1,
+		}
+	var message := Forms.read_message(_unpacker.unpack(_buffer, start, end))
+	return _join(message) if message and message["type"] == "part" else message
 
 
 func _next_wait_ns() -> int:
-	var first_ns := maxi(mini(down["round_trip_ns"], 1_000_000_000) * 3 >> 1, MIN_RESEND_NS)
+	var first_ns := maxi(mini(down.round_trip_ns, 1_000_000_000) * 3 >> 1, MIN_RESEND_NS)
 	_wait_ns = maxi(first_ns, mini(2 * _wait_ns, MAX_RESEND_NS))
 	return _wait_ns
 

@@ -2,18 +2,47 @@ extends RefCounted
 ## Writes and reads the datagrams of one connection id: the envelope, the body and the MAC.
 
 const Forms := preload("forms.gd")
+const Layout := preload("layout.gd")
 const Packer := preload("packer.gd")
 const Unpacker := preload("unpacker.gd")
 
 enum Kind { HELLO = 1, CHALLENGE, JOIN, REFUSAL, DOWN, UP, LEAVE }
 
-const MAGIC := 0x4944
+const MAGIC := "ID"
 const VERSION := 1
+const ID_AT := 4
+const COUNTER_AT := 12
 const ENVELOPE_BYTES := 20
 const MAC_BYTES := 16
 const MAX_BYTES := 1200
 const MAX_DATA_BYTES := 1024
 const MAX_COOKIE_BYTES := 64
+const UP_LAYOUT := {"offset": Layout.INT, "ack": Layout.INT, "echo": Layout.INT, "data": Layout.BIN}
+const DOWN_LAYOUT := {
+	"offset": Layout.INT,
+	"ack": Layout.INT,
+	"round_trip_ns": Layout.INT,
+	"stamp": Layout.INT,
+	"time_ns": Layout.INT,
+	"running": Layout.BOOL,
+	"data": Layout.BIN,
+}
+
+
+## A datagram from the daemon. It has only the fields of its kind.
+class Received:
+	var kind: int
+	var counter: int
+	var offset: int
+	var ack: int
+	var round_trip_ns: int
+	var stamp: int
+	var time_ns: int
+	var running: bool
+	var data: PackedByteArray
+	var cookie: PackedByteArray
+	var reason: String
+
 
 static var _crypto := Crypto.new()
 
@@ -27,8 +56,9 @@ var connection_key: PackedByteArray
 
 var _key: PackedByteArray
 var _no_mac := PackedByteArray()
-var _envelope := StreamPeerBuffer.new()
-var _packer := Packer.new()
+var _start := MAGIC.to_ascii_buffer()  # the envelope up to the counter
+var _up := Layout.new(UP_LAYOUT)
+var _down := Layout.new(DOWN_LAYOUT)
 var _unpacker := Unpacker.new()
 
 
@@ -37,61 +67,84 @@ func _init(connection_id: int, key: PackedByteArray) -> void:
 	id = connection_id
 	_key = key
 	_no_mac.resize(MAC_BYTES)
-	_envelope.big_endian = true
+	_start.append_array([VERSION, 0])
+	for shift in range(56, -8, -8):
+		_start.append(id >> shift & 0xFF)
 	handshake_key = _derive_key(PackedByteArray())
 
 
 func write(kind: Kind, counter: int, body: Dictionary) -> PackedByteArray:
-	_envelope.clear()
-	_envelope.put_u32(MAGIC << 16 | VERSION << 8 | kind)
-	_envelope.put_64(id)
-	_envelope.put_64(counter)
-	var datagram := _envelope.data_array + _packer.pack(body)
-	return datagram + _mac(kind, datagram)
+	var packed := PackedByteArray()
+	Packer.pack(body, packed)
+	return _enclose(kind, counter, packed)
 
 
-## The fields of its body, with [code]kind[/code] and [code]counter[/code]. Empty if it is dropped.
-func read(datagram: PackedByteArray) -> Dictionary:
+func write_up(counter: int, offset: int, ack: int, echo: int, data: PackedByteArray) -> PackedByteArray:
+	var packed := PackedByteArray()
+	_up.write([offset, ack, echo, data.size()], packed)
+	return _enclose(Kind.UP, counter, packed + data)
+
+
+## Null if it is dropped.
+func read(datagram: PackedByteArray) -> Received:
 	var end := datagram.size() - MAC_BYTES
 	if end <= ENVELOPE_BYTES or datagram.size() > MAX_BYTES:
-		return {}
-	_envelope.data_array = datagram
-	var kind := datagram[3]
-	var start := _envelope.get_u32()
-	if start >> 16 != MAGIC or _envelope.get_64() != id:
-		return {}
-	var fields := {"kind": kind, "counter": _envelope.get_64()}
-	if kind != Kind.REFUSAL and not (datagram[2] == VERSION and _is_authentic(datagram, end)):
-		return {}
-	var body: Variant = _unpacker.unpack(datagram, ENVELOPE_BYTES, end)
-	return fields if body != null and _copy_body(body, fields) else {}
+		return null
+	if datagram[0] != _start[0] or datagram[1] != _start[1]:
+		return null
+	if datagram.decode_s64(ID_AT) != _start.decode_s64(ID_AT):
+		return null
+	var got := Received.new()
+	got.kind = datagram[3]
+	if got.kind != Kind.REFUSAL:
+		var is_authentic := _has_mac(datagram, end) if _key else datagram.slice(end) == _no_mac
+		if not is_authentic or datagram[2] != VERSION:
+			return null
+	for at in range(COUNTER_AT, ENVELOPE_BYTES):
+		got.counter = got.counter << 8 | datagram[at]
+	var data_at := _down.read(datagram, ENVELOPE_BYTES, end) if got.kind == Kind.DOWN else -1
+	if data_at >= 0 and data_at + _down.numbers[6] == end:
+		var numbers := _down.numbers
+		got.offset = numbers[0]
+		got.ack = numbers[1]
+		got.round_trip_ns = numbers[2]
+		got.stamp = numbers[3]
+		got.time_ns = numbers[4]
+		got.running = numbers[5] == 1
+		got.data = datagram.slice(data_at, end)
+	elif not _read_body(_unpacker.unpack(datagram, ENVELOPE_BYTES, end), got):
+		return null
+	var is_sound := got.kind != Kind.DOWN or (got.counter > 0 and got.data.size() <= MAX_DATA_BYTES)
+	return got if is_sound else null
 
 
-func _copy_body(body: Dictionary, fields: Dictionary) -> bool:
-	match fields["kind"]:
-		Kind.DOWN:
-			var fits := Forms.copy_fields(body, Forms.DOWN, fields)
-			return fits and fields["counter"] > 0 and len(fields["data"]) <= MAX_DATA_BYTES
-		Kind.CHALLENGE:
-			var fits := Forms.copy_fields(body, Forms.CHALLENGE, fields)
-			return fits and len(fields["cookie"]) >= 1 and len(fields["cookie"]) <= MAX_COOKIE_BYTES
-		Kind.REFUSAL:
-			return Forms.copy_fields(body, Forms.REFUSAL, fields)
-	return false
+func _read_body(body: Variant, got: Received) -> bool:
+	var forms := {Kind.CHALLENGE: Forms.challenge, Kind.REFUSAL: Forms.refusal, Kind.DOWN: Forms.down}
+	if body == null or not forms.has(got.kind) or not Forms.fit(body, forms[got.kind]):
+		return false
+	for field: String in body:
+		got.set(field, body[field])
+	return got.kind != Kind.CHALLENGE or (got.cookie and got.cookie.size() <= MAX_COOKIE_BYTES)
 
 
-func _is_authentic(datagram: PackedByteArray, end: int) -> bool:
-	if _key.is_empty():
-		return datagram.slice(end) == _no_mac
-	if datagram[3] != Kind.CHALLENGE and connection_key.is_empty():
+func _enclose(kind: Kind, counter: int, body: PackedByteArray) -> PackedByteArray:
+	var datagram := _start.duplicate()
+	datagram[3] = kind
+	for shift in range(56, -8, -8):
+		datagram.append(counter >> shift & 0xFF)
+	datagram.append_array(body)
+	datagram.append_array(_mac(kind, datagram) if _key else _no_mac)
+	return datagram
+
+
+func _has_mac(datagram: PackedByteArray, end: int) -> bool:
+	if datagram[3] > Kind.CHALLENGE and connection_key.is_empty():
 		return false
 	var mac := _mac(datagram[3], datagram.slice(0, end))
 	return _crypto.constant_time_compare(mac, datagram.slice(end))
 
 
 func _mac(kind: int, signed: PackedByteArray) -> PackedByteArray:
-	if _key.is_empty():
-		return _no_mac
 	var key := handshake_key if kind <= Kind.CHALLENGE else connection_key
 	return _crypto.hmac_digest(HashingContext.HASH_SHA256, key, signed).slice(0, MAC_BYTES)
 
@@ -99,7 +152,5 @@ func _mac(kind: int, signed: PackedByteArray) -> PackedByteArray:
 func _derive_key(suffix: PackedByteArray) -> PackedByteArray:
 	if _key.is_empty():
 		return PackedByteArray()
-	_envelope.clear()
-	_envelope.put_64(id)
-	var subject := "inputd".to_ascii_buffer() + _envelope.data_array + suffix
+	var subject := "inputd".to_ascii_buffer() + _start.slice(ID_AT) + suffix
 	return _crypto.hmac_digest(HashingContext.HASH_SHA256, _key, subject)

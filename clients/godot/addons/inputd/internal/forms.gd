@@ -4,7 +4,20 @@ extends RefCounted
 ## A form is one of the enum below, [code][form][/code] for an array, or a Dictionary of a map's
 ## fields. There a name that ends in [code]?[/code] may be absent, and [code]*[/code] is any name.
 
-enum { INT, STR, BOOL, FLOAT, BIN, PAIR, AXIS_VALUE, TICK, TICK_HZ, DIMENSIONS, EDGE_KIND, ANY }
+enum {
+	INT = TYPE_INT,
+	STR = TYPE_STRING,
+	BOOL = TYPE_BOOL,
+	FLOAT = TYPE_FLOAT,
+	BIN = TYPE_PACKED_BYTE_ARRAY,
+	PAIR = TYPE_MAX,
+	AXIS_VALUE,
+	TICK,
+	TICK_HZ,
+	DIMENSIONS,
+	EDGE_KIND,
+	ANY,
+}
 
 const EDGE_KINDS: Array[String] = ["begin", "trigger", "end", "interrupt", "cancel", "missed"]
 
@@ -100,53 +113,76 @@ const LINES := {
 }
 
 
-## A message with only its known fields. It is empty if it is of an unknown type, or malformed.
+## The form of a map, ready for use.
+class Fields:
+	var forms := {}
+	var required := []
+	var of_any_name: Variant
+
+
+static var challenge: Fields = _prepared(CHALLENGE)
+static var refusal: Fields = _prepared(REFUSAL)
+static var down: Fields = _prepared(DOWN)
+static var _of_types := {}
+
+
+static func _static_init() -> void:
+	for type: String in MESSAGES:
+		_of_types[type] = _prepared({"type": STR}.merged(MESSAGES[type]))
+	for type: String in LINES:
+		_of_types[type] = _prepared({"type": STR}.merged(OF_EVERY_LINE).merged(LINES[type]))
+
+
+## The map as a message. It is empty if it is of an unknown type, or malformed.
 static func read_message(map: Variant) -> Dictionary:
-	if map == null or map.get("type") is not String:
-		return {}
-	var type: String = map["type"]
-	var message := {"type": type}
-	if LINES.has(type):
-		if copy_fields(map, OF_EVERY_LINE, message) and copy_fields(map, LINES[type], message):
-			return message
-	elif MESSAGES.has(type) and copy_fields(map, MESSAGES[type], message):
-		return message
-	return {}
+	var fields: Fields = _of_types.get(map.get("type")) if map != null else null
+	return map if fields and fit(map, fields) else {}
 
 
-## Copies the fields that [param form] names, and says whether they fit it.
-static func copy_fields(map: Dictionary, form: Dictionary, into: Dictionary) -> bool:
-	for field: String in form:
-		var key := field.trim_suffix("?")
-		var value: Variant = map.get(key)
-		if typeof(value) != TYPE_NIL or key == field:
-			value = _fitted(value, form[field])
-			if typeof(value) == TYPE_NIL:
+## Whether the map fits. It loses its nil and unknown fields, and its numbers get the right type.
+static func fit(map: Dictionary, fields: Fields) -> bool:
+	for key: String in map.keys():
+		var value: Variant = map[key]
+		var form: Variant = fields.forms.get(key, fields.of_any_name)
+		if form is int and typeof(value) == form and (form != INT or value >= 0):
+			continue
+		if typeof(form) == TYPE_NIL or typeof(value) == TYPE_NIL:
+			map.erase(key)
+		else:
+			map[key] = _fitted(value, form)
+			if typeof(map[key]) == TYPE_NIL:
 				return false
-			into[key] = value
-	return true
+	return map.has_all(fields.required)
+
+
+static func _prepared(form: Variant) -> Variant:
+	if form is Array:
+		return [_prepared(form[0])]
+	if form is not Dictionary:
+		return form
+	var fields := Fields.new()
+	for name: String in form:
+		if name == "*":
+			fields.of_any_name = _prepared(form[name])
+		else:
+			fields.forms[name.trim_suffix("?")] = _prepared(form[name])
+			if not name.ends_with("?"):
+				fields.required.append(name)
+	return fields
 
 
 ## The value as the form has it, or null if it does not fit.
 static func _fitted(value: Variant, form: Variant) -> Variant:
-	if form is Dictionary:
-		return _fitted_map(value, form) if value is Dictionary else null
+	if form is Fields:
+		return value if value is Dictionary and fit(value, form) else null
 	if form is Array:
 		return _fitted_array(value, form[0]) if value is Array else null
-	var fits := true
+	var fits: bool = typeof(value) == form
 	match form:
 		INT:
-			fits = value is int and value >= 0
-		STR:
-			fits = value is String
-		BOOL:
-			fits = value is bool
-		BIN:
-			fits = value is PackedByteArray
-		FLOAT:
-			if value is int:
-				return float(value)
-			fits = value is float
+			fits = fits and value >= 0
+		FLOAT when value is int:
+			return float(value)
 		PAIR:
 			return _fitted_array(value, FLOAT) if value is Array and len(value) == 2 else null
 		AXIS_VALUE:
@@ -159,20 +195,9 @@ static func _fitted(value: Variant, form: Variant) -> Variant:
 			fits = value is int and value >= 1 and value <= 1000
 		DIMENSIONS:
 			fits = value is int and value >= 1 and value <= 2
+		ANY:
+			fits = true
 	return value if fits else null
-
-
-static func _fitted_map(map: Dictionary, form: Dictionary) -> Variant:
-	var fitted := {}
-	if not form.has("*"):
-		if not copy_fields(map, form, fitted):
-			return null
-		return fitted
-	for key: String in map:
-		fitted[key] = _fitted(map[key], form["*"])
-		if typeof(fitted[key]) == TYPE_NIL:
-			return null
-	return fitted
 
 
 static func _fitted_array(array: Array, form: Variant) -> Variant:

@@ -34,11 +34,12 @@ func should_ask(began_ns: int) -> bool:
 	return began_ns - _asked_ns >= (REST_NS if is_resting else SAME_FRAME_NS)
 
 
-func ask(began_ns: int) -> Dictionary:
+## The number of its request.
+func ask(began_ns: int) -> int:
 	_vain_waits %= MAX_VAIN_WAITS
 	_asked += 1
 	_asked_ns = began_ns
-	return {"type": "poll", "number": _asked, "clock_ns": began_ns}
+	return _asked
 
 
 func note_answer(polled: Dictionary) -> void:

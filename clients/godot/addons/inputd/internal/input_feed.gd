@@ -6,6 +6,7 @@ extends RefCounted
 
 const Table := preload("table.gd")
 
+const CHECK_POLLS := 15  # the game may add an action or an event at any time
 const SIDES := {
 	1: {"negative": Vector2.LEFT, "positive": Vector2.RIGHT},
 	2: {"left": Vector2.LEFT, "right": Vector2.RIGHT, "up": Vector2.UP, "down": Vector2.DOWN},
@@ -28,7 +29,7 @@ var _names: Dictionary[String, String]
 var _targets: Array[Target] = []
 var _of_actions: Dictionary[String, Target] = {}
 var _of_axes: Dictionary[String, Array] = {}
-var _next_checked := 0
+var _polls := 0
 var _has_events := false
 var _has_lost_focus := false
 
@@ -100,9 +101,10 @@ func end_poll(has_connection: bool) -> void:
 	if not has_connection:
 		give_back()
 		return
-	# The game may add an action or an event at any time. One is looked at in each frame.
-	_next_checked = (_next_checked + 1) % _targets.size()
-	_set_aside(_targets[_next_checked])
+	_polls += 1
+	if _polls % CHECK_POLLS == 0:
+		for target in _targets:
+			_set_aside(target)
 	if _has_lost_focus:
 		_has_lost_focus = false
 		for target in _targets:

@@ -30,8 +30,8 @@ class Entry:
 
 
 var entries: Array[Entry] = []
-
-var _is_at_rest := true  # every entry is acknowledged, and none waits for a tick
+## Every entry is acknowledged and none waits for a tick, so a down changes nothing.
+var is_at_rest := true
 
 
 ## Keeps the request if it lasts. [param end] is where it ends in the stream, if it was sent.
@@ -55,16 +55,14 @@ func add_listen(request: Dictionary, end: int) -> void:
 
 
 func acknowledge(acked: int, tick: int) -> void:
-	if _is_at_rest:
-		return
-	_is_at_rest = true
+	is_at_rest = true
 	var needs_tidying := false
 	var last_due := -1
 	for entry in entries:
 		if entry.due_tick == NEVER and entry.end <= acked:
 			entry.due_tick = maxi(entry.at_tick(), tick + 1)
 		if entry.due_tick == NEVER or entry.at_tick() > tick:
-			_is_at_rest = false
+			is_at_rest = false
 		elif entry.request.erase("at_tick"):
 			needs_tidying = true
 		needs_tidying = needs_tidying or entry.due_tick < last_due
@@ -81,7 +79,7 @@ func start_anew(is_new_epoch: bool) -> void:
 		entry.end = NEVER
 		if is_new_epoch:
 			entry.request.erase("at_tick")
-	_is_at_rest = false
+	is_at_rest = false
 
 
 func settle(settled: Dictionary) -> void:
@@ -113,7 +111,7 @@ func _append(entry: Entry, end: int) -> void:
 	entry.note_sent(end)
 	_drop(entry.replaces)
 	entries.append(entry)
-	_is_at_rest = false
+	is_at_rest = false
 	if entries.size() > MAX_ENTRIES:
 		var last_of := {}
 		for each in entries:

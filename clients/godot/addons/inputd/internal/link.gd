@@ -41,9 +41,9 @@ func _init(transport: Transport, key: PackedByteArray, join_fields: Dictionary) 
 ## Drains the socket, and only then judges whether the daemon is silent.
 func receive(now_ns: int) -> void:
 	for datagram in _transport.receive():
-		var fields := connection.datagrams.read(datagram) if connection else {}
-		if fields:
-			_receive_down(now_ns, fields)
+		var got := connection.datagrams.read(datagram) if connection else null
+		if got:
+			_receive_down(now_ns, got)
 		elif _attempt:
 			_receive_answer(now_ns, _attempt.read(datagram))
 	if connection and now_ns - connection.heard_ns >= SILENT_NS:
@@ -91,27 +91,27 @@ func _send_attempt(now_ns: int) -> void:
 		_transport.send(_attempt.write(Datagrams.Kind.JOIN, 0, body))
 
 
-func _receive_answer(now_ns: int, fields: Dictionary) -> void:
-	if fields.is_empty():
+func _receive_answer(now_ns: int, got: Datagrams.Received) -> void:
+	if not got:
 		return
 	unanswered = 0
-	match fields["kind"]:
+	match got.kind:
 		Datagrams.Kind.CHALLENGE when _attempt.cookie.is_empty():
-			_attempt.cookie = fields["cookie"]
+			_attempt.cookie = got.cookie
 			_repeat_ns = now_ns
 		Datagrams.Kind.REFUSAL:
 			_attempt = null
 			_repeat_ns = now_ns + REPEAT_NS
-			refused.emit(fields["reason"])
+			refused.emit(got.reason)
 		Datagrams.Kind.DOWN when not _attempt.cookie.is_empty():
 			connection = Connection.new(_attempt)
 			is_silent = false
 			opened.emit()
-			_receive_down(now_ns, fields)
+			_receive_down(now_ns, got)
 
 
-func _receive_down(now_ns: int, fields: Dictionary) -> void:
-	if fields["kind"] != Datagrams.Kind.DOWN or not connection.receive(now_ns, fields):
+func _receive_down(now_ns: int, got: Datagrams.Received) -> void:
+	if got.kind != Datagrams.Kind.DOWN or not connection.receive(now_ns, got):
 		return
 	_attempt = null
 	unanswered = 0

@@ -37,7 +37,9 @@ static func needs_game(request: Dictionary) -> bool:
 	return request["type"] in OF_GAME
 
 
-func start(welcomed: Connection) -> void:
+## Sends all that lasts, and gives the types of what this daemon cannot take.
+func start(welcomed: Connection) -> Array[String]:
+	var left_out: Array[String] = []
 	connection = welcomed
 	_sums.clear()
 	lasting.start_anew(is_new_epoch)
@@ -46,7 +48,8 @@ func start(welcomed: Connection) -> void:
 		if has_game or not needs_game(entry.request):
 			entry.note_sent(connection.request(entry.request))
 		else:
-			warned.emit("the daemon lacks the feature `game`, so `%s` is left out" % entry.request["type"])
+			left_out.append(entry.request["type"])
+	return left_out
 
 
 ## Whether the request was put in the stream.

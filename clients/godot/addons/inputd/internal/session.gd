@@ -1,8 +1,6 @@
 extends RefCounted
 ## The client's end of the protocol, across connections. It has no thread, and runs when polled.
 
-signal warned(text: String)
-
 const Forms := preload("forms.gd")
 const FrameSync := preload("frame_sync.gd")
 const Link := preload("link.gd")
@@ -11,6 +9,7 @@ const Table := preload("table.gd")
 const Transport := preload("transport.gd")
 
 const MAX_PLAYERS := 64
+const NEVER := 0x7FFFFFFFFFFFFFFF
 const FROZEN_NS := 3_000_000_000
 const STEPPED_FROZEN_NS := 5_000_000_000
 const OWNER_DYING_NS := 1_500_000_000
@@ -18,7 +17,6 @@ const AFTER_GOODBYE_NS := 500_000_000
 const AFTER_REJECTION_NS := 1_000_000_000
 const MAX_CLOSING_NS := 1_000_000_000
 const MAX_COASTING_NS := 500_000_000
-const MAX_DOZE_NS := 150_000
 const REFUSALS := {
 	"key": "the daemon has a key, and this game has another or none. Set INPUTD_KEY to the daemon's",
 	"keyless": "a key was given, but the daemon has none. Give it the same, or unset INPUTD_KEY",
@@ -52,6 +50,7 @@ var _inbox: Array[Dictionary] = []
 var _table_tick := -1
 var _has_gap := true  # the game has been told that lines have stopped
 var _now_ns: int
+var _frozen_ns := FROZEN_NS
 var _taken_since_ns := -1
 
 
@@ -69,7 +68,6 @@ func _init(
 	link.fell_silent.connect(_on_silence)
 	link.resumed.connect(_on_resumed)
 	link.refused.connect(_on_refused)
-	outbox.warned.connect(warned.emit)
 	link.send(_now_ns)
 
 
@@ -92,7 +90,7 @@ func time_ns(now_ns: int) -> int:
 		return 0
 	var down := outbox.connection.down
 	var coasted_ns := mini(now_ns - outbox.connection.heard_ns, MAX_COASTING_NS)
-	return down["time_ns"] + (coasted_ns if down["running"] else 0)
+	return down.time_ns + (coasted_ns if down.running else 0)
 
 
 ## The tick for the game, or -1 if the daemon does not say.
@@ -106,23 +104,23 @@ func tick() -> int:
 func poll() -> void:
 	_receive()
 	var began_ns := _now_ns
-	_send_everyones_motion()
+	if _with_motion:
+		_send_everyones_motion()
 	if not (_sync and is_live() and _sync.should_ask(began_ns)):
 		link.send(began_ns)
 		return
 	var sync := _sync
-	outbox.connection.request(sync.ask(began_ns))
+	outbox.connection.request_poll(sync.ask(began_ns), began_ns)
 	link.send(began_ns)
 	var until_ns := began_ns + FrameSync.MAX_WAIT_NS
 	while sync.is_waiting() and sync == _sync and is_live() and _now_ns < until_ns:
-		keep(until_ns - _now_ns > MAX_DOZE_NS)
+		keep(until_ns)
 	sync.end_wait()
 
 
-## One turn of a wait.
-func keep(dozes := true) -> void:
-	if dozes:
-		_transport.doze()
+## One turn of a wait that must end at [param until_ns].
+func keep(until_ns := NEVER) -> void:
+	_transport.doze(until_ns - _now_ns)
 	_receive()
 	link.send(_now_ns)
 
@@ -175,8 +173,7 @@ func _send_everyones_motion() -> void:
 
 func _receive() -> void:
 	var now_ns := _transport.now_ns()
-	var frozen_ns := STEPPED_FROZEN_NS if welcome.get("stepped", false) else FROZEN_NS
-	if now_ns - _now_ns >= frozen_ns:  # the socket holds old presses
+	if now_ns - _now_ns >= _frozen_ns:  # the socket holds old presses
 		_on_silence()
 		_leave(0)
 	_now_ns = now_ns
@@ -228,14 +225,18 @@ func _on_refused(reason: String) -> void:
 
 func _fail(reason: String, message: String) -> void:
 	if has_connected:
-		warned.emit("cannot reconnect yet: " + message)
+		_warn("cannot reconnect yet: " + message)
 	else:
 		failure = {"reason": reason, "message": message}
 
 
+func _warn(text: String) -> void:
+	_inbox.append({"type": "refused", "text": text})
+
+
 func _on_down() -> void:
 	var connection := link.connection
-	if is_welcomed():
+	if outbox.connection and not outbox.lasting.is_at_rest:
 		outbox.lasting.acknowledge(connection.acked, _clock_tick())
 	for message in connection.pop_messages():
 		if is_welcomed():
@@ -265,12 +266,14 @@ func _on_welcome(message: Dictionary) -> void:
 	outbox.is_new_epoch = outbox.is_game_behind and message["epoch"] != welcome["epoch"]
 	outbox.has_game = "game" in features
 	outbox.table = Table.new(message["table"])
-	outbox.start(link.connection)
+	for type in outbox.start(link.connection):
+		_warn("the daemon lacks the feature `game`, so `%s` is left out" % type)
 	welcome = message
 	stepped_tick = message["tick"]
 	allowed_tick = stepped_tick
 	var syncs: bool = _wants_sync and "sync" in features and not message["stepped"]
 	_sync = FrameSync.new(maxi(stepped_tick, 0)) if syncs else null
+	_frozen_ns = STEPPED_FROZEN_NS if message["stepped"] else FROZEN_NS
 	_table_tick = -1
 	_taken_since_ns = -1
 	_has_gap = false
@@ -307,7 +310,7 @@ func _on_message(message: Dictionary) -> void:
 		"settled":
 			outbox.lasting.settle(message)
 		"refused":
-			warned.emit(message["text"])
+			_warn(message["text"])
 		"goodbye":
 			_inbox.append({"type": "goodbye", "tick": tick()})
 			_has_gap = true

@@ -4,6 +4,7 @@ extends RefCounted
 const RETRY_NS := 500_000_000
 const LOOKUP_NS := 5_000_000_000
 const DOZE_US := 50
+const MAX_DOZE_NS := 200_000  # what such a sleep may really take
 const QUEUE_BYTES := 1 << 20  # more than the system keeps during a hitch, or Godot would warn
 
 var host: String
@@ -38,8 +39,9 @@ func new_id() -> int:
 	return Crypto.new().generate_random_bytes(8).decode_s64(0)
 
 
-func doze() -> void:
-	if not _spins:
+## Sleeps briefly, unless that could take longer than is left.
+func doze(left_ns: int) -> void:
+	if not _spins and left_ns > MAX_DOZE_NS:
 		OS.delay_usec(DOZE_US)
 
 

@@ -25,6 +25,7 @@ func unpack(bytes: PackedByteArray, start: int, end: int) -> Variant:
 	return value if value is Dictionary and _at == end and not _is_malformed else null
 
 
+## All that most lines hold is read here, since a call costs more than such work.
 func _read(depth: int) -> Variant:
 	if _at >= _end:
 		return _fail()
@@ -32,28 +33,40 @@ func _read(depth: int) -> Variant:
 	_at += 1
 	if tag < 0x80:
 		return tag
-	if tag < 0x90:
-		return _read_map(tag - 0x80, depth)
-	if tag < 0xA0:
-		return _read_array(tag - 0x90, depth)
-	if tag < 0xC0:
-		return _read_str(tag - 0xA0)
-	if tag >= 0xCC and tag <= 0xCF:
-		var number := _read_unsigned(1 << (tag - 0xCC))
+	if tag >= 0xA0 and tag < 0xC0 and _at + tag - 0xA0 <= _end:
+		var known: Variant = _known_texts.get(_bytes.slice(_at, _at + tag - 0xA0))
+		if known != null:
+			_at += tag - 0xA0
+			return known
+	elif tag >= 0xCC and tag <= 0xCF and _at + (1 << tag - 0xCC) <= _end:
+		var number := 0
+		for at in range(_at, _at + (1 << tag - 0xCC)):
+			number = number << 8 | _bytes[at]
+		_at += 1 << tag - 0xCC
 		if number < 0:  # 2^63 or more, which only a float field takes
 			return number + 2.0 ** 64
 		return number
+	elif tag == 0xC2 or tag == 0xC3:
+		return tag == 0xC3
+	elif tag < 0x90:
+		return _read_map(tag - 0x80, depth)
+	elif tag == 0xC4 and _at < _end and _at + _bytes[_at] < _end:
+		var start := _at + 1
+		_at = start + _bytes[_at]
+		return _bytes.slice(start, _at)
 	return _read_rarer(tag, depth)
 
 
 func _read_rarer(tag: int, depth: int) -> Variant:
+	if tag < 0xA0:
+		return _read_array(tag - 0x90, depth)
+	if tag < 0xC0:
+		return _read_str(tag - 0xA0)
 	match tag:
-		0xC2, 0xC3:
-			return tag == 0xC3
-		0xC4, 0xC5, 0xC6:
-			return _take(_read_unsigned(1 << (tag - 0xC4)))
 		0xCB, 0xCA:
 			return _read_float(4 << (tag - 0xCA))
+		0xC5, 0xC6:
+			return _take(_read_unsigned(1 << (tag - 0xC4)))
 		0xC0:
 			return null
 		0xD0, 0xD1, 0xD2, 0xD3:

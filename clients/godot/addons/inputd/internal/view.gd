@@ -54,7 +54,7 @@ func apply(item: Dictionary) -> void:
 			_close(item["tick"], "shutdown")
 			_forget_totals({}, true)
 			line_given.emit({"type": "goodbye"})
-		"legend":
+		"legend", "refused":
 			pass
 		_:
 			_apply_other(item)
