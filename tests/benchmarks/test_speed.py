@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -8,12 +9,15 @@ from benchmarks.speed import loss
 from benchmarks.speed.__main__ import ROWS
 from benchmarks.speed.results import Result, Target, percentile, times
 from benchmarks.speed.rig import ROOT
+from tests.support import godot
 
 
 @pytest.mark.system
 def test_every_row_gives_figures():
     if not loss.can_run():
         pytest.skip("network namespaces need root, iproute2 and nftables")
+    if not shutil.which("godot"):
+        pytest.skip(godot.MISSING)
     command = [sys.executable, "-m", "benchmarks.speed", "--quick", "--json"]
     run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600)
     assert run.returncode == 0, run.stderr
