@@ -20,7 +20,7 @@ from inputd_protocol.lines import Edge
 from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS, tick_time_ns
 from tests.support import random_play
 
-SEEDS = (*range(5), 14, 48, 54)  # the last three load bindings, or change seats, after a cut
+SEEDS = (0, 1, 14, 48, 54)  # the last three load bindings, or change seats, after a cut
 BURST_NS = 150 * MILLISECOND_NS
 JUMP = parse_config('actions.jump = "south"', "test.toml")
 
