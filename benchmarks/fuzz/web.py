@@ -6,11 +6,11 @@ from contextlib import suppress
 import msgspec
 
 from inputd.bridges.web import frames
-from inputd.bridges.web.gate import Gate
+from inputd.bridges.web.gate import WebGate
 from inputd_client import ConnectError
 from inputd_protocol.wire.messages import Step, packed, read_request
 
-_GATE = Gate(["https://game.example", "cabinet"], "00" * 32)
+_GATE = WebGate(["https://game.example", "cabinet"], "00" * 32)
 _REQUESTS = [
     {"type": "flag", "name": "grounded", "on": True, "at_tick": 3},
     {"type": "finish", "action": "jump", "id": 1},

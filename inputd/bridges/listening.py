@@ -4,8 +4,8 @@ import ipaddress
 import logging
 import socket
 
-from inputd.errors import InputError, RunError, printable
-from inputd.server.udp import _ADVICE, UdpSocket
+from inputd.errors import InputError
+from inputd.server.udp import UdpSocket, cannot_listen
 from inputd_client.sockets import resolve
 from inputd_protocol.address import format_address
 
@@ -21,10 +21,7 @@ class TcpListener:
             is_dual = family == socket.AF_INET6 and socket.has_dualstack_ipv6()
             self.socket = socket.create_server(address, family=family, dualstack_ipv6=is_dual)
         except OSError as error:
-            advice = _ADVICE.get(error.errno or 0)
-            cause = advice.format(port=port) if advice else error.strerror
-            place = format_address(host, port)
-            raise RunError(printable(f"cannot listen on {place}: {cause}")) from None
+            raise cannot_listen(host, port, error) from None
         bound_host, bound_port = self.socket.getsockname()[:2]
         self.name = format_address(bound_host, bound_port)
         self.is_loopback = ipaddress.ip_address(bound_host).is_loopback

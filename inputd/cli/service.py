@@ -11,7 +11,7 @@ from inputd.core.config.builtin import BUILTIN_TEXT
 from inputd.errors import InputError, RunError, printable
 from inputd.io.files import load_config
 from inputd.tools.service import managed, reach
-from inputd.tools.service.scopes import Scope, SystemScope, UserScope
+from inputd.tools.service.scopes import ServiceScope, SystemScope, UserScope
 
 _scope_option = click.option(
     "--system/--user",
@@ -91,7 +91,7 @@ def uninstall(system: bool | None, root: Path, force: bool) -> None:
     _say(scope.after_uninstall() if found else [f"nothing to remove: there is no {paths[0]}"])
 
 
-def _scope(system: bool | None) -> Scope:
+def _scope(system: bool | None) -> ServiceScope:
     if sys.platform != "linux":
         raise RunError("`inputd service` is for systemd, on Linux. Start `inputd serve` at login")
     if system is None:
@@ -99,7 +99,7 @@ def _scope(system: bool | None) -> Scope:
     return SystemScope() if system else UserScope()
 
 
-def _usual_config(scope: Scope, root: Path) -> Path:
+def _usual_config(scope: ServiceScope, root: Path) -> Path:
     found = (path for path in scope.usual_configs if os.path.lexists(_under(root, path)))
     return next(found, scope.usual_configs[0])
 

@@ -8,6 +8,7 @@ from inputd.core.config import Config
 from inputd.core.runner import Runner
 from inputd.errors import quote
 from inputd.io.sources.source import Source
+from inputd.log_events import log_event
 from inputd.server.network import Network
 from inputd.server.overload import TURN, Overload
 from inputd.server.rumbles import Rumbles
@@ -134,4 +135,5 @@ def _log_pads(lines: Sequence[Line]) -> None:
     for line in lines:
         if type(line) is PadChange:
             verb = "has" if line.plugged else "has lost"
-            log.info("player %d %s the pad %s", line.player, verb, quote(line.name))
+            event = log_event("pad", player=line.player, name=line.name, plugged=line.plugged)
+            log.info("player %d %s the pad %s", line.player, verb, quote(line.name), extra=event)

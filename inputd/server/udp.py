@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from inputd.errors import RunError, printable
+from inputd.log_events import log_event
 from inputd.server.sendmmsg import BatchSender
 from inputd_client.sockets import resolve
 from inputd_protocol.address import Address, Batch, format_address
@@ -32,15 +33,18 @@ _ADVICE = {
 }
 
 
+def cannot_listen(host: str, port: int, error: OSError) -> RunError:
+    advice = _ADVICE.get(error.errno or 0)
+    cause = advice.format(port=port) if advice else error.strerror
+    return RunError(printable(f"cannot listen on {format_address(host, port)}: {cause}"))
+
+
 class UdpSocket:
     def __init__(self, host: str, port: int) -> None:
         try:
             self._socket = _bind(host, port)
         except OSError as error:
-            advice = _ADVICE.get(error.errno or 0)
-            cause = advice.format(port=port) if advice else error.strerror
-            place = format_address(host, port)
-            raise RunError(printable(f"cannot listen on {place}: {cause}")) from None
+            raise cannot_listen(host, port, error) from None
         bound_host, bound_port = self._socket.getsockname()[:2]
         bound = ipaddress.ip_address(bound_host)
         self.name = format_address(bound_host, bound_port)
@@ -115,7 +119,8 @@ class UdpSocket:
         if not self._packet_info:
             log.warning(
                 "on this system, an answer may leave from another address than a client wrote to. "
-                "If one cannot connect, give --listen the address that it uses"
+                "If one cannot connect, give --listen the address that it uses",
+                extra=log_event("reply_address_unsure"),
             )
 
     def _ask_for_packet_info(self) -> tuple[int, int] | None:

@@ -41,7 +41,7 @@ def is_loopback(host: str) -> bool:
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-class Gate:
+class WebGate:
     def __init__(self, origins: Iterable[str], key: str | None) -> None:
         self._named = [self._read_option(each) for each in origins]
         self._key = None if key is None else bytes.fromhex(key)

@@ -16,7 +16,7 @@ from inputd.bridges.web import limits, metrics
 from inputd.bridges.web.connection import Connection
 from inputd.bridges.web.counts import Counts
 from inputd.bridges.web.page import live_page
-from inputd.bridges.web.session import Session, Settings
+from inputd.bridges.web.session import Session, WebSettings
 
 _MAX_LOGGED_OBJECTIONS = 32
 _CLOSE_S = 1
@@ -27,7 +27,7 @@ _library_log = logging.getLogger(f"{__name__}.library")
 _library_log.disabled = True
 
 
-def run(listener: socket.socket, settings: Settings, on_ready: Callable[[], None]) -> None:
+def run(listener: socket.socket, settings: WebSettings, on_ready: Callable[[], None]) -> None:
     """Until it is interrupted."""
     # Unlike uvloop and Windows's own loop, this one keeps a reader whose datagram found nobody.
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
@@ -35,7 +35,7 @@ def run(listener: socket.socket, settings: Settings, on_ready: Callable[[], None
 
 
 class WebBridge:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: WebSettings) -> None:
         self._settings = settings
         self._counts = Counts()
         self._status = metrics.StatusCaller(settings.address, settings.key)

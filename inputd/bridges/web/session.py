@@ -11,21 +11,21 @@ from inputd.bridges.web import frames, limits
 from inputd.bridges.web.connection import Connection
 from inputd.bridges.web.counts import Counts
 from inputd.bridges.web.frames import BadFrameError, Query, event
-from inputd.bridges.web.gate import Gate
+from inputd.bridges.web.gate import WebGate
 from inputd.bridges.web.relay import Relay
 from inputd_client.errors import ConnectError
 from inputd_protocol.wire.messages import GameConfig
 
 
-class Settings(NamedTuple):
+class WebSettings(NamedTuple):
     address: str  # the daemon's
     key: str | None
-    gate: Gate
+    gate: WebGate
     allow_config: bool
 
 
 class Session:
-    def __init__(self, socket: Connection, settings: Settings, counts: Counts) -> None:
+    def __init__(self, socket: Connection, settings: WebSettings, counts: Counts) -> None:
         self._socket = socket
         self._settings = settings
         self._counts = counts

@@ -34,11 +34,11 @@ def command(
     if find_spec("websockets") is None:
         raise RunError("the web bridge needs inputd's extra `web`: pip install websockets")
     from inputd.bridges.listening import TcpListener, announce, check_exposure
-    from inputd.bridges.web.gate import Gate
+    from inputd.bridges.web.gate import WebGate
     from inputd.bridges.web.server import run
-    from inputd.bridges.web.session import Settings
+    from inputd.bridges.web.session import WebSettings
 
-    settings = Settings(address, key, Gate(origins, key), allow_config)
+    settings = WebSettings(address, key, WebGate(origins, key), allow_config)
     with closing(TcpListener(*listen)) as listener:
         if key is None:
             check_exposure(

@@ -12,7 +12,7 @@ from inputd.core.pads.layout import (
     GUESSED,
     UNMAPPED,
     Input,
-    Layout,
+    PadLayout,
     Route,
     axis,
     button,
@@ -70,12 +70,12 @@ _Z_STICK_BUTTONS = 12
 _RENAMED = 0x8000
 
 
-def conventional_layout(device: Device) -> Layout:
+def conventional_layout(device: Device) -> PadLayout:
     hat = hat_routes(device)
     if kind_of(device) is not DeviceKind.GAMEPAD:
         stick = _stick("left", _LEFT_STICK) if device.keys else []  # with no button, it is pedals
         guessed = [replace(route, is_guess=True) for route in stick]
-        return Layout(UNMAPPED, _usable(hat + guessed, device))
+        return PadLayout(UNMAPPED, _usable(hat + guessed, device))
     count = _count_of_buttons(device)
     if quirk := quirk_for(device):
         origin, routes = f"quirk: {quirk.name}", hat + _quirk_routes(quirk, device)
@@ -85,10 +85,10 @@ def conventional_layout(device: Device) -> Layout:
         origin, routes = GUESSED, hat + _counted_buttons(device, count, has_triggers) + axes
     else:
         routes = (hat or _xpad_dpad(device)) + _buttons(device) + _axes(device)
-        return Layout("kernel conventions", _usable(routes, device))
+        return PadLayout("kernel conventions", _usable(routes, device))
     kept = _guessed(routes, device)
     unsure = frozenset(r.input.code for r in kept if r.is_guess and r.input.type == codes.EV_KEY)
-    return Layout(origin, kept, buttons_left_over(routes, device), unsure)
+    return PadLayout(origin, kept, buttons_left_over(routes, device), unsure)
 
 
 def buttons_left_over(routes: Iterable[Route], device: Device) -> frozenset[int]:

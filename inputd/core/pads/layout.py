@@ -29,7 +29,7 @@ class Route(Struct, frozen=True):
     unless_pulled: bool = False  # a press counts only if both triggers are at rest
 
 
-class Layout(Struct, frozen=True):
+class PadLayout(Struct, frozen=True):
     origin: str  # where it came from, in words for the user
     routes: tuple[Route, ...]
     spare_buttons: frozenset[int] = frozenset()  # with no place, but sent though not bound

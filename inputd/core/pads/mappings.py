@@ -9,7 +9,7 @@ from inputd.core.controls import BUTTONS, STICK_AXES, TRIGGERS
 from inputd.core.pads import codes
 from inputd.core.pads.conventions import buttons_left_over, conventional_layout
 from inputd.core.pads.device import Device
-from inputd.core.pads.layout import Input, Layout, Route
+from inputd.core.pads.layout import Input, PadLayout, Route
 from inputd.core.pads.quirks import quirk_for
 from inputd.core.pads.sdl_lines import MappingLine, crc_of, guid_of, routes_of
 
@@ -36,20 +36,20 @@ class Mappings(Struct, frozen=True):
     library: Callable[[str], Sequence[MappingLine]] = lambda _: ()
 
 
-def layout_for(device: Device, mappings: Mappings) -> Layout:
+def layout_for(device: Device, mappings: Mappings) -> PadLayout:
     conventional = conventional_layout(device)
     known = conventional.routes if _is_well_known(device) else ()
     is_vouched_for = bool(known) and not any(route.is_guess for route in known)
 
-    def borrowed(line: MappingLine, routes: Sequence[Route]) -> Layout:
+    def borrowed(line: MappingLine, routes: Sequence[Route]) -> PadLayout:
         """It may be for another driver, which has the right stick where the line has triggers."""
         kept = _without_slips(routes)
-        return Layout(line.origin, kept if is_vouched_for else tuple(map(_doubting, kept)))
+        return PadLayout(line.origin, kept if is_vouched_for else tuple(map(_doubting, kept)))
 
     for line in _candidates(mappings.user, device):
         routes = routes_of(line, device)
         if routes and line.guid == guid_of(device):
-            return Layout(line.origin, _without_slips(routes))
+            return PadLayout(line.origin, _without_slips(routes))
         if routes and _fits(line, routes, known, _LANDMARKS):
             return borrowed(line, routes)
     for line in _candidates(mappings.library(guid_of(device)), device):

@@ -11,7 +11,7 @@ from inputd.core.pads.conventions import hat_routes
 from inputd.core.pads.device import AxisRange, Device
 from inputd.core.pads.keys import KEY_CONTROLS
 from inputd.core.pads.kinds import TYPING_KEYS, DeviceKind, kind_of
-from inputd.core.pads.layout import Layout, Route, axis, button
+from inputd.core.pads.layout import PadLayout, Route, axis, button
 from inputd.core.pads.mappings import Mappings, layout_for
 from inputd.core.pads.mouse import BUTTON_CONTROLS
 from inputd.core.pads.numbering import numbering_of
@@ -94,7 +94,7 @@ def _flat_zones(device: Device) -> dict[str, float]:
     return {f"axis_{n}": share for n, share in enumerate(shares) if 0 < share < _MAX_FLAT_ZONE}
 
 
-def _spare_hat(device: Device, layout: Layout) -> list[Route]:
+def _spare_hat(device: Device, layout: PadLayout) -> list[Route]:
     """A joystick's hat is its d-pad, unless its layout has another use for either."""
     hat = hat_routes(device)
     taken = any(a.input == b.input or a.control == b.control for a in hat for b in layout.routes)

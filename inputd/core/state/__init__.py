@@ -25,7 +25,7 @@ from inputd.errors import printable
 
 MAX_STATE_BYTES = 4 * 1024 * 1024
 
-_LIMIT = f"{MAX_STATE_BYTES // 2**20} MiB"
+_MAX_SIZE = f"{MAX_STATE_BYTES // 2**20} MiB"
 _MAGIC = b"inputd"
 _CRC_BYTES = 4
 _MAX_CAUSE_CHARS = 200
@@ -45,7 +45,9 @@ class StateCodec:
         body = self._encode(self._layout.pack(target, Scope(config, {})))
         state = sealed(heading_of(self._version, config.text), body)
         if len(state) > MAX_STATE_BYTES:
-            raise RuntimeError(f"so much input waits that the state is over {_LIMIT}. Step first")
+            raise RuntimeError(
+                f"so much input waits that the state is over {_MAX_SIZE}. Step first"
+            )
         return state
 
     def restore(self, target: Any, state: bytes, scope: Scope) -> None:
@@ -79,7 +81,7 @@ def _opened(heading: bytes, state: object) -> bytes:
     if not isinstance(state, bytes | bytearray | memoryview):
         raise ValueError(f"give the bytes that save() gave, not {type(state).__name__}")
     if memoryview(state).nbytes > MAX_STATE_BYTES:
-        raise ValueError(f"a state is at most {_LIMIT} long")
+        raise ValueError(f"a state is at most {_MAX_SIZE} long")
     data = bytes(state)
     body = data[len(heading) + _CRC_BYTES :]
     if not data.startswith(_MAGIC):

@@ -8,9 +8,9 @@ from inputd.core.engine.obstacles import GUARD
 from inputd.core.engine.strokes import Activation, Obstacle, Stroke
 from inputd.core.state.forms import (
     Form,
+    InPlace,
     Layout,
     Level,
-    Part,
     Pool,
     Scope,
     generic,
@@ -108,7 +108,7 @@ ACTIONS = Layout(
     {
         "_last_id": Tick,
         "_changed_at": Tick | None,
-        "by_name": Part(generic(dict, str, _ACTION), _pack_actions, _fill_actions),
+        "by_name": InPlace(generic(dict, str, _ACTION), _pack_actions, _fill_actions),
         "engaged": many(Form(str, lambda action, _: action.name, lambda name, _: name)),
         "_shared": Layout({"cooled_parts": dict[tuple[str | None, bool], Parts]}, given="busy"),
         "_guards": Layout({}, given="by_action _player _clock _answers"),

@@ -187,7 +187,7 @@ def one_of(forms: Mapping[type, Form]) -> Form:
     return Form(generic(tuple, *(form.wire | None for form in forms.values())), pack, unpack)
 
 
-class Part(Form):
+class InPlace(Form):
     """An object that its owner's constructor has made. Restoring fills it in."""
 
     def __init__(self, wire: Any, pack: Convert, fill: Callable[[Any, Any, Scope], None]) -> None:
@@ -196,7 +196,7 @@ class Part(Form):
         self.fill = fill
 
 
-class Layout(Part):
+class Layout(InPlace):
     """Accounts for every attribute of an object.
 
     `saved` has the type or form of each one that is state. `given` names those that the
@@ -223,7 +223,7 @@ class Layout(Part):
         self._parts = {name: form for name, form in forms.items() if isinstance(form, Layout)}
         self._unpacks: list[tuple[str, int, bool, Any]] = [
             (name, self._places[name], True, form.fill)
-            if isinstance(form, Part)
+            if isinstance(form, InPlace)
             else (name, self._places[name], False, form.unpack)
             for name, form in forms.items()
         ]

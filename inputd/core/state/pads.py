@@ -15,9 +15,9 @@ from inputd.core.pads import seating
 from inputd.core.pipeline import _Pad
 from inputd.core.state.forms import (
     Form,
+    InPlace,
     Layout,
     Level,
-    Part,
     Scope,
     expect_fields,
     generic,
@@ -72,7 +72,7 @@ def _fill_rule(rule: Unfiltered, records: Any, scope: Scope) -> None:
 
 _ANY_RULE = generic(tuple, *(layout.wire | None for layout in _RULES.values()))
 _STICK = Layout(
-    {"raw": Levels, "stale": bool, "bounce": Part(_ANY_RULE, _pack_rule, _fill_rule)},
+    {"raw": Levels, "stale": bool, "bounce": InPlace(_ANY_RULE, _pack_rule, _fill_rule)},
     given="settings _x _y _directions",
 )
 
@@ -100,7 +100,7 @@ _PAD = Layout(
             {
                 "next_ns": Nanoseconds | None,
                 "_now_ns": Nanoseconds,
-                "_sticks": Part(
+                "_sticks": InPlace(
                     generic(tuple, _STICK, _STICK),
                     lambda sticks, scope: [_STICK.pack(each, scope) for each in sticks],
                     _fill_sticks,

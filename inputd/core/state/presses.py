@@ -13,9 +13,9 @@ from inputd.core.engine.sequences import Sequences
 from inputd.core.engine.steps import MotionProgress
 from inputd.core.state.forms import (
     Form,
+    InPlace,
     Layout,
     Level,
-    Part,
     Pool,
     Scope,
     expect_fields,
@@ -191,7 +191,7 @@ BINDINGS = Layout(
             given="_counts _bound _with_member",
             check=_check_chords,
         ),
-        "_sequences": Part(
+        "_sequences": InPlace(
             generic(tuple, _SEQUENCES, list[bool], generic(dict, _Index, _PROGRESS)) | None,
             _pack_sequences,
             _fill_sequences,

@@ -16,7 +16,7 @@ _APPLY_RULES = (
 )
 
 
-class Scope(ABC):
+class ServiceScope(ABC):
     config_home: Path
     sandboxed: bool
     _target: str
@@ -48,7 +48,7 @@ class Scope(ABC):
     def after_uninstall(self) -> list[str]: ...
 
 
-class SystemScope(Scope):
+class SystemScope(ServiceScope):
     def __init__(self) -> None:
         self.config_home = Path("/etc")
         self.sandboxed = True
@@ -78,7 +78,7 @@ class SystemScope(Scope):
         )
 
 
-class UserScope(Scope):
+class UserScope(ServiceScope):
     """Only root can put its rule in place, so that is written beside the config."""
 
     def __init__(self) -> None:

@@ -2,7 +2,7 @@ import hmac
 
 import pytest
 
-from inputd.bridges.web.gate import Gate
+from inputd.bridges.web.gate import WebGate
 from inputd.errors import InputError
 
 KEY = bytes(range(32))
@@ -16,7 +16,7 @@ ELSEWHERE = [
 
 
 def lets_in(named, host=HERE, origin=None):
-    return Gate(named, None).objection([host], [] if origin is None else [origin]) is None
+    return WebGate(named, None).objection([host], [] if origin is None else [origin]) is None
 
 
 @pytest.mark.parametrize("place", LOOPBACK + ELSEWHERE)
@@ -45,7 +45,7 @@ def test_a_whole_origin_names_its_scheme_and_port_and_a_bare_host_does_not():
 
 
 def test_a_header_that_is_missing_or_doubled_is_refused():
-    gate, origin = Gate([], None), f"http://{HERE}"
+    gate, origin = WebGate([], None), f"http://{HERE}"
     for hosts, origins in (([], []), ([HERE, HERE], []), ([HERE], [origin, origin])):
         assert gate.objection(hosts, origins)
 
@@ -53,14 +53,14 @@ def test_a_header_that_is_missing_or_doubled_is_refused():
 @pytest.mark.parametrize("text", ["*", "", "https://a.example/game", "https://*.example"])
 def test_an_option_that_is_no_origin_is_named(text):
     with pytest.raises(InputError, match=r"--origin: .* is no origin"):
-        Gate([text], None)
+        WebGate([text], None)
 
 
 def test_a_scraper_elsewhere_needs_the_token_which_answers_no_challenge():
-    gate, token = Gate([], KEY.hex()), hmac.digest(KEY, b"metrics", "sha256").hex()
+    gate, token = WebGate([], KEY.hex()), hmac.digest(KEY, b"metrics", "sha256").hex()
     assert gate.may_scrape("127.0.0.1", [])
     assert gate.may_scrape("192.0.2.1", [f"Bearer {token}"])
     for given in ([], [f"Bearer {KEY.hex()}"], ["Bearer é"]):
         assert not gate.may_scrape("192.0.2.1", given)
     assert not gate.is_answer("metrics", token)
-    assert Gate([], None).may_scrape("192.0.2.1", [])
+    assert WebGate([], None).may_scrape("192.0.2.1", [])
