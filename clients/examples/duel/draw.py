@@ -45,6 +45,9 @@ class Painter:
         elif isinstance(screen, Menu):
             self._arena(screen.fight)
             self._menu(screen)
+        if any(player.is_cut_off for player in screen.players):  # over prompts that are now dead
+            strip = self._window.fill(INK, Rect(0, FLOOR_Y + 16, *SIZE))
+            self._text("Waiting for the daemon to come back", GOLD, 28, center=strip.center)
 
     def _lobby(self, lobby: Lobby) -> None:
         self._text("DUEL", TEXT, 132, center=(_MIDDLE, 100))

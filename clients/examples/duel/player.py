@@ -26,6 +26,11 @@ class Player:
     def __str__(self) -> str:
         return f"Player {self.number}"
 
+    @property
+    def is_cut_off(self) -> bool:
+        """While the daemon is away, no key or button does anything. The client keeps trying."""
+        return isinstance(self.pad, Client) and not self.pad.connected
+
     def did(self, action: str) -> bool:
         return self.pad.just_triggered(action, player=self.number)
 

@@ -25,6 +25,7 @@ MOVES = {
     "attack": "Attack",
     "heavy": "Heavy",
 }
+_SHARED = ("key_", "mouse_", "wheel_")  # the controls that are on no pad
 _KNOCKOUT_FRAMES, _KNOCKOUT_SPEED = 80, 0.25
 
 
@@ -205,7 +206,7 @@ class Controls(Menu):
     def _shared_key(self) -> str | None:
         """`swap` settles a clash within one player's controls. The keyboard is both players'."""
         (other,) = (each for each in self.players if each is not self.player)
-        keys = {it for name in MOVES for it in self.player.bindings(name) if it.startswith("key_")}
+        keys = {it for name in MOVES for it in self.player.bindings(name) if it.startswith(_SHARED)}
         taken = (text for name, text in MOVES.items() if not keys.isdisjoint(other.bindings(name)))
         return next((f"That key is also {other}'s {text}" for text in taken), None)
 

@@ -297,6 +297,33 @@ def test_the_controls_screen_tells_of_a_shared_key_and_of_a_failure_to_save(couc
     assert couch.screen.notice.startswith("Not saved: ")
 
 
+def test_a_mouse_button_is_shared_as_a_key_is(couch):
+    couch.two.pad.rebind("dodge", "mouse_left", player=2)
+    couch.fight()
+    couch.type("ESCAPE", "S", "SPACE", "SPACE")
+    pygame.event.post(pygame.event.Event(pygame.MOUSEBUTTONDOWN, button=1))
+    couch.run(2)
+    assert couch.screen.notice == "That key is also Player 2's Dodge"
+
+
+def test_the_lobby_says_so_while_the_daemon_is_away(module, tmp_path, monkeypatch):
+    painter, texts = module.Painter(pygame.display.set_mode(module.SIZE)), []
+    monkeypatch.setattr(painter, "_text", lambda text, *_, **__: texts.append(text))
+    monkeypatch.setattr(module, "Client", partial(Client, timeout=PATIENCE_S))
+
+    def says_so():
+        texts.clear()
+        duel.update()
+        painter.paint(duel.screen)
+        return any("Waiting for the daemon" in text for text in texts)
+
+    with serve() as daemon, ExitStack() as stack:
+        duel = module.Duel(module.open_pads(daemon.address, stack), tmp_path)
+        wait_until(lambda: not says_so())
+        daemon.stop()
+        wait_until(says_so)
+
+
 def test_a_damaged_file_of_controls_gives_what_it_still_has(couch, tmp_path):
     couch.close()
     (tmp_path / "saves").mkdir()
