@@ -285,7 +285,7 @@ class Local(GameInput):
                 for pad in self._runner.pads_of(line.player):
                     self._source.rumble(pad, line.low, line.high, line.duration_ms * MILLISECOND_NS)
 
-    def _send(self, player: int, command: Command) -> None:
+    def _send(self, player: int, command: Command) -> bool:
         command = checked(command)
         self._meet(player)
         if isinstance(command, Listen):  # which must not hear the key that opened the menu
@@ -293,6 +293,7 @@ class Local(GameInput):
                 self._queue(order.player, order.command)
             self._from_window.clear()
         self._queue(player, command)
+        return True
 
     def _queue(self, player: int, command: Command) -> None:
         if self._ends_capture(player, command) or self._after_capture:

@@ -265,7 +265,7 @@ class _Game(GameInput):
         return self._end.pop_lines(self._wires.now_ns), self._end.tick(self._wires.now_ns)
 
     def _send(self, player, command):
-        self._end.command(command)
+        return self._end.command(command)
 
 
 def _datagram(wires, kind, counter, body):

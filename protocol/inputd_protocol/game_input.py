@@ -6,7 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from inputd_protocol import commands
 from inputd_protocol.callbacks import Callbacks, OnEdge, OnLine, OnProgress
@@ -32,14 +32,14 @@ Binding = str | Mapping[str, str]  # the second is an axis's table of sides
 _LABELS_A_COMMAND = 24  # which keeps it within the size of one
 _NO_LEGEND = Legend()
 
-log = logging.getLogger(__name__)
-
 
 class GameInput(ABC):
     """State, callbacks and commands. State changes only inside `poll()`.
 
     A subclass says how lines arrive, what tick it is, and how a command leaves.
     """
+
+    _log: ClassVar = logging.getLogger("inputd")  # by the name of the package that the game imports
 
     def __init__(self, table: Table, player: int = 1) -> None:
         self.player = player  # the one meant where `player=` is not given
@@ -58,7 +58,8 @@ class GameInput(ABC):
         """The lines since the last call, and the last tick that has run."""
 
     @abstractmethod
-    def _send(self, player: int, command: commands.Command) -> None: ...
+    def _send(self, player: int, command: commands.Command) -> bool:
+        """False if it was dropped."""
 
     def _require_game(self, call: str) -> None:  # noqa: B027
         """Raise if the engine lacks the feature `game`, which this call needs."""
@@ -182,7 +183,7 @@ class GameInput(ABC):
         return self._legend(self._player(player)).saved
 
     def listening(self, *, player: int | None = None) -> str | None:
-        """The name given to `listen`, from that call until a poll brings its end."""
+        """The name given to `listen`, until a poll brings its end. None if it was dropped."""
         self._require_game("listening")
         listen = self._listens.get(self._player(player))
         return listen.action if listen else None
@@ -324,9 +325,9 @@ class GameInput(ABC):
         command = commands.Listen(
             action, axis, _switch(keep), _switch(swap), controls, at_tick=at_tick
         )
-        self._give(player, command)
+        was_taken = self._give(player, command)
         self._listens.pop(self._player(player), None)
-        if action is not None:
+        if was_taken and action is not None:
             self._listens[self._player(player)] = command
 
     def tune(
@@ -378,7 +379,7 @@ class GameInput(ABC):
             if name == line.action or (line.axis and name.rpartition(".")[0] == line.action):
                 del self._listens[line.player]
         elif isinstance(line, Warned):
-            log.warning("player %d: %s", line.player, printable(line.text))
+            self._log.warning("player %d: %s", line.player, printable(line.text))
         elif isinstance(line, Goodbye) or (isinstance(line, Gap) and line.reason != "silence"):
             self._listens.clear()
 
@@ -416,11 +417,11 @@ class GameInput(ABC):
             raise ValueError(no_such("axis" if axis else "action", name, names))
         return True
 
-    def _give(self, player: int | None, command: commands.Command) -> None:
+    def _give(self, player: int | None, command: commands.Command) -> bool:
         command.check()
         if command.at_tick is not None:
             tick_count("at_tick", command.at_tick)
-        self._send(self._player(player), command)
+        return self._send(self._player(player), command)
 
     def _give_to_activation(
         self,

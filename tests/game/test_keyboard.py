@@ -120,6 +120,7 @@ class Remote(GameInput):
 
     def _send(self, player, command):
         self.sent += [dict(command.values)] if isinstance(command, c.Keys) else []
+        return True
 
 
 def test_a_client_sends_an_unbound_key_only_while_it_listens():

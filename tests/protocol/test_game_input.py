@@ -27,6 +27,7 @@ class Scripted(GameInput):
 
     def _send(self, player, command):
         self.sent.append((player, command))
+        return True
 
 
 @pytest.fixture

@@ -62,6 +62,8 @@ class _ForkedLock:
 
 
 class BaseClient(GameInput):
+    _log = logger
+
     def __init__(
         self,
         address: str | None = None,
@@ -184,16 +186,17 @@ class BaseClient(GameInput):
             moved = () if has_restarted else state.moved.items()
             state.moved = {axis: line for axis, line in moved if line.tick >= since.get(axis, 0)}
 
-    def _send(self, player: int, command: Command) -> None:
+    def _send(self, player: int, command: Command) -> bool:
         if self._role is not Role.OWN:
             raise RuntimeError("a client that only watches can give no commands")
         with self._lock:
             was_summing = isinstance(command, Move) and self._end.holds_motion
-            self._end.command(command)
+            was_taken = self._end.command(command)
             if not was_summing:
                 self._flush_soon()
             if self._end.holds_motion:
                 _movers.clients.add(self)
+        return was_taken
 
     def _release_motion(self) -> None:
         if self._end.holds_motion and not self._closed:

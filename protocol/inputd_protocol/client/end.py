@@ -173,11 +173,11 @@ class ClientEnd:
             assert self.welcome
             self._game_is_behind, self.game_epoch = False, self.welcome.epoch
 
-    def command(self, command: Command) -> None:
-        """Until the game is in the stream of a link, only what lasts is kept."""
+    def command(self, command: Command) -> bool:
+        """False if it was dropped: until the game is in the stream of a link, most are."""
         if self.welcome and self.welcome.epoch != self.game_epoch:
             command = replace(command, at_tick=None)
-        self._outbox.command(command, is_behind=self._game_is_behind)
+        return self._outbox.command(command, is_behind=self._game_is_behind)
 
     def release_motion(self) -> None:
         """Queue the motion that has been summed."""

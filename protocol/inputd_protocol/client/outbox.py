@@ -39,18 +39,22 @@ class Outbox:
             lambda command: self.queue(command, is_again=True), has_restarted=has_restarted
         )
 
-    def command(self, command: Command, *, is_behind: bool) -> None:
-        """A game that `is_behind` still goes by the ids and ticks of an earlier connection."""
+    def command(self, command: Command, *, is_behind: bool) -> bool:
+        """False if it was dropped.
+
+        A game that `is_behind` still goes by the ids and ticks of an earlier connection.
+        """
         if isinstance(command, Move):
             if self.link is not None and (full := self.motion.add(command)):
                 self.queue(full)
-            return
+            return self.link is not None
         self.release_motion()
         lasts = subject_of(command) is not None and not isinstance(command, Listen)
         may_go = lasts or isinstance(command, WindowInput) or not is_behind
         end = self.queue(command) if may_go else None
         if lasts or (end is not None and not self.has_game):
             self.lasting.note_command(command, end)
+        return lasts or end is not None
 
     def request(self, link: Link | None, request: Request) -> None:
         framed = frame(request)

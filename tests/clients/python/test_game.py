@@ -6,10 +6,10 @@ import threading
 import pygame
 import pytest
 
-from inputd_client import AsyncClient, Client, ConnectError
+from inputd_client import AsyncClient, Client, ConnectError, Gap, Warned
 from inputd_protocol.wire.messages import Poll
 from tests.support.bare_daemon import PATIENCE_S, BareDaemon
-from tests.support.daemon import Seen, serve
+from tests.support.daemon import Seen, serve, wait_until
 
 GAME = """
 axes.look = "mouse"
@@ -103,6 +103,33 @@ def test_a_daemon_without_the_feature_is_named_and_sent_nothing_that_it_would_mi
                 ):
                     call()
         assert daemon.commands == []
+
+
+def test_a_listen_that_is_dropped_is_not_waited_for_and_lets_no_typing_out(config):
+    with serve() as daemon, Client(daemon.address, config=config, timeout=PATIENCE_S) as pad:
+        seen = Seen(pad)
+        daemon.stop()
+        seen.until_goodbye()
+        pad.listen("jump")  # with no link
+        assert pad.listening() is None
+        with serve("--listen", daemon.address):
+            wait_until(lambda: pad.connected)
+            pad.listen("jump")  # before the game has polled the gap
+            pad.input(key_p=1)
+            assert (pad.listening(), pad._screens[1].named) == (None, set())
+            pad.on_line(lambda line: isinstance(line, Gap) and pad.listen("jump"))
+            seen.until(lambda _: pad.listening())
+            pad.input(key_j=1)
+            seen.until(lambda _: not pad.listening())
+            assert pad.bindings("jump") == ("key_j",)
+
+
+def test_skipped_bindings_are_logged_under_the_packages_name(address, config, caplog):
+    with Client(address, config=config, timeout=PATIENCE_S) as pad:
+        seen = Seen(pad)
+        pad.load_bindings('version = 1\nactions.fly = "key_f"\ncomplete = true')
+        seen.until_line(Warned)
+    assert [record.name.partition(".")[0] for record in caplog.records] == ["inputd_client"]
 
 
 def test_closing_does_not_wait_for_a_poll_to_be_acknowledged():
