@@ -1,5 +1,6 @@
 """`inputd bridge web`, and a plain socket to it."""
 
+import hmac
 import http.client
 import json
 import re
@@ -24,6 +25,10 @@ class Socket:
             self.frames.append(json.loads(self.websocket.recv(PATIENCE_S)))
             if fields.items() <= self.frames[-1].items():
                 return self.frames[-1]
+
+    def answer(self, key):
+        text = f"websocket {self.until(event='challenge')['nonce']}"
+        self.send("answer", mac=hmac.digest(bytes.fromhex(key), text.encode(), "sha256").hex())
 
     def step_to(self, tick):
         """The frames that came before the answer."""

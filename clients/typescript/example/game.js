@@ -9,10 +9,14 @@ const TARGETS = [[700, 356], [60, 271], [740, 191]];
 const canvas = document.querySelector("canvas");
 const [state, prompts] = ["state", "prompts"].map((id) => document.getElementById(id));
 const config = await (await fetch("inputd.toml")).text();
-const pad = await connect({ url: new URLSearchParams(location.search).get("bridge") ?? undefined, config }).catch((error) => {
+const url = new URLSearchParams(location.search).get("bridge") ?? undefined;
+let pad;
+while (!pad) pad = await connect({ url, config }).catch(tellAndRest);
+
+function tellAndRest(error) {
   state.textContent = error.message;
-  throw error;
-});
+  return new Promise((done) => setTimeout(done, 1000));
+}
 
 const hero = { x: 80, y: 370, fall: 0, facing: 1, isGrounded: true };
 let shots = [];
@@ -74,8 +78,11 @@ function tell() {
   if (state.textContent !== words) state.textContent = words;
   // These follow the device that was used last, the keyboard's layout, and any rebinding.
   const hints = Object.entries({ move: "move", jump: "jump", dash: "dash", shoot: "hold to charge", pause: "pause", remap: "rebind jump" });
-  const parts = hints.flatMap(([name, what]) => [Object.assign(document.createElement("kbd"), { textContent: pad.prompt(name) }), ` ${what}`]);
-  if (prompts.textContent !== parts.map((part) => part.textContent ?? part).join("")) prompts.replaceChildren(...parts);
+  hints.forEach(([name, what], at) => {
+    const hint = prompts.children[at] ?? prompts.appendChild(document.createElement("span"));
+    const key = pad.prompt(name);
+    if (hint.textContent !== `${key} ${what}`) hint.replaceChildren(Object.assign(document.createElement("kbd"), { textContent: key }), ` ${what}`);
+  });
 }
 
 let lastMs = performance.now();

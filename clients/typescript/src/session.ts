@@ -63,7 +63,8 @@ export class Session implements Listener {
 
   /** The last tick whose lines should have arrived. */
   get tick(): number {
-    return Math.max(this.#steppedTick, Math.floor(((this.timeNs + 0.999) / 1e9) * this.mailbox.mirror.table.tick_hz));
+    const [{ timeNs }, { tick_hz }] = [this, this.mailbox.mirror.table];
+    return Math.max(this.#steppedTick, Math.floor(timeNs / 1e9) * tick_hz + Math.floor((((timeNs % 1e9) + 1) * tick_hz - 1) / 1e9));
   }
 
   async join(timeoutMs: number): Promise<void> {

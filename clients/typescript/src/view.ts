@@ -112,7 +112,8 @@ export class View {
   }
 
   timeNs(): number {
-    return Math.floor((this.tick / this.table.tick_hz) * 1e9 + 1e-3);
+    const { tick_hz } = this.table;
+    return Math.floor(this.tick / tick_hz) * 1e9 + Math.floor(((this.tick % tick_hz) * 1e9) / tick_hz);
   }
 
   /** The lines that take a neutral view to this state. */

@@ -1,6 +1,7 @@
 """The daemon's status and the bridge's own counts, in Prometheus' text format."""
 
 import asyncio
+import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from inputd_client.tool import CallError, Tool
 
 _PATIENCE_S = 2
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
+
+log = logging.getLogger(__name__)
 
 
 class _Family(NamedTuple):
@@ -30,6 +33,7 @@ class StatusCaller:
         self._address = address
         self._key = key
         self._calling: asyncio.Task[Status | None] | None = None
+        self._failure: str | None = None
 
     async def call(self) -> Status | None:
         if self._calling is None or self._calling.done():
@@ -39,9 +43,14 @@ class StatusCaller:
     def _call(self) -> Status | None:
         try:
             with Tool(self._address, key=self._key, timeout=_PATIENCE_S) as tool:
-                return convert(tool.call("status", timeout=_PATIENCE_S), Status)
-        except (ConnectError, CallError):
+                status = convert(tool.call("status", timeout=_PATIENCE_S), Status)
+        except (ConnectError, CallError) as error:
+            if str(error) != self._failure:
+                log.warning("%s", error)
+            self._failure = str(error)
             return None
+        self._failure = None
+        return status
 
 
 def exposition(status: Status | None, counts: Counts) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import socket
+import sys
 from collections.abc import Callable
 from functools import partial
 from http import HTTPStatus
@@ -20,6 +21,7 @@ from inputd.bridges.web.session import Session, WebSettings
 
 _MAX_LOGGED_OBJECTIONS = 32
 _CLOSE_S = 1
+_PATIENCE_S = 0.25 if sys.platform == "win32" else 3600  # Windows delivers Ctrl-C between waits
 
 log = logging.getLogger(__name__)
 # The library would log a traceback for whatever a stranger sends, which is counted instead.
@@ -61,7 +63,9 @@ class WebBridge:
         )
         on_ready()
         try:
-            await asyncio.Future()
+            await self._status.call()  # so that the log tells at once of a wrong address or key
+            while True:
+                await asyncio.sleep(_PATIENCE_S)
         finally:
             for session in self._sessions:
                 session.cancel()

@@ -86,15 +86,20 @@ class Session:
         settings = self._settings
         relay = Relay(settings.address, settings.key, query, config, self._socket.send_now)
         self._socket.on_slow = lambda is_slow: self._hold(relay, "slow", is_slow)
-        pinging = asyncio.create_task(self._keep_pinging(relay))
         try:
             await relay.join()
+            await self._read_frames(relay)
+        finally:
+            self._socket.on_slow = lambda is_slow: None
+            await relay.close()
+
+    async def _read_frames(self, relay: Relay) -> None:
+        pinging = asyncio.create_task(self._keep_pinging(relay))
+        try:
             async for frame in self._socket:
                 self._pass_up(relay, frame)
         finally:
             pinging.cancel()
-            self._socket.on_slow = lambda is_slow: None
-            await relay.close()
 
     def _pass_up(self, relay: Relay, frame: str | bytes) -> None:
         relay.count_frame()

@@ -65,6 +65,7 @@ def test_the_bridge_may_start_before_the_daemon():
     with serve() as daemon:
         address = daemon.address
     with bridge("web", address) as web:
+        wait_until(lambda: "Is `inputd serve` running?" in web.log)
         found = samples(web.address)
         assert (found["up"], "clients" in found, found["web_sockets"]) == (0, False, 0)
         with dialled(web.address) as game, serve("--listen", address):

@@ -1,7 +1,7 @@
 // Each player's sticks and flags, as the lanes of a run have them at one tick.
 
 class Gauges {
-  root = Object.assign(element("div", ""), { id: "gauges" });
+  root = Object.assign(element("div", ""), { id: "gauges", hidden: true });
   layout = "";
   gauges = [];
 

@@ -51,7 +51,7 @@ class LiveTimeline extends Timeline {
     const halt = () => this.freeze(true);
     byId("plot").addEventListener("pointerdown", (event) => event.target.tagName === "CANVAS" && halt(), true);
     byId("plot").addEventListener("wheel", (event) => Math.abs(event.deltaX) > Math.abs(event.deltaY) && halt(), { passive: true });
-    byId("list").addEventListener("pointerdown", halt);
+    byId("list").addEventListener("pointerdown", () => ((this.areListsStale = false), halt())); // its row must stay for the click
     onKeys(window, { " ": () => byId("freeze").click(), arrowleft: halt });
     addEventListener("keyup", (event) => event.key === " " && event.preventDefault()); // or a button with the focus acts too
     addEventListener("keydown", (event) => this.run || event.stopImmediatePropagation(), true);

@@ -167,7 +167,8 @@ class Recorder {
   pressOf({ player, control = "a control", input_ns, tick }) {
     const key = JSON.stringify([player, control, input_ns]);
     if (!this.presses.has(key)) {
-      const pressedTick = Math.min(Math.ceil((input_ns / 1e9) * this.table.tick_hz - 1e-6), tick);
+      const { tick_hz } = this.table; // whole seconds are taken out, so that a nanosecond still counts
+      const pressedTick = Math.min(Math.trunc(input_ns / 1e9) * tick_hz + Math.ceil(((input_ns % 1e9) * tick_hz) / 1e9), tick);
       const press = { id: this.nextId++, tick: Math.max(pressedTick, 0), player, control, attempts: [], lanes: new Set() };
       press.mark = this.addBar(this.lane(player, "control", control), press.tick, press.tick + 1, "worked", "", press);
       this.presses.set(key, press);
