@@ -64,7 +64,7 @@ export class Session implements Listener {
   /** The last tick whose lines should have arrived. */
   get tick(): number {
     const [{ timeNs }, { tick_hz }] = [this, this.mailbox.mirror.table];
-    return Math.max(this.#steppedTick, Math.floor(timeNs / 1e9) * tick_hz + Math.floor((((timeNs % 1e9) + 1) * tick_hz - 1) / 1e9));
+    return Math.floor(timeNs / 1e9) * tick_hz + Math.floor((((timeNs % 1e9) + 1) * tick_hz - 1) / 1e9);
   }
 
   async join(timeoutMs: number): Promise<void> {
@@ -192,7 +192,8 @@ export class Session implements Listener {
       case "settled":
         return this.#lasting.settle(frame.frames, frame.commands);
       case "stepped":
-        return this.#lasting.passTo((this.#steppedTick = frame.tick));
+        this.#steppedTick = frame.tick;
+        return;
       case "step_lost":
         this.#askedTick = -1;
         this.#losses++;

@@ -69,6 +69,11 @@ class Extras:
         if self._has_session:
             self._tell(event("ready"))
 
+    def tell_of_step(self, now_ns: int) -> None:
+        if self._has_session:
+            self._tell_clock(now_ns)  # by which a game that lags has its tick
+        self._tell(event("stepped", tick=self._end.stepped_tick))
+
     def tell_of_changes(self) -> None:
         end = self._end
         if self._has_legend and end.legends is not self._legends:

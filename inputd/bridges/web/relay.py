@@ -182,12 +182,11 @@ class Relay(BaseClient):
     def _answer_step(self) -> None:
         if self._steps_on is None:
             return
-        tick = self._end.stepped_tick
         if self._steps_on != self._end.connection:
             self._frames.append(event("step_lost"))
             self._steps_on = None
-        elif tick >= self._asked_tick:
-            self._frames.append(event("stepped", tick=tick))
+        elif self._end.stepped_tick >= self._asked_tick:
+            self._extras.tell_of_step(monotonic_ns())
             self._steps_on = None
 
     def _send_waiting(self) -> None:

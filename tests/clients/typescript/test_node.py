@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from inputd_client import Client
 from inputd_protocol.keyboard import PASSABLE
 from tests.support import typescript
 from tests.support.bridge import bridge
-from tests.support.daemon import serve
+from tests.support.daemon import PATIENCE_S, serve
 
 pytestmark = pytest.mark.system
 
@@ -177,3 +178,15 @@ def test_callbacks_run_once_a_tick_and_one_that_throws_loses_no_edge(node):
         assert "sooth" in node("return warnings.join()")
         daemon.process.kill()
         assert "connection to the daemon was lost" in node("await pad.step()", throws=True)
+
+
+def test_a_game_that_lags_has_the_tick_and_the_charge_of_a_python_game(node):
+    lags = ("--clock", "stepped", "--impair", "p1:lag=6t")
+    with serve("-c", GAME, *lags) as daemon, Client(daemon.address, timeout=PATIENCE_S) as game:
+        game.input(mouse_left=1.0)
+        game.step(30)
+        expected = [game.tick, game.charge("heavy")]
+    with serve("-c", GAME, *lags) as daemon, bridge("web", daemon.address) as web:
+        node(f"await join({{ url: 'ws://{web.address}' }}); pad.input({{ mouse_left: 1 }})")
+        assert node("await pad.step(30); return [pad.tick, pad.charge('heavy')]") == expected
+    assert expected[0] == 24
