@@ -132,6 +132,8 @@ class Relay(BaseClient):
     def _pass_on(self) -> None:
         if not self._is_relaying:
             return self._begin()
+        while self._end.warnings:
+            self._frames.append(event("refused", text=self._end.warnings.popleft()))
         self._extras.tell_of_changes()
         if self._end.has_lines:
             self.poll()
@@ -193,11 +195,6 @@ class Relay(BaseClient):
         if self._frames:
             self._send_frames(self._frames)
             self._frames.clear()
-
-    def _log_warnings(self) -> None:
-        while self._is_relaying and self._end.warnings:
-            self._frames.append(event("refused", text=self._end.warnings.popleft()))
-        super()._log_warnings()
 
     def _flush_soon(self) -> None:
         self._plan_turn(0)

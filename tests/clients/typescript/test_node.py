@@ -45,7 +45,7 @@ def daemon():
 @pytest.fixture
 def web(daemon, node):
     with bridge("web", daemon.address) as running:
-        node(f"await join({{ url: 'ws://{running.address}', player: 'any' }})")
+        node(f"await join({{ url: 'ws://{running.address}' }})")
         yield running
         node("await pad.close()")
         running.stop()
