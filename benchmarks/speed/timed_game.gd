@@ -11,7 +11,7 @@ var _is_over := false
 
 func _initialize() -> void:
 	var arguments := OS.get_cmdline_user_args()
-	for action: String in ["a0", "a1", "a2", "a3", "move_left", "move_right", "move_up", "move_down"]:
+	for action in "a0 a1 a2 a3 move_left move_right move_up move_down".split(" "):
 		InputMap.add_action(action)
 	Engine.max_fps = 60
 	_client.address = arguments[0]

@@ -143,3 +143,35 @@ def test_a_mistake_that_is_made_in_every_frame_is_logged_once(godot, daemon, cal
     godot.do(*[f"it.client.{call}"] * 3)
     assert [words in text for _, text in signals(godot)] == [True] * 3
     assert (godot.warnings, daemon.requests) == (1, [])
+
+
+def test_one_players_motion_is_sent_before_anothers_poll(godot):
+    daemon = played(godot.new(), ["mouse"])
+    for _ in range(2):
+        godot.give("move mouse 1 0")
+    assert len(daemon.requests) == 1
+    godot.do("var other: Node = it.Wired.new()", "other.open()", "other.poll()", "other.free()")
+    assert len(daemon.requests) == 2
+
+
+def test_a_daemon_without_the_feature_game_is_sent_only_what_it_knows(godot, daemon):
+    for each in "time_scale 0", "rebind move dpad", "flag grounded on":
+        godot.give(each)
+    godot.ask("freeze", 3000)
+    godot.frame()
+    daemon.accept(table=TABLE, epoch=2, features=[])
+    record(godot, "warned")
+    godot.give("rumble 1 1 100")
+    assert [text.count("the feature `game`") for _, text in signals(godot)] == [1, 1]
+    godot.give("listen jump keep")
+    godot.give("listen jump")
+    assert signals(godot)[0][1].startswith("`listen` needs the feature `game`")
+    assert [each["type"] for each in daemon.requests] == ["flag", "listen"]
+
+    daemon.say(line("rebound", action="jump", bind=["east"]))
+    godot.frame()
+    assert godot.value("it.client.get_listening()") == ""
+    godot.ask("freeze", 3000)
+    godot.frame()
+    daemon.accept(table=TABLE, epoch=3, features=[])
+    assert daemon.requests[0] == {"type": "rebind", "action": "jump", "bind": ["east"]}

@@ -7,7 +7,7 @@ import msgpack
 import pytest
 
 from benchmarks.fuzz.mutate import mutate_moves
-from tests.clients.godot.puppet import TABLE, edges, line, played
+from tests.clients.godot.puppet import TABLE, edges, line, played, tagged
 from tests.support.vectors import records_of
 
 pytestmark = pytest.mark.system
@@ -101,3 +101,18 @@ def test_a_client_outlives_messages_of_any_content(godot, seed):
         godot.pass_time(100)
     assert godot.lines()[-1] == {"event": "gap", "reason": "silence"}
     assert not godot.value('it.client.is_active("dash")')
+
+
+def test_the_short_cut_for_a_down_reads_what_msgpack_does(godot):
+    random, record = Random(3), records_of("datagrams", to="client", valid="yes", kind="5")[0]
+    whole, codec = record.bytes("bytes"), {"id": tagged(record.connection), "key": "", "cookie": ""}
+    usual = msgpack.packb(msgpack.unpackb(whole[20:-16]))
+    read = 0
+    for _ in range(1500):
+        body = garbled(usual, random)
+        found = godot.ask("read_datagram", codec, (whole[:20] + body + whole[-16:]).hex())
+        if found:
+            read += 1
+            fields = msgpack.unpackb(body)
+            assert found == fields | {"kind": 5, "counter": 300, "data": fields["data"].hex()}
+    assert read > 30

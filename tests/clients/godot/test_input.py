@@ -226,3 +226,17 @@ def test_losing_the_focus_voids_the_keys_and_leaves_a_stick_where_it_is(game):
     game.key("Space", False)
     assert game.passed == [{"key_space": 1}, {"type": "focus_lost"}]
     assert game.held == ["move_right"]
+
+
+def test_a_second_player_drives_the_actions_with_its_prefix(godot):
+    game = Game(godot, input_prefix="move_", input_names={"jump": "up"})
+    game.after(*edges("jump", 1, *PRESS))
+    assert game.held == ["move_up"]
+
+
+def test_the_client_may_be_taken_out_of_the_tree_by_a_handler(game):
+    game.godot.do(
+        "it.client.action_triggered.connect(it.root.remove_child.bind(it.client).unbind(1))"
+    )
+    game.after(*edges("jump", 1, *PRESS), axis("move", [1, 0]), frames=2)
+    assert game.held == []

@@ -95,13 +95,13 @@ const NOW := -1
 ## [code]127.0.0.1:7477[/code].
 @export var address := ""
 ## Make the game's frame the tick, which halves the lag. A poll may then wait for up to 4 ms.
-@export var sync: bool = _Settings.of_project("connection/sync")
+@export var sync := true
 ## Seconds until [signal connection_failed] says that nobody answers.
 @export_range(0, 60, 0.1, "or_greater", "suffix:s") var timeout := 5.0
 
 @export_group("Godot's input")
 ## Pass on the window's keys and mouse. Keys that the config does not bind stay in the game.
-@export var pass_window: bool = _Settings.of_project("input/pass_window")
+@export var pass_window := true
 ## Drive the [InputMap]'s actions that the config names, in place of their own events.
 @export var feed_input := false
 ## Goes before each name in the [InputMap], as [code]p2_[/code] for [code]p2_jump[/code].
@@ -218,10 +218,11 @@ func poll() -> void:
 	if _is_polling:
 		_log.warn("poll() may not be called from one of the client's own signals")
 	elif _session:
-		_view.frame_latches.clear()
+		if _view.frame_latches.has_any:
+			_view.frame_latches.clear()
 		_session.poll()
 		_deliver()
-		if _session and not _session.is_welcomed():
+		if _session and not _session.outbox.connection:
 			_launcher.start_if_needed(_session.link.unanswered)
 		if _session and not _session.has_connected:
 			_watch_first_connect()
@@ -233,7 +234,7 @@ func poll() -> void:
 ## What they bring counts as one poll.
 func step(ticks := 1) -> Error:
 	if _is_polling or not (_session and _session.welcome.get("stepped", false)) or ticks < 0:
-		_log.warn("step() needs a daemon with `--clock stepped`, and may not be called from a signal")
+		_log.warn("step() needs a daemon with `--clock stepped`, and is not for a signal's handler")
 		return ERR_UNAVAILABLE
 	var session := _session
 	var connection := session.outbox.connection
@@ -243,7 +244,8 @@ func step(ticks := 1) -> Error:
 	while connection and session.outbox.connection == connection:
 		session.keep()
 		_deliver()
-		if session.stepped_tick >= session.allowed_tick and session.outbox.connection in [connection, null]:
+		var is_replaced := session.outbox.connection not in [connection, null]
+		if session.stepped_tick >= session.allowed_tick and not is_replaced:
 			return OK
 	return ERR_CONNECTION_ERROR
 
@@ -277,7 +279,7 @@ func get_time_ns() -> int:
 
 ## The smoothed round trip, which includes the wait for the game's next poll.
 func get_round_trip_ns() -> int:
-	return _session.link.connection.down.round_trip_ns if has_daemon() else 0
+	return _session.link.connection.round_trip_ns if has_daemon() else 0
 
 
 ## The config's [code]tick_hz[/code], [code]actions[/code], [code]axes[/code], [code]flags[/code]
@@ -337,7 +339,9 @@ func get_axis(axis: StringName) -> float:
 
 ## How far a motion axis has moved since the last frame, or in physics since the last step.
 func get_delta(axis: StringName) -> Vector2:
-	return _latches().deltas.get(axis, Vector2.ZERO) if _commands.knows("axis", axis) else Vector2.ZERO
+	if not _commands.knows("axis", axis):
+		return Vector2.ZERO
+	return _latches().deltas.get(axis, Vector2.ZERO)
 
 
 #endregion
@@ -469,8 +473,7 @@ func rumble(low: float, high: float, seconds: float, at_tick := NOW) -> void:
 
 ## Exchanges the pads of two seats.
 func seat(from_seat: int, to_seat: int) -> void:
-	if _commands.is_within("a seat", from_seat, 1, 64) and _commands.is_within("a seat", to_seat, 1, 64):
-		_commands.give({"type": "seat", "from_seat": from_seat, "to_seat": to_seat})
+	_commands.seat(from_seat, to_seat)
 
 
 #endregion
@@ -564,30 +567,36 @@ func _report_failure(reason: String, message: String) -> void:
 func _deliver() -> void:
 	var session := _session
 	_is_polling = true
-	for item in session.pop_inbox():
-		if session != _session:
-			break
-		if is_same(item, session.welcome):  # first, so that a handler of the gap may give commands
-			session.outbox.is_game_behind = false
-		_view.apply(item)
-		match item["type"]:
-			"refused":
-				_log.warn(item["text"])
-			"legend":
-				prompts_changed.emit()
-			"welcome" when session == _session:
-				_commands.note_table()
-				if _feed:
-					_feed.take_over(_view.table)
-				_window.pass_labels()
-				connected.emit()
-			"resumed":
-				connected.emit()
+	if session.inbox and session.has_connected:
+		var items := session.inbox
+		session.inbox = []
+		for item in items:
+			if session == _session:
+				_deliver_item(item, session)
 	if session == _session:
 		_view.tick = maxi(_view.tick, session.tick())
 		if _feed:
-			_feed.end_poll(session.is_welcomed())
+			_feed.end_poll(session.outbox.connection != null)
 	_is_polling = false
+
+
+func _deliver_item(item: Dictionary, session: _Session) -> void:
+	if is_same(item, session.welcome):  # first, so that a handler of the gap may give commands
+		session.outbox.is_game_behind = false
+	_view.apply(item)
+	match item["type"] if session == _session else "":
+		"refused":
+			_log.warn(item["text"])
+		"legend":
+			prompts_changed.emit()
+		"welcome":
+			_commands.note_table()
+			if _feed:
+				_feed.take_over(_view.table)
+			_window.pass_labels()
+			connected.emit()
+		"resumed":
+			connected.emit()
 
 
 func _on_line(line: Dictionary) -> void:

@@ -19,7 +19,7 @@ class ConfigExport:
 	func _get_name() -> String:
 		return "inputd"
 
-	func _export_begin(_features: PackedStringArray, _debug: bool, _to: String, _flags: int) -> void:
+	func _export_begin(_tags: PackedStringArray, _debug: bool, _to: String, _flags: int) -> void:
 		var path: String = get_export_preset().get_project_setting("inputd/connection/config")
 		if path.begins_with("res://") and FileAccess.file_exists(path):
 			add_file(path, FileAccess.get_file_as_bytes(path), false)
@@ -29,7 +29,7 @@ var _export := ConfigExport.new()
 
 
 func _enable_plugin() -> void:
-	add_autoload_singleton(AUTOLOAD, get_script().resource_path.get_base_dir().path_join("autoload.gd"))
+	add_autoload_singleton(AUTOLOAD, "autoload.gd")
 
 
 func _disable_plugin() -> void:

@@ -48,7 +48,8 @@ func obey(instruction: String) -> void:
 			assert(client.step(int(ticks)) == OK)
 			_add_deltas()
 		["until", var word, var count]:
-			while _printed.filter(func(text: String) -> bool: return '"%s"' % word in text).size() < int(count):
+			var holds_word := func(text: String) -> bool: return '"%s"' % word in text
+			while _printed.filter(holds_word).size() < int(count):
 				_run_frame()
 		["frames", var count]:
 			for _frame in int(count):
@@ -103,7 +104,8 @@ func _run_frame() -> void:
 
 func _add_deltas() -> void:
 	for axis: Dictionary in client.get_table()["axes"]:
-		_totals[axis["name"]] = _totals.get(axis["name"], Vector2.ZERO) + client.get_delta(axis["name"])
+		var name: String = axis["name"]
+		_totals[name] = _totals.get(name, Vector2.ZERO) + client.get_delta(name)
 
 
 func _ask(verb: String, name: String) -> Dictionary:
@@ -130,7 +132,8 @@ func _ask(verb: String, name: String) -> Dictionary:
 		"listening":
 			return {verb: client.get_listening()}
 		"caption":
-			return {verb: name, "prompt": client.get_prompt(name), "bindings": client.get_bindings(name)}
+			var bindings := client.get_bindings(name)
+			return {verb: name, "prompt": client.get_prompt(name), "bindings": bindings}
 		"tuning":
 			return {verb: name}.merged(client.get_tuning(name))
 		"save_bindings":
@@ -161,7 +164,7 @@ func _command(words: PackedStringArray) -> void:
 		["rebind", var target, ..]:
 			client.rebind(target, words.slice(2), false, at_tick)
 		["listen", ..]:
-			var cancel := words.slice(words.find("cancel") + 1 if "cancel" in words else words.size())
+			var cancel := words.slice(words.find("cancel") + 1 if "cancel" in words else len(words))
 			var target := words[1] if words.size() > 1 else ""
 			client.listen(target, "keep" in words, "swap" in words, cancel, false, at_tick)
 		["tune", var axis, ..]:

@@ -131,7 +131,8 @@ func read_messages(all: Array) -> Array:
 	var unpacker := Unpacker.new()
 	return all.map(
 		func(hex: String) -> Dictionary:
-			return to_json(Forms.read_message(unpacker.unpack(hex.hex_decode(), 0, hex.length() >> 1)))
+			var bytes := hex.hex_decode()
+			return to_json(Forms.read_message(unpacker.unpack(bytes, 0, bytes.size())))
 	)
 
 
@@ -228,6 +229,6 @@ func run_frames(count: int) -> Array:
 ## Runs GDScript, in which `it` is this program.
 func run(source: String) -> Variant:
 	var script := GDScript.new()
-	script.source_code = "func run(it: SceneTree) -> Variant:\n\tit = it\n%s\n" % source.indent("\t")
+	script.source_code = "func run(it: SceneTree) -> Variant:\n\tit = it\n" + source.indent("\t")
 	script.reload()
 	return to_json(script.new().run(self))

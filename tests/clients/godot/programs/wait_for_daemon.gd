@@ -7,5 +7,5 @@ func _initialize() -> void:
 	var client := root.get_node("Inputd")
 	client.timeout = 600
 	client.connected.connect(func() -> void: say({"table": client.get_table()}))
-	client.connection_failed.connect(func(_reason: String, text: String) -> void: say({"failed": text}))
+	client.connection_failed.connect(func(_why: String, text: String) -> void: printerr(text))
 	client.warned.connect(func(text: String) -> void: say({"warned": text}))

@@ -47,10 +47,10 @@ func note_line(line: Dictionary) -> void:
 		"listen_cancelled" when line["action"] == listening:
 			listening = ""
 		"rebound", "axis_rebound":
-			var is_of_side: bool = line["type"] != "rebound" and listening.get_basename() == line["action"]
+			var of_side := listening.get_basename() if line["type"] == "axis_rebound" else listening
 			# A daemon without `game` does not say what ends a listen.
 			var is_heard: bool = line.get("heard", not _session.outbox.has_game)
-			if is_heard and (listening == line["action"] or is_of_side):
+			if is_heard and line["action"] in [listening, of_side]:
 				listening = ""
 
 
@@ -135,7 +135,7 @@ func tune(axis: String, tuning: Dictionary, at_tick: int) -> void:
 				return
 			request[str(field)] = float(value)
 		else:
-			_log.warn("tune() takes the numbers scale and deadzone, and the bools invert_x and invert_y")
+			_log.warn("tune() takes numbers for scale and deadzone, bools for invert_x and invert_y")
 			return
 	if knows("axis", axis):
 		give(request, at_tick)
@@ -151,6 +151,12 @@ func rumble(low: float, high: float, seconds: float, at_tick: int) -> void:
 	if are_sound and is_within("a rumble's time", seconds, 0, MAX_RUMBLE_S):
 		var duration_ms := ceili(roundf(seconds * 1e6) / 1e3)  # 0.07 * 1000 is a little over 70
 		give({"type": "rumble", "low": low, "high": high, "duration_ms": duration_ms}, at_tick)
+
+
+func seat(from_seat: int, to_seat: int) -> void:
+	var most := Session.MAX_PLAYERS
+	if is_within("a seat", from_seat, 1, most) and is_within("a seat", to_seat, 1, most):
+		give({"type": "seat", "from_seat": from_seat, "to_seat": to_seat})
 
 
 func pass_keys(values: Dictionary) -> void:
@@ -190,7 +196,7 @@ func set_key_labels(labels: Dictionary) -> void:
 
 ## Whether the window's input has anywhere to go.
 func takes_window() -> bool:
-	return not _names.is_empty() and _session.outbox.has_game and _session.link.join["role"] == "own"
+	return _names and _session.outbox.has_game and _session.link.join["role"] == "own"
 
 
 func _may_command() -> bool:

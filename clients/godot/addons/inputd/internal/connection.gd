@@ -3,6 +3,7 @@ extends RefCounted
 
 const Datagrams := preload("datagrams.gd")
 const Forms := preload("forms.gd")
+const FrameSync := preload("frame_sync.gd")
 const Layout := preload("layout.gd")
 const Packer := preload("packer.gd")
 const Unpacker := preload("unpacker.gd")
@@ -24,14 +25,19 @@ const POLLED_LAYOUT := {
 }
 
 var datagrams: Datagrams
-## The newest down, and when it was read.
-var down := Datagrams.Received.new()
+## What the newest down said, and when it was read.
+var time_ns: int
+var is_running: bool
+var round_trip_ns: int
 var heard_ns: int
+## Once this is set, it is told of each `polled` that is laid out as usual.
+var sync: FrameSync
 ## How many bytes of requests the daemon has.
 var acked := 0
 var unacked := PackedByteArray()
 
 var _counter := 0
+var _down_counter := 0
 var _have := 0
 var _echo := 0
 var _owes_ack := false
@@ -51,9 +57,12 @@ func _init(of_attempt: Datagrams) -> void:
 
 ## Whether the down is accepted. If so, [method pop_messages] has what it brought.
 func receive(now_ns: int, got: Datagrams.Received) -> bool:
-	if got.counter <= down.counter:
+	if got.counter <= _down_counter:
 		return false
-	down = got
+	_down_counter = got.counter
+	time_ns = got.time_ns
+	is_running = got.running
+	round_trip_ns = got.round_trip_ns
 	heard_ns = now_ns
 	_owes_ack = true
 	_echo = maxi(_echo, got.stamp)
@@ -80,9 +89,15 @@ func pop_messages() -> Array[Dictionary]:
 		var end := at + 2 + (_buffer[at] << 8 | _buffer[at + 1])
 		if end > _buffer.size():
 			break
-		var message := _read_frame(at + 2, end)
-		if message:
-			messages.append(message)
+		if sync and _polled.read(_buffer, at + 2, end) == end:
+			var numbers := _polled.numbers
+			sync.note_answer(numbers[0], numbers[1], numbers[2] == 1, numbers[3] == 1)
+		else:
+			var message := Forms.read_message(_unpacker.unpack(_buffer, at + 2, end))
+			if message and message["type"] == "part":
+				message = _join(message)
+			if message:
+				messages.append(message)
 		at = end
 	if at:
 		_buffer = _buffer.slice(at)
@@ -135,22 +150,8 @@ func write_leave() -> PackedByteArray:
 	return datagrams.write(Datagrams.Kind.LEAVE, _counter, {})
 
 
-func _read_frame(start: int, end: int) -> Dictionary:
-	if _polled.read(_buffer, start, end) == end:
-		var numbers := _polled.numbers
-		return {
-			"type": "polled",
-			"number": numbers[0],
-			"tick": numbers[1],
-			"leads": numbers[2] == 1,
-			"in_step": numbers[3] == 1,
-		}
-	var message := Forms.read_message(_unpacker.unpack(_buffer, start, end))
-	return _join(message) if message and message["type"] == "part" else message
-
-
 func _next_wait_ns() -> int:
-	var first_ns := maxi(mini(down.round_trip_ns, 1_000_000_000) * 3 >> 1, MIN_RESEND_NS)
+	var first_ns := maxi(mini(round_trip_ns, 1_000_000_000) * 3 >> 1, MIN_RESEND_NS)
 	_wait_ns = maxi(first_ns, mini(2 * _wait_ns, MAX_RESEND_NS))
 	return _wait_ns
 

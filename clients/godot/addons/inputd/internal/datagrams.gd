@@ -57,6 +57,7 @@ var connection_key: PackedByteArray
 var _key: PackedByteArray
 var _no_mac := PackedByteArray()
 var _start := MAGIC.to_ascii_buffer()  # the envelope up to the counter
+var _received := Received.new()
 var _up := Layout.new(UP_LAYOUT)
 var _down := Layout.new(DOWN_LAYOUT)
 var _unpacker := Unpacker.new()
@@ -74,18 +75,20 @@ func _init(connection_id: int, key: PackedByteArray) -> void:
 
 
 func write(kind: Kind, counter: int, body: Dictionary) -> PackedByteArray:
-	var packed := PackedByteArray()
-	Packer.pack(body, packed)
-	return _enclose(kind, counter, packed)
+	var datagram := _envelope(kind, counter)
+	Packer.pack(body, datagram)
+	return datagram + (_mac(kind, datagram) if _key else _no_mac)
 
 
-func write_up(counter: int, offset: int, ack: int, echo: int, data: PackedByteArray) -> PackedByteArray:
-	var packed := PackedByteArray()
-	_up.write([offset, ack, echo, data.size()], packed)
-	return _enclose(Kind.UP, counter, packed + data)
+func write_up(counter: int, at: int, ack: int, echo: int, data: PackedByteArray) -> PackedByteArray:
+	var datagram := _envelope(Kind.UP, counter)
+	_up.write([at, ack, echo, data.size()], datagram)
+	datagram.append_array(data)
+	datagram.append_array(_mac(Kind.UP, datagram) if _key else _no_mac)
+	return datagram
 
 
-## Null if it is dropped.
+## Null if it is dropped. The next call overwrites the result.
 func read(datagram: PackedByteArray) -> Received:
 	var end := datagram.size() - MAC_BYTES
 	if end <= ENVELOPE_BYTES or datagram.size() > MAX_BYTES:
@@ -94,7 +97,8 @@ func read(datagram: PackedByteArray) -> Received:
 		return null
 	if datagram.decode_s64(ID_AT) != _start.decode_s64(ID_AT):
 		return null
-	var got := Received.new()
+	var got := _received
+	got.counter = 0
 	got.kind = datagram[3]
 	if got.kind != Kind.REFUSAL:
 		var is_authentic := _has_mac(datagram, end) if _key else datagram.slice(end) == _no_mac
@@ -119,7 +123,9 @@ func read(datagram: PackedByteArray) -> Received:
 
 
 func _read_body(body: Variant, got: Received) -> bool:
-	var forms := {Kind.CHALLENGE: Forms.challenge, Kind.REFUSAL: Forms.refusal, Kind.DOWN: Forms.down}
+	var forms := {
+		Kind.CHALLENGE: Forms.challenge, Kind.REFUSAL: Forms.refusal, Kind.DOWN: Forms.down
+	}
 	if body == null or not forms.has(got.kind) or not Forms.fit(body, forms[got.kind]):
 		return false
 	for field: String in body:
@@ -127,14 +133,12 @@ func _read_body(body: Variant, got: Received) -> bool:
 	return got.kind != Kind.CHALLENGE or (got.cookie and got.cookie.size() <= MAX_COOKIE_BYTES)
 
 
-func _enclose(kind: Kind, counter: int, body: PackedByteArray) -> PackedByteArray:
-	var datagram := _start.duplicate()
-	datagram[3] = kind
+func _envelope(kind: Kind, counter: int) -> PackedByteArray:
+	var envelope := _start.slice(0)
+	envelope[3] = kind
 	for shift in range(56, -8, -8):
-		datagram.append(counter >> shift & 0xFF)
-	datagram.append_array(body)
-	datagram.append_array(_mac(kind, datagram) if _key else _no_mac)
-	return datagram
+		envelope.append(counter >> shift & 0xFF)
+	return envelope
 
 
 func _has_mac(datagram: PackedByteArray, end: int) -> bool:

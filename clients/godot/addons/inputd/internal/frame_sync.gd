@@ -42,11 +42,11 @@ func ask(began_ns: int) -> int:
 	return _asked
 
 
-func note_answer(polled: Dictionary) -> void:
-	_answered = polled["number"]
-	tick = polled["tick"]
-	_leads = polled.get("leads", false)
-	_is_in_step = polled.get("in_step", false)
+func note_answer(number: int, last_tick: int, leads: bool, is_in_step: bool) -> void:
+	_answered = number
+	tick = last_tick
+	_leads = leads
+	_is_in_step = is_in_step
 
 
 func is_waiting() -> bool:

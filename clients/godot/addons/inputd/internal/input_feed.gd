@@ -4,6 +4,7 @@ extends RefCounted
 ## Their own events are set aside meanwhile, or each press would count twice. They stay aside
 ## through a silence, whose presses may yet arrive, and return when the connection is gone.
 
+const Edge := preload("../edge.gd")
 const Table := preload("table.gd")
 
 const CHECK_POLLS := 15  # the game may add an action or an event at any time
@@ -52,7 +53,8 @@ func take_over(table: Table) -> void:
 		if target:
 			_of_actions[action] = target
 	for axis in table.axes:
-		_of_axes[axis] = [] if table.is_motion(axis) else _add_sides(old, axis, table.dimensions(axis))
+		if not table.is_motion(axis):
+			_of_axes[axis] = _add_sides(old, axis, table.dimensions(axis))
 	_restore(old.values())
 	for target in _targets:
 		_set_aside(target)
@@ -81,8 +83,7 @@ func note_edge(edge: Dictionary) -> void:
 func note_line(line: Dictionary, table: Table) -> void:
 	match line["type"]:
 		"axis":
-			var value: Variant = line["value"]
-			_lean(line["axis"], Vector2(value[0], value[1]) if value is Array else Vector2(value, 0))
+			_lean(line["axis"], Edge._as_vector(line["value"]))
 		"gap", "goodbye":
 			for axis in _of_axes:
 				_lean(axis, Vector2.ZERO)

@@ -85,8 +85,8 @@ func start_anew(is_new_epoch: bool) -> void:
 func settle(settled: Dictionary) -> void:
 	_drop(
 		func(entry: Entry) -> bool:
-			var is_covered: bool = entry.end <= settled["ack"]
-			return entry.subject == BINDINGS and is_covered and entry.sent_at_tick <= settled["tick"]
+			var is_covered: bool = entry.subject == BINDINGS and entry.end <= settled["ack"]
+			return is_covered and entry.sent_at_tick <= settled["tick"]
 	)
 	_put_first({"type": "load_bindings", "text": settled["text"], "keep": true})
 
@@ -98,7 +98,8 @@ func note_rebound(line: Dictionary, table_tick: int) -> void:
 	)
 	var last := of_action.rfind_custom(
 		func(entry: Entry) -> bool:
-			if entry.request["type"] == "listen" and entry.due_tick != NEVER and entry.at_tick() < 0:
+			var is_in_force := entry.due_tick != NEVER and entry.at_tick() < 0
+			if entry.request["type"] == "listen" and is_in_force:
 				return true
 			return entry.due_tick < line["tick"] and line["tick"] != table_tick
 	)
@@ -116,8 +117,8 @@ func _append(entry: Entry, end: int) -> void:
 		var last_of := {}
 		for each in entries:
 			last_of[each.subject] = each
-		var spare := entries.find_custom(func(each: Entry) -> bool: return last_of[each.subject] != each)
-		entries.remove_at(maxi(spare, 0))
+		var is_spare := func(each: Entry) -> bool: return last_of[each.subject] != each
+		entries.remove_at(maxi(entries.find_custom(is_spare), 0))
 
 
 func _put_first(request: Dictionary) -> void:

@@ -55,7 +55,7 @@ func read(bytes: PackedByteArray, at: int, end: int) -> int:
 
 
 ## Appends the map, up to the bytes of its bin.
-func write(values: PackedInt64Array, out: PackedByteArray) -> void:
+func write(values: Array, out: PackedByteArray) -> void:
 	for index in _kinds.size():
 		out.append_array(_leads[index])
 		if _kinds[index] == INT and values[index] < 0x80:

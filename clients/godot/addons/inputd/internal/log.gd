@@ -1,5 +1,5 @@
 extends RefCounted
-## Tells of what had no effect. A game repeats its calls in every frame, so each text is logged once.
+## Tells of what had no effect. A game repeats its calls every frame, so each text is logged once.
 
 signal warned(text: String)
 

@@ -109,7 +109,9 @@ func snapshot(tick: int, table: Table) -> Array[Dictionary]:
 	lines.append_array(axes.values())
 	for action in open:
 		var trigger := open[action].trigger
-		var parts: int = WHOLE * trigger.get("charge", 0) if trigger else _parts(action, tick, table)
+		var parts := _parts(action, tick, table)
+		if trigger:
+			parts = WHOLE * trigger.get("charge", 0)
 		var begin := open[action].begin.merged({"charge": parts >> 8, "synthetic": true}, true)
 		begin.erase("fraction")
 		if parts % WHOLE:
@@ -126,7 +128,8 @@ func _parts(action: String, tick: int, table: Table) -> int:
 	var activation := open[action]
 	var rules: Dictionary = table.actions.get(action, {})
 	var ticks := maxi(tick - maxi(activation.counted_tick, _pause_end_tick), 0)
-	var parts := activation.parts + ticks * roundi(WHOLE * (1.0 if rules.get("unscaled") else _scale))
+	var pace := WHOLE if rules.get("unscaled") else roundi(WHOLE * _scale)
+	var parts := activation.parts + ticks * pace
 	if rules.has("max_charge_ticks"):
 		parts = mini(parts, WHOLE * rules["max_charge_ticks"])
 	return maxi(parts, 0)

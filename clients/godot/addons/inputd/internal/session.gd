@@ -18,7 +18,7 @@ const AFTER_REJECTION_NS := 1_000_000_000
 const MAX_CLOSING_NS := 1_000_000_000
 const MAX_COASTING_NS := 500_000_000
 const REFUSALS := {
-	"key": "the daemon has a key, and this game has another or none. Set INPUTD_KEY to the daemon's",
+	"key": "the daemon has a key, and this game another or none. Set INPUTD_KEY to the daemon's",
 	"keyless": "a key was given, but the daemon has none. Give it the same, or unset INPUTD_KEY",
 	"version": "the daemon speaks another version of the protocol. Update the older of the two",
 	"full": "the daemon has no room for another client, or no player left to own",
@@ -37,6 +37,8 @@ var welcome := {}
 var has_connected := false
 ## Why the first connect has failed for good: `reason` and `message`.
 var failure := {}
+## What the game has yet to be given: lines, and marks of what happened to the connection.
+var inbox: Array[Dictionary] = []
 var legends: Dictionary[int, Dictionary] = {}
 ## The last tick that `stepped` told of, and the last that was allowed.
 var stepped_tick := 0
@@ -46,7 +48,6 @@ var _transport: Transport
 var _config: Dictionary
 var _wants_sync: bool
 var _sync: FrameSync
-var _inbox: Array[Dictionary] = []
 var _table_tick := -1
 var _has_gap := true  # the game has been told that lines have stopped
 var _now_ns: int
@@ -77,7 +78,7 @@ func is_welcomed() -> bool:
 
 
 func is_live() -> bool:
-	return is_welcomed() and not link.is_silent
+	return outbox.connection != null and not link.is_silent
 
 
 func is_synced() -> bool:
@@ -88,9 +89,9 @@ func is_synced() -> bool:
 func time_ns(now_ns: int) -> int:
 	if not is_welcomed():
 		return 0
-	var down := outbox.connection.down
-	var coasted_ns := mini(now_ns - outbox.connection.heard_ns, MAX_COASTING_NS)
-	return down.time_ns + (coasted_ns if down.running else 0)
+	var connection := outbox.connection
+	var coasted_ns := mini(now_ns - connection.heard_ns, MAX_COASTING_NS)
+	return connection.time_ns + (coasted_ns if connection.is_running else 0)
 
 
 ## The tick for the game, or -1 if the daemon does not say.
@@ -123,15 +124,6 @@ func keep(until_ns := NEVER) -> void:
 	_transport.doze(until_ns - _now_ns)
 	_receive()
 	link.send(_now_ns)
-
-
-## What the game has yet to be given: lines, and marks of what happened to the connection.
-func pop_inbox() -> Array[Dictionary]:
-	var items: Array[Dictionary] = []
-	if has_connected and _inbox:
-		items = _inbox
-		_inbox = []
-	return items
 
 
 ## Whether the request was sent.
@@ -194,7 +186,7 @@ func _clock_tick() -> int:
 func _on_opened() -> void:
 	outbox.connection = null
 	if not has_connected:
-		_inbox.clear()
+		inbox.clear()
 		welcome = {}
 	if _config:
 		link.connection.request(_config)
@@ -203,13 +195,13 @@ func _on_opened() -> void:
 func _on_silence() -> void:
 	if not _has_gap:
 		_has_gap = true
-		_inbox.append({"type": "silence", "tick": _clock_tick()})
+		inbox.append({"type": "silence", "tick": _clock_tick()})
 
 
 func _on_resumed() -> void:
 	if is_welcomed():
 		_has_gap = false
-		_inbox.append({"type": "resumed"})
+		inbox.append({"type": "resumed"})
 
 
 func _on_refused(reason: String) -> void:
@@ -231,7 +223,7 @@ func _fail(reason: String, message: String) -> void:
 
 
 func _warn(text: String) -> void:
-	_inbox.append({"type": "refused", "text": text})
+	inbox.append({"type": "refused", "text": text})
 
 
 func _on_down() -> void:
@@ -273,45 +265,47 @@ func _on_welcome(message: Dictionary) -> void:
 	allowed_tick = stepped_tick
 	var syncs: bool = _wants_sync and "sync" in features and not message["stepped"]
 	_sync = FrameSync.new(maxi(stepped_tick, 0)) if syncs else null
+	link.connection.sync = _sync
 	_frozen_ns = STEPPED_FROZEN_NS if message["stepped"] else FROZEN_NS
 	_table_tick = -1
 	_taken_since_ns = -1
 	_has_gap = false
 	if message.has("player"):
 		link.join["player"] = message["player"]
-	_inbox.append(message)
+	inbox.append(message)
 
 
 func _on_message(message: Dictionary) -> void:
 	var type: String = message["type"]
 	if Forms.LINES.has(type):
 		if message["player"] >= 1 and message["player"] <= MAX_PLAYERS:
-			_inbox.append(message)
+			inbox.append(message)
 			if type == "rebound" and not outbox.has_game:
 				outbox.lasting.note_rebound(message, _table_tick)
 		return
 	match type:
 		"polled" when _sync != null:
-			_sync.note_answer(message)
+			var leads: bool = message.get("leads", false)
+			_sync.note_answer(message["number"], message["tick"], leads, message.get("in_step", false))
 		"stepped":
 			stepped_tick = message["tick"]
 		"ready":
 			has_connected = true
-			_inbox.append(message)
+			inbox.append(message)
 		"table":
 			outbox.table = Table.new(message["table"])
 			_table_tick = message["tick"]
-			_inbox.append(message)
+			inbox.append(message)
 		"legend":
 			for player: int in message["players"]:
 				if player >= 1 and player <= MAX_PLAYERS:
 					legends.get_or_add(player, {}).merge(message, true)
-			_inbox.append(message)
+			inbox.append(message)
 		"settled":
 			outbox.lasting.settle(message)
 		"refused":
 			_warn(message["text"])
 		"goodbye":
-			_inbox.append({"type": "goodbye", "tick": tick()})
+			inbox.append({"type": "goodbye", "tick": tick()})
 			_has_gap = true
 			_leave(AFTER_GOODBYE_NS)

@@ -45,9 +45,8 @@ static func of_project(setting: String) -> Variant:
 ## The project's config. Only the default one need not exist.
 static func project_config_path() -> String:
 	var path: String = of_project("connection/config")
-	if path.begins_with("uid://"):
-		return ResourceUID.uid_to_path(path)
-	return "" if path == DEFAULTS["connection/config"] and not FileAccess.file_exists(path) else path
+	var is_optional: bool = path == DEFAULTS["connection/config"]
+	return "" if is_optional and not FileAccess.file_exists(path) else path
 
 
 func address_text() -> String:
@@ -96,7 +95,8 @@ func _read_key(text: String, place: String) -> void:
 func _read(path: String, max_bytes: int, reason: String, place: String) -> PackedByteArray:
 	var file := FileAccess.open(path, FileAccess.READ)
 	if not file:
-		_fail(reason, place, "cannot be read: " + error_string(FileAccess.get_open_error()).to_lower())
+		var cause := error_string(FileAccess.get_open_error()).to_lower()
+		_fail(reason, place, "cannot be read: " + cause)
 	elif file.get_length() > max_bytes:
 		_fail(reason, place, "is longer than the limit of %d bytes" % max_bytes)
 	else:

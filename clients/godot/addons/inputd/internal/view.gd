@@ -107,7 +107,8 @@ func _apply_welcome(welcome: Dictionary) -> void:
 	_forget_totals(welcome.get("totals_since", {}), is_restart)
 	line_given.emit({"type": "gap", "reason": "restart" if is_restart else "reconnect"})
 	if new.fields != table.fields:
-		_apply_table({"type": "table", "tick": tick, "time_ns": new.time_of(tick), "table": new.fields})
+		var time_ns := new.time_of(tick)
+		_apply_table({"type": "table", "tick": tick, "time_ns": time_ns, "table": new.fields})
 
 
 func _state_of(line: Dictionary) -> PlayerView:

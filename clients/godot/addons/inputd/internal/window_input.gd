@@ -144,6 +144,8 @@ func _is_typing() -> bool:
 	var window := _client.get_window()
 	for each: Window in [window] + window.get_embedded_subwindows():
 		var focused := each.gui_get_focus_owner()
-		if (focused is LineEdit and focused.is_editing()) or (focused is TextEdit and focused.editable):
+		if focused is LineEdit and focused.is_editing():
+			return true
+		if focused is TextEdit and focused.editable:
 			return true
 	return false
