@@ -10,9 +10,11 @@ from inputd.core.state.forms import Layout, Scope, keyed, many, require, unorder
 from inputd.core.state.runner import CLOCK, ORDER, RUNNER, spares_in
 from inputd.core.state.values import LISTEN, Control, Key, Levels, Nanoseconds, Number
 from inputd.core.state.view import CALLBACKS, EDGE, LINES, VIEW
+from inputd.io.sources.script.steps import MAX_PADS_A_PLAYER
 from inputd_protocol.commands import MAX_LABEL_BYTES, KeyLabels
 
 _Labels: Any = dict[Key, Annotated[str, Meta(max_length=MAX_LABEL_BYTES)]]
+_PadNumber = Annotated[int, Meta(ge=1, le=MAX_PADS_A_PLAYER)]
 
 
 def _check_local(local: Any, _: Scope) -> None:
@@ -22,9 +24,9 @@ def _check_local(local: Any, _: Scope) -> None:
 
 _SCRIPT = Layout(
     {
-        "_tap_ends_ns": dict[tuple[Number, Control], Nanoseconds],
+        "_tap_ends_ns": dict[tuple[Number, _PadNumber, Control], Nanoseconds],
         "_known": unordered(str),
-        "_pads": Layout({"_plugged": dict[Number, Levels]}),
+        "_pads": Layout({"_plugged": dict[str, Levels]}),
     }
 )
 LOCAL = Layout(
