@@ -35,6 +35,8 @@ var sync: FrameSync
 ## How many bytes of requests the daemon has.
 var acked := 0
 var unacked := PackedByteArray()
+## Those that have become whole, without the unknown and the malformed. The reader empties it.
+var messages: Array[Dictionary] = []
 
 var _counter := 0
 var _down_counter := 0
@@ -55,7 +57,7 @@ func _init(of_attempt: Datagrams) -> void:
 	datagrams = of_attempt
 
 
-## Whether the down is accepted. If so, [method pop_messages] has what it brought.
+## Whether the down is accepted.
 func receive(now_ns: int, got: Datagrams.Received) -> bool:
 	if got.counter <= _down_counter:
 		return false
@@ -78,30 +80,8 @@ func receive(now_ns: int, got: Datagrams.Received) -> bool:
 	if overlap >= 0 and overlap < data.size():
 		_buffer.append_array(data.slice(overlap))
 		_have += data.size() - overlap
+		_read_frames()
 	return true
-
-
-## The messages that have become whole, without the unknown and the malformed.
-func pop_messages() -> Array[Dictionary]:
-	var messages: Array[Dictionary] = []
-	var at := 0
-	while at + 2 <= _buffer.size():
-		var end := at + 2 + (_buffer[at] << 8 | _buffer[at + 1])
-		if end > _buffer.size():
-			break
-		if sync and _polled.read(_buffer, at + 2, end) == end:
-			var numbers := _polled.numbers
-			sync.note_answer(numbers[0], numbers[1], numbers[2] == 1, numbers[3] == 1)
-		else:
-			var message := Forms.read_message(_unpacker.unpack(_buffer, at + 2, end))
-			if message and message["type"] == "part":
-				message = _join(message)
-			if message:
-				messages.append(message)
-		at = end
-	if at:
-		_buffer = _buffer.slice(at)
-	return messages
 
 
 ## Adds a request to the stream, and gives the offset at which it ends.
@@ -148,6 +128,29 @@ func datagrams_to_send(now_ns: int) -> Array[PackedByteArray]:
 func write_leave() -> PackedByteArray:
 	_counter += 1
 	return datagrams.write(Datagrams.Kind.LEAVE, _counter, {})
+
+
+func _read_frames() -> void:
+	var at := 0
+	while at + 2 <= _buffer.size():
+		var end := at + 2 + (_buffer[at] << 8 | _buffer[at + 1])
+		if end > _buffer.size():
+			break
+		if sync and _polled.read(_buffer, at + 2, end) == end:
+			var numbers := _polled.numbers
+			sync.answered = numbers[0]
+			sync.tick = numbers[1]
+			sync.leads = numbers[2] == 1
+			sync.is_in_step = numbers[3] == 1
+		else:
+			var message := Forms.read_message(_unpacker.unpack(_buffer, at + 2, end))
+			if message and message["type"] == "part":
+				message = _join(message)
+			if message:
+				messages.append(message)
+		at = end
+	if at:
+		_buffer = _buffer.slice(at)
 
 
 func _next_wait_ns() -> int:

@@ -6,52 +6,39 @@ const MAX_WAIT_NS := 4_000_000
 const MAX_VAIN_WAITS := 3
 const REST_NS := 1_000_000_000
 
+# The daemon's latest answer.
+var answered := 0
 var tick: int
+var leads := false
+var is_in_step := true
 
-var _answered := 0
-var _leads := false
-var _is_in_step := true
-var _asked := 0
-var _asked_ns := -SAME_FRAME_NS
+## The number of the last request.
+var asked := 0
+var is_resting := false
+
+var _next_ns := 0  # no poll asks before this
 var _vain_waits := 0
+var _last_vain := 0  # the number of the last request that was waited for in vain
 
 
 func _init(first_tick: int) -> void:
 	tick = first_tick
 
 
-## Whether the game's tick is the daemon's answer, and not the clock's.
-func sets_tick() -> bool:
-	return _is_in_step and _vain_waits < MAX_VAIN_WAITS
+## Whether this poll is to send a request, which then has the number [member asked].
+func ask(began_ns: int) -> bool:
+	if began_ns < _next_ns:
+		return false
+	asked += 1
+	is_resting = false
+	_next_ns = began_ns + SAME_FRAME_NS
+	return true
 
 
-func is_synced() -> bool:
-	return _leads and sets_tick()
-
-
-func should_ask(began_ns: int) -> bool:
-	var is_resting := _vain_waits >= MAX_VAIN_WAITS
-	return began_ns - _asked_ns >= (REST_NS if is_resting else SAME_FRAME_NS)
-
-
-## The number of its request.
-func ask(began_ns: int) -> int:
-	_vain_waits %= MAX_VAIN_WAITS
-	_asked += 1
-	_asked_ns = began_ns
-	return _asked
-
-
-func note_answer(number: int, last_tick: int, leads: bool, is_in_step: bool) -> void:
-	_answered = number
-	tick = last_tick
-	_leads = leads
-	_is_in_step = is_in_step
-
-
-func is_waiting() -> bool:
-	return _is_in_step and _answered < _asked
-
-
-func end_wait() -> void:
-	_vain_waits = _vain_waits + 1 if is_waiting() else 0
+func note_vain_wait(began_ns: int) -> void:
+	_vain_waits = _vain_waits + 1 if _last_vain == asked - 1 else 1
+	_last_vain = asked
+	if _vain_waits == MAX_VAIN_WAITS:
+		_vain_waits = 0
+		is_resting = true
+		_next_ns = began_ns + REST_NS

@@ -3,6 +3,7 @@ extends RefCounted
 
 ## A connection has been made, in place of any other.
 signal opened
+## A down has brought messages, or may matter to the commands that last.
 signal down_accepted
 signal fell_silent
 ## The silent connection goes on.
@@ -11,6 +12,7 @@ signal refused(reason: String)
 
 const Connection := preload("connection.gd")
 const Datagrams := preload("datagrams.gd")
+const Lasting := preload("lasting.gd")
 const Transport := preload("transport.gd")
 
 const REPEAT_NS := 100_000_000
@@ -28,14 +30,16 @@ var unanswered := 0
 
 var _transport: Transport
 var _key: PackedByteArray
+var _lasting: Lasting
 var _attempt: Datagrams
 var _repeat_ns := 0  # when the next hello or join is due
 
 
-func _init(transport: Transport, key: PackedByteArray, join_fields: Dictionary) -> void:
+func _init(transport: Transport, key: PackedByteArray, fields: Dictionary, kept: Lasting) -> void:
+	_lasting = kept
 	_transport = transport
 	_key = key
-	join = join_fields
+	join = fields
 
 
 ## Drains the socket, and only then judges whether the daemon is silent.
@@ -118,4 +122,5 @@ func _receive_down(now_ns: int, got: Datagrams.Received) -> void:
 	if is_silent:
 		is_silent = false
 		resumed.emit()
-	down_accepted.emit()
+	if connection.messages or not _lasting.is_at_rest:
+		down_accepted.emit()

@@ -63,7 +63,7 @@ func _init(
 	_config = config
 	_wants_sync = sync
 	_now_ns = transport.now_ns()
-	link = Link.new(transport, key, join)
+	link = Link.new(transport, key, join, outbox.lasting)
 	link.opened.connect(_on_opened)
 	link.down_accepted.connect(_on_down)
 	link.fell_silent.connect(_on_silence)
@@ -82,7 +82,7 @@ func is_live() -> bool:
 
 
 func is_synced() -> bool:
-	return _sync != null and is_live() and _sync.is_synced()
+	return _sync and is_live() and _sync.leads and _sync.is_in_step and not _sync.is_resting
 
 
 ## The daemon's game time, as of the last datagram and the time since.
@@ -96,9 +96,9 @@ func time_ns(now_ns: int) -> int:
 
 ## The tick for the game, or -1 if the daemon does not say.
 func tick() -> int:
-	if not is_live():
+	if not outbox.connection or link.is_silent:
 		return -1
-	return _sync.tick if _sync and _sync.sets_tick() else _clock_tick()
+	return _sync.tick if _sync and _sync.is_in_step and not _sync.is_resting else _clock_tick()
 
 
 ## One frame's work. With sync, that includes waiting for the frame's tick.
@@ -107,16 +107,18 @@ func poll() -> void:
 	var began_ns := _now_ns
 	if _with_motion:
 		_send_everyones_motion()
-	if not (_sync and is_live() and _sync.should_ask(began_ns)):
+	var sync := _sync
+	if not (sync and outbox.connection and not link.is_silent and sync.ask(began_ns)):
 		link.send(began_ns)
 		return
-	var sync := _sync
-	outbox.connection.request_poll(sync.ask(began_ns), began_ns)
+	outbox.connection.request_poll(sync.asked, began_ns)
 	link.send(began_ns)
 	var until_ns := began_ns + FrameSync.MAX_WAIT_NS
-	while sync.is_waiting() and sync == _sync and is_live() and _now_ns < until_ns:
+	while sync.is_in_step and sync.answered < sync.asked:
+		if _now_ns >= until_ns or sync != _sync or not is_live():
+			sync.note_vain_wait(began_ns)
+			break
 		keep(until_ns)
-	sync.end_wait()
 
 
 ## One turn of a wait that must end at [param until_ns].
@@ -228,9 +230,11 @@ func _warn(text: String) -> void:
 
 func _on_down() -> void:
 	var connection := link.connection
-	if outbox.connection and not outbox.lasting.is_at_rest:
+	var messages := connection.messages
+	connection.messages = []
+	if is_welcomed() and not outbox.lasting.is_at_rest:
 		outbox.lasting.acknowledge(connection.acked, _clock_tick())
-	for message in connection.pop_messages():
+	for message in messages:
 		if is_welcomed():
 			_on_message(message)
 		elif connection == link.connection:
@@ -285,8 +289,10 @@ func _on_message(message: Dictionary) -> void:
 		return
 	match type:
 		"polled" when _sync != null:
-			var leads: bool = message.get("leads", false)
-			_sync.note_answer(message["number"], message["tick"], leads, message.get("in_step", false))
+			_sync.answered = message["number"]
+			_sync.tick = message["tick"]
+			_sync.leads = message.get("leads", false)
+			_sync.is_in_step = message.get("in_step", false)
 		"stepped":
 			stepped_tick = message["tick"]
 		"ready":
