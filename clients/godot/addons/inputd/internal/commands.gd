@@ -135,7 +135,7 @@ func tune(axis: String, tuning: Dictionary, at_tick: int) -> void:
 				return
 			request[str(field)] = float(value)
 		else:
-			_log.warn("tune() takes numbers for scale and deadzone, bools for invert_x and invert_y")
+			_log.warn("tune() takes scale and deadzone as numbers, invert_x and invert_y as bools")
 			return
 	if knows("axis", axis):
 		give(request, at_tick)
