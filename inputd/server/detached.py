@@ -14,9 +14,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISFIFO
 
 from msgspec import DecodeError, Struct, json
 
+from inputd.errors import RunError, printable
 from inputd.io.log_file import older_log
 from inputd_client.clock import monotonic_s
 
@@ -36,8 +38,22 @@ class Note(Struct, frozen=True):
 
 def state_folder() -> Path:
     usual = os.environ.get("LOCALAPPDATA") if sys.platform == "win32" else None
-    base = os.environ.get("XDG_STATE_HOME") or usual or os.path.expanduser("~/.local/state")  # noqa: PTH111
-    return Path(base, "inputd").absolute()
+    # A relative one does not count, or `stop` would work in one folder only.
+    if not (base := Path(os.environ.get("XDG_STATE_HOME", ""))).is_absolute():
+        base = Path(usual or os.path.expanduser("~/.local/state"))  # noqa: PTH111
+    return (base / "inputd").absolute()
+
+
+def _check_owner(folder: Path) -> None:
+    """Whoever else may write there could leave a link where a log or a bell will be written."""
+    if sys.platform != "win32":
+        with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+            status = folder.stat()
+            if {status.st_uid, folder.lstat().st_uid} != {os.geteuid()} or status.st_mode & 0o022:
+                raise RunError(
+                    f"{printable(str(folder))}: another user can write to it. Make it yours "
+                    "alone, or set XDG_STATE_HOME to a folder of your own"
+                )
 
 
 class Registration:
@@ -46,6 +62,7 @@ class Registration:
     def __init__(self) -> None:
         folder = state_folder()
         folder.mkdir(0o700, parents=True, exist_ok=True)
+        _check_owner(folder)
         self._path = folder / f"{secrets.token_hex(16)}.daemon"
         self._wait = _hang_bell(self._path)
 
@@ -65,7 +82,8 @@ class Registration:
 
 def running() -> Iterator[tuple[Note, Stop]]:
     """Clears away the notes of those that were killed."""
-    for path in sorted(state_folder().glob("*.daemon")):
+    _check_owner(folder := state_folder())
+    for path in sorted(folder.glob("*.daemon")):
         with suppress(OSError, DecodeError):
             note = json.decode(path.read_bytes(), type=Note)
             if stop := _reach(path, note):
@@ -128,8 +146,8 @@ else:
     def _reach(path: Path, note: Note) -> Stop | None:
         bell = path.with_suffix(".bell")
         try:
-            if bell.stat().st_uid != os.geteuid():
-                raise PermissionError  # root, in another's home
+            if not S_ISFIFO(bell.lstat().st_mode):
+                return None  # and ringing would write over a file
             os.close(os.open(bell, os.O_WRONLY | os.O_NONBLOCK))
         except OSError as error:
             if error.errno in (errno.ENXIO, errno.ENOENT):  # nobody reads it
