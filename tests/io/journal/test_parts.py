@@ -9,19 +9,19 @@ import pytest
 from msgspec.structs import replace
 
 from inputd.core.config import parse_config
-from inputd.core.events import Identity, Order, Plug, Reconfigure, Report, Resume, Unplug
+from inputd.core.events import Identity, Order, Plug, Report, Resume, Unplug
 from inputd.core.runner import Runner, replay
 from inputd.errors import InputError
 from inputd.io.journal.folder import JournalFolder
 from inputd.io.journal.parts import PARTS_IN_TOTAL, PartRecorder
 from inputd.io.sources.input_file import open_input
-from inputd_protocol.commands import Flag, Interrupt, Keys
+from inputd_protocol.commands import Flag
 from inputd_protocol.lines import Edge
-from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS, tick_time_ns
+from inputd_protocol.ticks import SECOND_NS, tick_time_ns
 from tests.support import random_play
+from tests.support.bursts import bursts
 
 SEEDS = (0, 1, 14, 48, 54)  # the last three load bindings, or change seats, after a cut
-BURST_NS = 150 * MILLISECOND_NS
 JUMP = parse_config('actions.jump = "south"', "test.toml")
 
 
@@ -49,37 +49,6 @@ def replayed(path):
     played = open_input(path, None)
     first_tick = round(played.start_ns * 60 / SECOND_NS) + 2 if "continues" in header(path) else 0
     return first_tick, list(replay(played.config, played.events))
-
-
-def bursts(rng):
-    """Random play, torn into short bursts with the hands off the pads in between."""
-    events, shift_ns, burst = [], 0, 0
-    for event in random_play.random_events(rng):
-        if event.time_ns // BURST_NS > burst:
-            burst = event.time_ns // BURST_NS
-            events += between_bursts(rng, burst * BURST_NS + shift_ns)
-            shift_ns += rng.choice([1, 2, 5, 9]) * 100 * MILLISECOND_NS
-        if isinstance(event, Order) and event.command.at_tick is not None:
-            at_tick = event.command.at_tick + shift_ns * 60 // SECOND_NS
-            event = replace(event, command=replace(event.command, at_tick=at_tick))
-        elif isinstance(event, Plug) and rng.random() < 0.3:
-            event = replace(event, values={rng.choice(["dpad_left", "left_trigger"]): 1.0})
-        elif isinstance(event, Report) and rng.random() < 0.3:
-            event = replace(event, values={**event.values, "left_x": rng.uniform(-1, 1)})
-        events.append(replace(event, time_ns=event.time_ns + shift_ns))
-    return sorted(events, key=lambda event: event.time_ns)
-
-
-def between_bursts(rng, time_ns):
-    for pad in random_play.PADS:
-        stick = {"left_x": rng.choice([0, 0.05, 0.3, -0.3]), "left_y": rng.choice([0, 0.1])}
-        yield Report(time_ns, pad, dict.fromkeys(random_play.CONTROLS, 0.0) | stick)
-    for player in (1, 2):
-        keys = dict.fromkeys(random_play.WINDOW_CONTROLS + random_play.UNBOUND_KEYS, 0.0)
-        yield Order(time_ns, player, Keys(keys))
-        yield from (Order(time_ns + 1, player, Interrupt(name)) for name in random_play.ACTIONS)
-    if rng.random() < 0.1:
-        yield Reconfigure(time_ns, random_play.random_config(rng, game=True).text)
 
 
 @pytest.fixture
