@@ -1,7 +1,6 @@
 """The `inputd_daemon` fixture. pytest loads this file on every run, so it imports nothing more."""
 
 from collections.abc import Callable, Generator
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -11,6 +10,7 @@ if TYPE_CHECKING:
     from inputd.testing.fixture import Daemons
 
 _DAEMONS = pytest.StashKey["Daemons"]()
+_SETTING_UP = pytest.StashKey[list[pytest.FixtureRequest]]()  # fixtures wider than a test
 _HAS_FAILED = pytest.StashKey[bool]()
 
 
@@ -30,7 +30,7 @@ def inputd_daemon(pytestconfig: pytest.Config) -> Callable[..., "Daemon"]:
     """Call it to start a daemon on a free port, with the arguments of `inputd.testing.Daemon`."""
     from inputd.testing.fixture import Daemons
 
-    daemons = pytestconfig.stash[_DAEMONS] = Daemons()
+    daemons = pytestconfig.stash[_DAEMONS] = Daemons(pytestconfig.stash.setdefault(_SETTING_UP, []))
     return daemons.start
 
 
@@ -38,17 +38,23 @@ def inputd_daemon(pytestconfig: pytest.Config) -> Callable[..., "Daemon"]:
 def pytest_fixture_setup(
     fixturedef: "pytest.FixtureDef[Any]", request: pytest.FixtureRequest
 ) -> Generator[None, object, object]:
-    daemons = request.config.stash.get(_DAEMONS, None)
-    if daemons is None or request.scope == "function":
+    if request.scope == "function":
+        if daemons := request.config.stash.get(_DAEMONS, None):
+            daemons.plan_stop(request.node, fixturedef.argname)
         return (yield)
-    request.addfinalizer(partial(daemons.end_fixture, fixturedef.argname))
-    with daemons.setting_up(fixturedef.argname):
+    setting_up = request.config.stash.setdefault(_SETTING_UP, [])
+    setting_up.append(request)
+    try:
         return (yield)
+    finally:
+        setting_up.pop()
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
+    if daemons := item.config.stash.get(_DAEMONS, None):
+        daemons.plan_stop(item)
     yield
     if daemons := item.config.stash.get(_DAEMONS, None):
         daemons.check(getattr(item, "fixturenames", ()))

@@ -3,13 +3,19 @@
 import sys
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from inputd.testing.daemon import Daemon
 from inputd.testing.evidence import Evidence
+
+if TYPE_CHECKING:
+    import pytest
+
+_FIXTURE = "inputd_daemon"
 
 
 class _Recorded(Daemon):
@@ -42,30 +48,35 @@ class _Recorded(Daemon):
 class Daemons:
     """A daemon belongs to what started it: a test, one example of it, or a wider fixture."""
 
-    def __init__(self) -> None:
+    def __init__(self, setting_up: Sequence["pytest.FixtureRequest"]) -> None:
+        self._setting_up = setting_up  # the wider fixtures that are running, the innermost last
         self._of_test: list[_Recorded] = []
         self._of_example: list[_Recorded] = []  # the latest, which is the one that a failure shows
-        self._of_fixtures: dict[_Recorded, str] = {}
+        self._of_fixtures: dict[_Recorded, str | None] = {}
         self._example: object = None
-        self._fixtures: list[str] = []  # those being set up
+        self._is_stop_planned = False  # for this test
 
     def start(self, *args: Any, **kwargs: Any) -> Daemon:
         daemon = _Recorded(*args, **kwargs)
-        if self._fixtures:
-            self._of_fixtures[daemon] = self._fixtures[-1]
+        if self._setting_up:
+            self._of_fixtures[daemon] = self._setting_up[-1].fixturename
+            self._setting_up[-1].addfinalizer(partial(self._end_with_fixture, daemon))
         elif "hypothesis" in sys.modules and self._joins_example(daemon):
             self._of_example.append(daemon)
         else:
             self._of_test.append(daemon)
         return daemon
 
-    @contextmanager
-    def setting_up(self, fixture: str) -> Iterator[None]:
-        self._fixtures.append(fixture)
-        try:
-            yield
-        finally:
-            self._fixtures.pop()
+    def plan_stop(self, test: "pytest.Item", fixture: str | None = None) -> None:
+        """Ahead of each of its fixtures, and of the test itself.
+
+        Its daemons stop where a function's fixture would be torn down: after the fixtures that
+        may use them, and before those that the test named first, which may read what they left.
+        """
+        order = [] if self._is_stop_planned else list(_in_order_of_setup(test))
+        if _FIXTURE in order and fixture not in order[: order.index(_FIXTURE)]:
+            self._is_stop_planned = True
+            test.addfinalizer(self.stop_those_of_test)
 
     def check(self, fixtures: Collection[str]) -> None:
         __tracebackhide__ = True
@@ -86,16 +97,16 @@ class Daemons:
                 stack.callback(daemon.close)
 
     def end_test(self) -> None:
+        self._is_stop_planned = False
         _discard(self._of_test, self._of_example)
-
-    def end_fixture(self, fixture: str) -> None:
-        its = [daemon for daemon, name in self._of_fixtures.items() if name == fixture]
-        self._of_fixtures = {d: name for d, name in self._of_fixtures.items() if name != fixture}
-        _discard(its)
 
     def close(self) -> None:
         with suppress(AssertionError):  # that a game has died, with no test left to fail
             _discard(self._of_test, self._of_example, list(self._of_fixtures))
+
+    def _end_with_fixture(self, daemon: _Recorded) -> None:
+        del self._of_fixtures[daemon]
+        daemon.discard()
 
     def _used_with(self, fixtures: Collection[str]) -> list[_Recorded]:
         shared = [daemon for daemon, name in self._of_fixtures.items() if name in fixtures]
@@ -111,6 +122,25 @@ class Daemons:
             _discard(self._of_example)
         control.cleanup(daemon.close)
         return True
+
+
+def _in_order_of_setup(test: "pytest.Item") -> Iterator[str]:
+    """Its fixtures, were all of one scope. pytest has no public word for the order as written."""
+    info, seen = getattr(test, "_fixtureinfo", None), set[str]()
+    if info is None:  # another plugin's kind of test
+        return iter(())
+
+    def walk(names: Sequence[str]) -> Iterator[str]:
+        for name in names:
+            if name not in seen:
+                seen.add(name)
+                for definition in reversed(info.name2fixturedefs.get(name, ())):
+                    yield from walk(definition.argnames)
+                    if name not in definition.argnames:  # else it builds on one that it overrides
+                        break
+                yield name
+
+    return walk(info.initialnames)
 
 
 def _discard(*lists: list[_Recorded]) -> None:
