@@ -15,6 +15,8 @@ from inputd_protocol.ticks import SECOND_NS
 from tests.support import random_play
 from tests.support.bursts import bursts
 
+SEEDS = (14, 48)
+
 # The same after the opening: it carries them, or they are empty whenever `is_quiet`.
 ALIKE = """
     Pipeline._players Pipeline._pads Pipeline._windows
@@ -72,6 +74,18 @@ def in_words(value):
     return re.sub(" at 0x[0-9a-fA-F]+", "", repr(value))
 
 
+def play(seed, before_tick):
+    rng = random.Random(seed)
+    runner = Runner(random_play.random_config(rng, game=True))
+    runner.before_tick = before_tick
+    for event in (events := bursts(rng)):
+        runner.add(event)
+    lines, last_tick = [], events[-1].time_ns * 60 // SECOND_NS
+    while (tick := runner.next_tick()) is not None and tick < last_tick:
+        lines += runner.run(tick)
+    return lines
+
+
 def test_an_opening_restores_each_attribute_of_a_state_or_is_known_not_to(monkeypatch):
     seen, unalike = set(), set()
 
@@ -84,16 +98,20 @@ def test_an_opening_restores_each_attribute_of_a_state_or_is_known_not_to(monkey
             seen.update(ours)
             unalike.update(name for name in ours if ours[name] != theirs.get(name))
 
-    for seed in (14, 48):
-        rng = random.Random(seed)
-        runner = Runner(random_play.random_config(rng, game=True))
-        runner.before_tick = compare
-        for event in (events := bursts(rng)):
-            runner.add(event)
-        while (tick := runner.next_tick()) is not None and tick * SECOND_NS < events[
-            -1
-        ].time_ns * 60:
-            runner.run(tick)
+    for seed in SEEDS:
+        play(seed, compare)
     excused = set(" ".join(UNALIKE.values()).split())
     assert seen == {*ALIKE.split(), *excused}
     assert unalike - excused == set()
+
+
+def test_to_write_an_opening_changes_nothing_that_the_game_gets():
+    """It moves the players' clocks on, and may come in the middle of play."""
+
+    def cut(tick, pipeline):
+        if tick >= 2:
+            pipeline.is_quiet(tick - 1)
+            list(pipeline.opening(tick - 1))
+
+    for seed in SEEDS:
+        assert play(seed, cut) == play(seed, None) != []
