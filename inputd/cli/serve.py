@@ -108,6 +108,8 @@ def command(config: Config | None, **options: Any) -> None:
     as wait_clients under [serve]. A flag beats the environment, which beats the config.
     """
     log_style, log_path = (options["log_level"], options["log_format"]), options["log_file"]
+    if log_path is not None:
+        _check_log(log_path, options)
     if options["detach"] or options["detached"]:
         from inputd.cli import _detach
 
@@ -125,13 +127,24 @@ def command(config: Config | None, **options: Any) -> None:
     stdout.flush()
 
 
+def _files_read(options: dict[str, Any]) -> dict[str, Path]:
+    config_path = click.get_current_context().meta["config_path"]
+    paths = {"config": config_path} | {name: options[name] for name in _READ_FILES}
+    return {name: path for name, path in paths.items() if path}
+
+
+def _check_log(log_path: Path, options: dict[str, Any]) -> None:
+    for name, path in (_files_read(options) | {"record": options["record"]}).items():
+        if path and os.path.realpath(path) == os.path.realpath(log_path):
+            cause = f"that is the file of --{name.replace('_', '-')}. Choose another"
+            raise InputError(_place("log_file"), cause)
+
+
 def _arguments_to_detach(options: dict[str, Any]) -> list[str]:
-    meta = click.get_current_context().meta
-    paths = {"config": meta["config_path"]} | {name: options[name] for name in _READ_FILES}
-    for name, path in paths.items():
-        if path and (path == STANDARD_INPUT or path.is_fifo() or path.is_char_device()):
+    for name, path in _files_read(options).items():
+        if path == STANDARD_INPUT or path.is_fifo() or path.is_char_device():
             raise InputError(_place(name), "a detached daemon cannot read a pipe. Name a file")
-    return ["--detached", *meta["arguments"]]
+    return ["--detached", *click.get_current_context().meta["arguments"]]
 
 
 def _settings(config: Config | None, options: dict[str, Any]) -> Settings:

@@ -79,6 +79,14 @@ def test_a_mistake_comes_back_with_its_status_and_leaves_nothing(arguments, caus
     assert not list(state_folder().glob("*"))
 
 
+@pytest.mark.parametrize("option", ["--config", "--record"])
+def test_the_log_is_not_written_into_another_file_of_the_daemon(option):
+    Path("mine").write_text("tick_hz = 30")
+    done = inputd(*DETACH, "--listen", "127.0.0.1:0", option, "mine", "--log-file", "./mine")
+    assert (done.returncode, f"that is the file of {option}" in done.stderr) == (2, True)
+    assert Path("mine").read_text() == "tick_hz = 30"
+
+
 def test_the_note_of_a_killed_daemon_stops_nobody_who_has_its_number_or_its_port():
     address = detach("--log-file", "log", "--log-format", "json")
     started = json.loads(wait_until(Path("log").read_text).splitlines()[0])
