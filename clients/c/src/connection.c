@@ -10,7 +10,7 @@
 /* Far beyond any true value, and low enough that no sum overflows. */
 #define MAX_TIME_NS (INT64_MAX / 4)
 
-enum { LEAVE_COPIES = 3 };
+enum { LEAVE_COPIES = 3, MAX_RESENT_BYTES = 8 * MAX_PIECE_BYTES };
 
 void inputd__start_connection(Connection *connection, const Identity *identity) {
     memset(connection, 0, offsetof(Connection, buffer));
@@ -86,19 +86,29 @@ static void schedule_resend(Connection *connection, int64_t now_ns) {
     connection->resend_at_ns = now_ns + connection->resend_wait_ns;
 }
 
-void inputd__flush(Connection *connection, Socket *udp, int64_t now_ns) {
-    size_t size = (size_t)least((int64_t)connection->unacknowledged, MAX_PIECE_BYTES);
-    bool timer_is_due = size && (!connection->resend_wait_ns || now_ns >= connection->resend_at_ns);
-    if (!connection->owes_up && !timer_is_due && size == connection->sent)
-        return;
+/* With the outbox up to `end`. Spare room repeats the bytes before, so that a loss delays less. */
+static void send_up(Connection *connection, Socket *udp, int64_t end) {
+    int64_t start = most(end - MAX_PIECE_BYTES, 0);
+    Piece piece = {connection->acknowledged_bytes + start, connection->received_bytes,
+                   connection->outbox + start, (size_t)(end - start)};
     Datagram up;
-    Piece piece = {connection->acknowledged_bytes, connection->received_bytes, connection->outbox,
-                   size};
     inputd__write_up(&up, &connection->identity, ++connection->counter, piece, connection->echo);
     inputd__send(udp, &up);
-    connection->sent = size;
+    connection->sent = (size_t)most((int64_t)connection->sent, end);
     connection->owes_up = false;
-    if (timer_is_due)
+}
+
+void inputd__flush(Connection *connection, Socket *udp, int64_t now_ns) {
+    int64_t end = least((int64_t)connection->unacknowledged, WINDOW_BYTES);
+    bool is_resend = connection->resend_wait_ns && now_ns >= connection->resend_at_ns;
+    int64_t resent = is_resend ? least((int64_t)connection->sent, MAX_RESENT_BYTES) : 0;
+    for (int64_t at = 0; at < resent; at += MAX_PIECE_BYTES)
+        send_up(connection, udp, least(at + MAX_PIECE_BYTES, end));
+    while ((int64_t)connection->sent < end)
+        send_up(connection, udp, least((int64_t)connection->sent + MAX_PIECE_BYTES, end));
+    if (connection->owes_up)
+        send_up(connection, udp, least(MAX_PIECE_BYTES, end));
+    if (end && (is_resend || !connection->resend_wait_ns))
         schedule_resend(connection, now_ns);
 }
 

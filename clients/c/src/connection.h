@@ -38,7 +38,7 @@ const uint8_t *inputd__pop_frame(Connection *connection, size_t *size);
 void inputd__queue_frame(Connection *connection, const uint8_t *map, size_t size);
 int64_t inputd__stream_length(const Connection *connection);
 
-/* Sends an up if one is due. */
+/* Sends the ups that are due. */
 void inputd__flush(Connection *connection, Socket *udp, int64_t now_ns);
 void inputd__leave(Connection *connection, Socket *udp);
 

@@ -2,8 +2,6 @@
 
 #define MIN_MOVE_GAP_NS (4 * MILLISECOND_NS)
 
-enum { STUCK_BYTES = 32 * 1024 };
-
 static inputd_status queue(Link *link, const Request *request) {
     Writer map = inputd__write_request(request, link->packed, sizeof link->packed);
     bool can_go = link->session.welcomed;
@@ -47,8 +45,8 @@ int64_t inputd__motion_due_ns(const Link *link) {
     const Session *session = &link->session;
     bool is_waiting = is_moved(session->mouse) || is_moved(session->gyro);
     /* A link that is stuck is spared a request every few milliseconds. */
-    return is_waiting && link->connection.unacknowledged < STUCK_BYTES ? session->move_due_ns
-                                                                       : INT64_MAX;
+    return is_waiting && link->connection.unacknowledged < WINDOW_BYTES ? session->move_due_ns
+                                                                        : INT64_MAX;
 }
 
 void inputd__queue_due_motion(Link *link, int64_t now_ns) {

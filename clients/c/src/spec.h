@@ -16,6 +16,7 @@
 enum {
     MAX_DATAGRAM_BYTES = 1200,
     MAX_PIECE_BYTES = 1024,
+    WINDOW_BYTES = 32 * 1024, /* of a stream, sent and not yet acknowledged */
     MAX_COOKIE_BYTES = 64,
     MAX_FRAME_BYTES = 65535,
     MAX_JOINED_BYTES = 1024 * 1024,
