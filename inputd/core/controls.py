@@ -1,6 +1,7 @@
 """The names of controls. They go by position, so that a config means the same on every pad."""
 
 import re
+from collections.abc import Mapping
 from enum import Enum
 
 from inputd.errors import no_such, quote
@@ -119,3 +120,8 @@ def is_on_desk(control: str) -> bool:
 def is_pressable_button(control: str) -> bool:
     """Whether it is a button, key or trigger, which a hand does not press by chance."""
     return control in TRIGGERS or (kind_of(control) is ControlKind.BUTTON and control not in WHEEL)
+
+
+def as_levels(passed: Mapping[str, float]) -> dict[str, float]:
+    """Of what a game passes on. However little the wheel has turned, it is all the way down."""
+    return {key: 1.0 if each and key in WHEEL else each for key, each in passed.items()}

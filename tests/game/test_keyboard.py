@@ -29,11 +29,15 @@ def test_keys_and_mouse_buttons_are_controls(sim):
     assert sim.words() == ["fire end"]
 
 
-def test_a_notch_of_the_wheel_is_a_whole_tap():
+@pytest.mark.parametrize("amount", [1, 0.1])
+def test_a_turn_of_the_wheel_is_a_whole_tap(amount):
     sim = Sim('actions.next = "wheel_up"')
     for _ in range(2):
-        sim.input(wheel_up=1)
+        sim.input(wheel_up=amount)
         assert sim.words(2) == ["next trigger", "next end"]
+    sim.listen("next")
+    sim.input(wheel_down=amount)
+    assert [line.bind for line in sim.told(Rebound)] == [("wheel_down",)]
 
 
 def test_a_modifier_is_down_while_either_side_is():
@@ -228,6 +232,7 @@ def test_a_game_can_pass_on_no_control_of_a_pad(sim):
 FULL = "actions.full = [" + ", ".join(f'"button_{number}"' for number in range(16)) + "]"
 WALK = 'axes.walk = "dpad"'
 P, ESCAPE = c.Keys({"key_p": 1.0}), c.Listen("shot", cancel=("key_escape",))
+KEEP, FILL = c.Listen("shot", keep=True), tuple(f"button_{number}" for number in range(16))
 
 
 @pytest.mark.parametrize(
@@ -243,6 +248,8 @@ P, ESCAPE = c.Keys({"key_p": 1.0}), c.Listen("shot", cancel=("key_escape",))
         pytest.param([[c.Listen("shot")], [c.Keys({"key_p": 0.2})]], id="it is no press"),
         pytest.param([[c.Listen("walk", axis=True)], [P]], id="an axis hears no keys"),
         pytest.param([[c.Listen("gone")], [P]], id="there is no such action"),
+        pytest.param([[KEEP], [P, c.Rebind("shot", FILL)]], id="a rebind takes the room"),
+        pytest.param([[KEEP, c.Rebind("shot", FILL, at_tick=2)], [P]], id="one that was put off"),
     ],
 )
 def test_a_key_that_listening_does_not_bind_is_not_journalled(ticks):
@@ -256,6 +263,23 @@ def test_a_key_that_listening_does_not_bind_is_not_journalled(ticks):
 def test_a_listen_that_was_put_off_hears_a_key_of_its_own_tick():
     lines, _ = run(CHARGE, [c.Listen("shot", at_tick=2)], [P])
     assert [line.bind for line in lines if isinstance(line, Rebound)] == [("key_p",)]
+
+
+def test_listening_hears_a_key_that_a_rebind_of_its_tick_makes_room_for():
+    lines, _ = run(CHARGE, [KEEP, c.Rebind("shot", FILL)], [c.Rebind("shot", ("south",)), P])
+    assert [line.bind for line in lines if isinstance(line, Rebound)][-1] == ("south", "key_p")
+
+
+@pytest.mark.parametrize(("before", "after"), [(CHARGE, WALK), (WALK, CHARGE)])
+def test_listening_goes_by_a_reload_of_its_tick(before, after):
+    journal = []
+    runner = Runner(parse_config(before, "test.toml"), record=journal.append)
+    runner.reconfigure(1, parse_config(after, "test.toml"))
+    for command in (c.Listen("shot"), P):
+        runner.add(Order(1, 1, command))
+    heard = [line.bind for line in runner.run(1) if isinstance(line, Rebound)]
+    assert heard == [("key_p",)] * (after == CHARGE)
+    assert ("key_p" in repr(journal)) == (after == CHARGE)
 
 
 def test_of_a_button_and_a_key_on_one_tick_listening_hears_the_key(sim):

@@ -20,7 +20,7 @@ namespace Inputd
         /// that nothing binds stays in the game, unless <see cref="Listen"/> waits.
         /// </summary>
         /// <param name="control">As a config names it. <see cref="KeyNames"/> has an engine's keys.</param>
-        /// <param name="strength">1 for down, and 0 for up. For the wheel, 1 is a whole notch.</param>
+        /// <param name="strength">1 for down, and 0 for up. For the wheel, anything above 0 is one tap.</param>
         public void Input(string control, double strength)
         {
             _oneChange[0] = (control, strength);

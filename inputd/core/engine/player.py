@@ -50,6 +50,8 @@ from inputd_protocol.legend import Legend
 from inputd_protocol.lines import Line, Paused, ScaleChange
 from inputd_protocol.table import TICK_PARTS
 
+_OF_THE_SCHEME = (Listen, Rebind, LoadBindings, GameLost)  # those with a say in what is heard
+
 
 class Player:
     """Step it on ticks with commands or input, and on `next_tick`. Other steps change nothing."""
@@ -127,17 +129,27 @@ class Player:
     def keymap(self) -> Keymap:
         return self._scheme.keymap
 
-    def listen_on(self, tick: int) -> Listen | None:
-        """That which will be in force on this tick, if no new command comes."""
-        listen = self._scheme.listening
-        for at_tick, command in self._deferred.waiting:
-            if at_tick > tick:
-                break
-            listen = command if isinstance(command, Listen) else listen
-        return listen
+    def rehearse(
+        self, number: int, tick: int, configs: Sequence[Config], new: Sequence[Command | GameLost]
+    ) -> "Player":
+        """One to ask `would_hear`, which listens as this one will once the commands have run.
 
-    def would_hear(self, listen: Listen, keys: Sequence[str], bound: frozenset[str]) -> str | None:
-        return self._scheme.would_hear(listen, keys, bound)
+        This one does not change. It may be a stand-in, so `number` says whom it stands for.
+        """
+        due = [command for at_tick, command in self._deferred.waiting if at_tick <= tick]
+        commands = [each for each in (*due, *new) if isinstance(each, _OF_THE_SCHEME)]
+        may_listen = self._scheme.listening or any(isinstance(each, Listen) for each in commands)
+        if not (may_listen and (commands or configs)):
+            return self
+        double = Player(number, self.keymap.config, {})
+        double._scheme.imitate(self._scheme)
+        for config in configs:
+            double.reconfigure(tick, config)
+        double.step(tick, commands, ())
+        return double
+
+    def would_hear(self, keys: Sequence[str], bound: frozenset[str]) -> str | None:
+        return self._scheme.would_hear(keys, bound)
 
     @property
     def flags_on(self) -> list[int]:

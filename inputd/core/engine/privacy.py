@@ -13,11 +13,11 @@ from msgspec.structs import replace
 
 from inputd.core.commands import ParsedReconfigure, parsed, saved_in
 from inputd.core.config.saved import Choices
-from inputd.core.controls import DOWN_AT
+from inputd.core.controls import DOWN_AT, as_levels
 from inputd.core.engine.keymap import controls_in, passable_of
 from inputd.core.engine.player import Player
 from inputd.core.events import Event, GameLost, Order
-from inputd_protocol.commands import FocusLost, Keys, Listen, LoadBindings, Move, Rebind
+from inputd_protocol.commands import Command, FocusLost, Keys, Listen, LoadBindings, Move, Rebind
 from inputd_protocol.keyboard import KeyScreen
 
 
@@ -26,7 +26,7 @@ class Privacy:
         self._player = player
         self._screens: defaultdict[int, KeyScreen] = defaultdict(KeyScreen)
         # The rest is about one tick, and by player.
-        self._listens: dict[int, Listen | None] = {}  # that which will hear its next key
+        self._hearers: dict[int, Player] = {}  # who says what a listen hears, until it has
         self._deaf_until: dict[int, int] = {}  # the place of the last `listen` among the events
         self._binding: dict[int | None, frozenset[str]] = {}  # so far. None stands for all
 
@@ -41,20 +41,27 @@ class Privacy:
                 self._screens.pop(event.player, None)
             elif isinstance(event, ParsedReconfigure):
                 self._binding[None] = event.config.controls
-        self._listens, self._deaf_until, self._binding = {}, {}, {}
+        self._hearers, self._deaf_until, self._binding = {}, {}, {}
         return [event for event in kept if event is not None]
 
     def _foresee_listens(self, tick: int, events: Sequence[Event]) -> None:
         """A tick's commands all go before its input."""
+        configs, typists = [], set()
+        commands: defaultdict[int, list[Command | GameLost]] = defaultdict(list)
         for place, event in enumerate(events):
-            if isinstance(event, GameLost):
-                self._listens[event.player] = None
-            elif isinstance(event, Order) and isinstance(listen := event.command, Listen):
-                self._deaf_until[event.player] = place
-                if (listen.at_tick or 0) <= tick:
-                    self._listens[event.player] = listen
-            elif isinstance(event, Order) and event.player not in self._listens:
-                self._listens[event.player] = self._player(event.player).listen_on(tick)
+            if isinstance(event, Order):
+                commands[event.player].append(event.command)
+                if isinstance(event.command, Keys):
+                    typists.add(event.player)
+                elif isinstance(event.command, Listen):
+                    self._deaf_until[event.player] = place
+            elif isinstance(event, GameLost):
+                commands[event.player].append(event)
+            elif isinstance(event, ParsedReconfigure):
+                configs.append(event.config)
+        for number in typists:
+            player = self._player(number)
+            self._hearers[number] = player.rehearse(number, tick, configs, commands[number])
 
     def _order(self, order: Order, place: int) -> Order | None:
         number, command = order.player, order.command
@@ -75,14 +82,14 @@ class Privacy:
 
     def _heard(self, number: int, keys: Keys, bound: frozenset[str]) -> list[str]:
         """The key among these that ends the player's listening, if one does."""
-        listen, screen = self._listens.get(number), self._screens[number]
-        if listen is None:
+        if number not in self._hearers:
             return []
-        down = (key for key, strength in keys.values.items() if strength >= DOWN_AT)
+        screen = self._screens[number]
+        down = (key for key, strength in as_levels(keys.values).items() if strength >= DOWN_AT)
         pressed = [key for key in down if not screen.is_down(key)]
-        key = self._player(number).would_hear(listen, pressed, bound)
+        key = self._hearers[number].would_hear(pressed, bound)
         if key is not None:
-            self._listens[number] = None
+            del self._hearers[number]
         return [] if key is None else [key]
 
     def _bound(self, number: int) -> frozenset[str]:

@@ -86,6 +86,11 @@ class Scheme:
         self.switch(self.keymap.config.first_context)
         self._replace_all(Choices())
 
+    def imitate(self, other: "Scheme") -> None:
+        """Take the rebinds and the listening of one that has the same config."""
+        self._replace_all(other._choices)
+        self.listening = other.listening
+
     def commands(self) -> Iterator[Command]:
         """Those that make a new scheme like this one."""
         for context in dict.fromkeys(filter(None, (self._context, self._wanted_context))):
@@ -167,13 +172,13 @@ class Scheme:
         names = names_of_press(control)
         return replace(reading, pressed=tuple(c for c in reading.pressed if c not in names))
 
-    def would_hear(self, listen: Listen, keys: Sequence[str], bound: frozenset[str]) -> str | None:
+    def would_hear(self, keys: Sequence[str], bound: frozenset[str]) -> str | None:
         """Which of these keys, pressed together, would end the listening. It changes nothing.
 
         A key that is not `bound` counts only if it would become so, or if it cancels.
         """
-        slot = None if listen.action is None else self.keymap.slot(listen.action, listen.axis)
-        if slot is None:
+        listen = self.listening
+        if listen is None or (slot := self.keymap.slot(listen.action or "", listen.axis)) is None:
             return None
         cancelling = passable_of(frozenset(listen.cancel))
         audible = (key for key in keys if menu.can_hear(self.keymap, slot, key))

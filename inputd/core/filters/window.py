@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from inputd.core.controls import WHEEL
+from inputd.core.controls import WHEEL, as_levels
 from inputd.core.events import WINDOW_PAD, Reading
 from inputd.core.filters.thresholds import Thresholds
 from inputd_protocol.keyboard import with_modifiers
@@ -16,9 +16,9 @@ class WindowFilter:
         return not self._thresholds.strengths
 
     def read(self, time_ns: int, values: Mapping[str, float]) -> list[Reading]:
-        """A notch of the wheel gives two: its press, and its release."""
+        """A turn of the wheel gives two: its press, and its release."""
         thresholds = self._thresholds
-        values = with_modifiers(values, {**thresholds.strengths, **values})
+        values = with_modifiers(as_levels(values), {**thresholds.strengths, **values})
         notches = {control: 0.0 for control in WHEEL if control in values}
         readings = (thresholds.read(time_ns, each, stale=False) for each in (values, notches))
         return [reading for reading in readings if reading is not None]

@@ -113,7 +113,7 @@ RUNNER = Layout(
                 )
             },
             given="_player",
-            idle="_listens _deaf_until _binding",
+            idle="_hearers _deaf_until _binding",
         ),
         "_seating": SEATING,
         "_queue": Layout(
