@@ -30,7 +30,8 @@ from inputd_protocol.daemon import (
     Polling,
 )
 from inputd_protocol.daemon.events import ClientEvent
-from inputd_protocol.ticks import tick_taking
+from inputd_protocol.lines import ListenCancelled
+from inputd_protocol.ticks import tick_taking, tick_time_ns
 
 if TYPE_CHECKING:
     from inputd.server.feeds import Feeds
@@ -103,7 +104,7 @@ class Requests:
                 except Exception as error:
                     if not isinstance(event, Commanded | Called | Polling):
                         raise
-                    self._fail(event, error)
+                    self._fail(event, error, now_ns)
 
     def log_departures(self) -> None:
         """All that is done once the last tick has run."""
@@ -131,12 +132,23 @@ class Requests:
             case Left():
                 self._forget(event, now_ns)
 
-    def _fail(self, request: Commanded | Called | Polling, error: Exception) -> None:
+    def _fail(self, request: Commanded | Called | Polling, error: Exception, now_ns: int) -> None:
         cause = cause_of(error, f"a request from {request.client.address}")
         if isinstance(request, Called):
             self._end.fail(request, cause)
         elif isinstance(request, Commanded):
             self._end.refuse(request, cause)
+            if isinstance(listen := request.command, Listen) and listen.action and listen.cancel:
+                self._end_listening(request, listen.action, listen.axis, now_ns)
+
+    def _end_listening(self, refused: Commanded, name: str, is_axis: bool, now_ns: int) -> None:
+        """Its client cannot tell a control from a slip, and would pass on all typing for ever."""
+        player, tick = refused.client.player, max(self._clock.tick(now_ns), 0)
+        assert player is not None, "only an owner's commands get this far"
+        if self._runner.waiting < MAX_WAITING_EVENTS:
+            self._command(refused, Listen(None), now_ns)
+        time_ns = tick_time_ns(tick, self._runner.tick_hz)
+        self._end.tell(refused.client.number, ListenCancelled(tick, time_ns, player, name, is_axis))
 
     def _forget(self, left: Left, now_ns: int) -> None:
         _log_client(left)
@@ -158,7 +170,7 @@ class Requests:
                 raise result
             self._command(commanded, result, now_ns)
         except Exception as error:
-            self._fail(commanded, error)
+            self._fail(commanded, error, now_ns)
         self._end.resume(now_ns, client)
 
     def _command(self, commanded: Commanded, command: Command, now_ns: int) -> None:

@@ -381,7 +381,10 @@ class GameInput(ABC):
         elif isinstance(line, Warned):
             self._log.warning("player %d: %s", line.player, printable(line.text))
         elif isinstance(line, Goodbye) or (isinstance(line, Gap) and line.reason != "silence"):
-            self._listens.clear()
+            ended, self._listens = self._listens, {}
+            # That gap may hide the end of a listen. If it does not, the engine still listens.
+            for player in ended if line == Gap("unpolled") else ():
+                self._send(player, commands.Listen(None))
 
     def _give_from_window(self, player: int | None, command: commands.WindowInput) -> None:
         """Only what this player has bound leaves the game."""

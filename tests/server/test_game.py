@@ -94,6 +94,23 @@ def test_a_game_that_is_given_a_rebound_has_its_legend_already_however_bad_the_l
         assert pad.bindings("jump") == ("south", key)
 
 
+def test_a_listen_that_is_refused_ends_for_the_game_as_does_the_one_before(network, pad):
+    pad.listen("dash")
+    pad.listen("jump", cancel="key_escpae")
+    pad.after()
+    assert pad.listening() is None
+    assert tap(pad, "key_space") == ["jump begin", "jump trigger", "jump end"]
+
+
+def test_a_listen_that_a_stall_of_the_game_has_ended_takes_no_later_press(network, pad):
+    pad.input(key_w=1)
+    pad.listen("jump")
+    network.run(ms=4000)
+    pad.poll()
+    assert (pad.given(Gap), pad.listening()) == ([Gap("unpolled")], None)
+    assert tap(pad, "key_space") == ["jump begin", "jump trigger", "jump end"]
+
+
 def test_legends_larger_than_a_frame_reach_a_watcher_of_all_who_is_not_forgotten(start):
     def config(key):
         names = [f"an_action_with_a_long_name_{number:03}" for number in range(256)]

@@ -188,10 +188,14 @@ const inputd_line *inputd_poll(inputd_client *client) {
         show_legends(link);
         client->polled_ns = link->ran_ns;
     }
+    bool was_listening = inputd_listening(client->players) != NULL;
     const inputd_line *line;
     do
         line = inputd__next_line(view, &link->inbox, &link->pool);
     while (line && is_too_new(client, line));
+    /* That gap may hide the end of a listen. If it does not, the daemon still listens. */
+    if (was_listening && line && line->type == INPUTD_LINE_GAP && !strcmp(line->reason, "unpolled"))
+        inputd_listen(client, NULL, INPUTD_NOW);
     client->polling = line != NULL;
     if (!line && link->session.welcomed) {
         const Polled *frame = inputd__frame(link);

@@ -147,8 +147,8 @@ inputd_status inputd_rebind_axis(inputd_client *client, const char *axis,
 }
 
 static inputd_status stop_listening(inputd_client *client, int64_t at_tick) {
-    *client->players->listening =
-        '\0'; /* whatever the daemon hears of it, typing is private again */
+    /* Whatever the daemon hears of it, typing is private again. */
+    *client->players->listening = '\0';
     return inputd__give(client, (Request){.type = REQUEST_LISTEN, .at_tick = at_tick});
 }
 

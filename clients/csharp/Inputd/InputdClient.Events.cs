@@ -173,6 +173,8 @@ namespace Inputd
         private void RaiseGap(object gap)
         {
             lock (_session) _session.NoteDelivered(gap, _view);
+            // That gap may hide the end of a listen. If it does not, the daemon still listens.
+            if (gap is GapReason.Unpolled && _listening != null && _session.HasGame && !_isDisposed) Listen(null);
             if (gap is not GapReason.Silence) _listening = null;
             GapOccurred?.Invoke((GapReason)gap);
         }

@@ -4,6 +4,7 @@ import msgpack
 import pytest
 
 from inputd_protocol.keyboard import KEY_ALIASES, KEYS, PASSABLE, SCANCODE_KEYS
+from inputd_protocol.wire.limits import WINDOW_BYTES
 from tests.clients.c.playback import GAME, Playback, edge, legend, line, motion, parts, welcome
 from tests.clients.c.test_simulated import load
 
@@ -22,8 +23,8 @@ def game():
 
 
 def acknowledge(game, size):
-    """A piece at a time, which is what the client has in flight."""
-    for ack in range(1024, size, 1024):
+    """A window at a time, which is what the client has in flight."""
+    for ack in range(WINDOW_BYTES, size, WINDOW_BYTES):
         game.send(ack=ack)
     return game
 
@@ -37,7 +38,6 @@ def test_the_keys_have_the_names_and_numbers_that_the_daemon_has(game):
     others = sorted(PASSABLE - {*SCANCODE_KEYS.values(), "any_button"})
     game.do(*(f"scancode {number}" for number in range(-1, 513)))
     game.do(*(f"input {name} 1" for name in (*others, *KEY_ALIASES)))
-    game.send(ack=1024).send(ack=2048).send(ack=3072).send(ack=4096)
     names = [name for each in values(game) for name in each]
     assert names == [*SCANCODE_KEYS.values(), *others, *KEY_ALIASES.values()]
     assert len(game.words) == 514 - len(SCANCODE_KEYS)
@@ -50,7 +50,7 @@ def test_a_whole_tap_in_one_call_is_not_lost(game):
 
 def test_every_key_at_once_goes_in_commands_that_are_short_enough(game):
     game.send(legend(passed=KEYS)).do("input " + " ".join(f"{key} 1" for key in KEYS))
-    reports = values(game.send(ack=1024).send(ack=2048))
+    reports = values(game)
     assert [key for each in reports for key in each] == list(KEYS)
     assert max(map(len, reports)) == 32
 
@@ -68,6 +68,12 @@ def test_listening_outlasts_a_silence_and_ends_with_the_axis_of_its_side(game):
     game.do("listen move.up", "wait 500").send(rebound("look")).do("listening")
     lines = game.send(rebound("move")).do("listening").play().lines
     assert [each["listening"] for each in lines if "listening" in each] == ["move.up", None]
+
+
+def test_a_listen_that_a_long_load_ends_is_ended_for_the_daemon_too(game):
+    load(game.do("listen jump"), 4, motion(1)).do("poll", "listening").play()
+    assert game.all_requests == [{"type": "listen", "action": "jump"}, {"type": "listen"}]
+    assert (game.words[0], game.lines[-1]) == ("gap unpolled", {"listening": None})
 
 
 def test_an_action_wins_over_an_axis_of_its_name_unless_the_axis_is_meant(game):
@@ -163,6 +169,25 @@ def test_long_saved_bindings_go_in_parts_and_again_on_a_new_connection(game, tmp
         for part in parts(msgpack.packb({"type": "load_bindings", "text": "#" * 70_000 + "?"}))
     ]
     assert "too long" in game.words[0]
+
+
+def test_a_key_does_not_wait_for_saved_bindings_to_be_acknowledged(game, tmp_path):
+    (tmp_path / "saved").write_text("#" * 20_000)
+    game.do(f"load_bindings {tmp_path}/saved", "input key_space 1").play()
+    assert game.all_requests[-1] == {"type": "input", "values": {"key_space": 1}}
+
+
+def test_no_more_than_a_window_is_in_flight_and_only_its_start_is_resent(game, tmp_path):
+    def offsets():
+        return [each["offset"] for each in game.play().of_kind("up")]
+
+    (tmp_path / "saved").write_text("#" * 70_000)
+    game.do("mark", f"load_bindings {tmp_path}/saved")
+    assert offsets() == list(range(0, WINDOW_BYTES, 1024))
+    game.do("mark", "wait 2")
+    assert offsets() == list(range(0, 8 * 1024, 1024))
+    game.do("mark").send(ack=2048)
+    assert offsets() == [WINDOW_BYTES, WINDOW_BYTES + 1024]
 
 
 def test_an_older_daemon_in_its_place_is_not_sent_what_it_would_misread(game):

@@ -93,6 +93,15 @@ def test_a_listen_that_was_dropped_lets_no_key_out(played):
     assert played.pad.Listening() is None
 
 
+def test_a_listen_that_a_stall_ends_is_ended_for_the_daemon_too(played):
+    played.game.Give("listen jump")
+    played.send(edge(1, "jump", "missed", None))
+    played.keep_alive(3200)
+    assert words(played.game.Poll())[0] == "gap unpolled"
+    assert played.requests() == [{"type": "listen", "action": "jump"}, {"type": "listen"}]
+    assert played.pad.Listening() is None
+
+
 def test_summed_motion_leaves_after_4_ms_though_the_game_does_not_poll(played):
     for _ in range(3):
         played.pad.Move("mouse", 1, 0)
