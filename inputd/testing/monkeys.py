@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,6 +21,7 @@ _LONG_TICKS = (10, 15, 30, 60, 120, 240)
 _RHYTHMS = [(repeats, gap) for repeats in (1, 2, 3, 4) for gap in (0, 1, 2, 4, 8)]
 _HALFWAY = 0.6  # past the default deadzone and threshold, and well short of the end
 _MOVES = ("20 0", "-20 0", "0 20", "0 -20")
+_MAX_LISTS = 8  # of players' mashes. Further players share them, or examples would grow too large
 
 
 class _Step(NamedTuple):
@@ -31,10 +33,11 @@ class _Step(NamedTuple):
 
 
 _Gesture = tuple[_Step, ...]
+_Move = tuple[int, _Gesture]  # with its player
 
 
 class _Mash(NamedTuple):
-    move: tuple[int, _Gesture]  # with its player
+    move: _Move
     tick: int
     length_ticks: int
     rhythm: tuple[int, int]  # how often, and with how many ticks between
@@ -80,30 +83,34 @@ def monkey(
     path = None if config is None else Path(config)
     parsed = load_config(path) if toml is None else parse_config(toml, "the config")
     avoided = _controls([without] if isinstance(without, str) else without)
-    moves = [
-        (player, gesture)
-        for player in range(1, players + 1)
-        for gesture in dict.fromkeys(_gestures(parsed, player, avoided))
-    ]
+    # Each player has a list of its own, so that four are each as busy as one. All steering has
+    # another, or the dozen gestures of an axis would crowd out the buttons.
+    moves: dict[int | None, list[_Move]] = {}
+    for player in range(1, players + 1):
+        for gesture, steers in dict(_gestures(parsed, player, avoided)).items():
+            moves.setdefault(None if steers else player % _MAX_LISTS, []).append((player, gesture))
     if not moves:
         raise ValueError(f"{parsed.origin} binds nothing that a monkey could press")
     # Each has a tick of its own, so that taking one away leaves the timing of the rest. Repeats
     # make a short list busy, and a long one would take a daemon for each step of its shrinking.
     lengths = [*range(1, 7), *(each for each in _LONG_TICKS if each <= ticks)]
-    mash = strategies.builds(
-        _Mash,
-        strategies.sampled_from(moves),
-        strategies.integers(1, ticks),
-        strategies.sampled_from(lengths),
-        # As one draw, since Hypothesis fails to shrink away an item that takes more than four.
-        strategies.sampled_from(_RHYTHMS),
+    mashes = (
+        strategies.builds(
+            _Mash,
+            strategies.sampled_from(each),
+            strategies.integers(1, ticks),
+            strategies.sampled_from(lengths),
+            # As one draw, since Hypothesis fails to shrink away an item that takes more than four.
+            strategies.sampled_from(_RHYTHMS),
+        )
+        for each in moves.values()
     )
-    return strategies.lists(mash).map(partial(_script, ticks))
+    return strategies.tuples(*map(strategies.lists, mashes)).map(partial(_script, ticks))
 
 
-def _script(last_tick: int, mashes: list[_Mash]) -> str:
+def _script(last_tick: int, lists: Iterable[list[_Mash]]) -> str:
     lines = []
-    for (player, gesture), first_tick, length, (repeats, gap) in mashes:
+    for (player, gesture), first_tick, length, (repeats, gap) in chain(*lists):
         period = gesture[-1].delay_ticks + length + gap
         for tick in range(first_tick, last_tick + 1, period)[:repeats]:
             for words, delay, follows_length in gesture:
@@ -119,8 +126,8 @@ def _controls(words: Iterable[str]) -> set[str]:
     return names | {f"{name}_{way}" for name in names for way in ("up", "down", "left", "right")}
 
 
-def _gestures(config: Config, player: int, avoided: set[str]) -> Iterator[_Gesture]:
-    """The simplest first, since that is what a failure shrinks to."""
+def _gestures(config: Config, player: int, avoided: set[str]) -> Iterator[tuple[_Gesture, bool]]:
+    """The simplest first, since that is what a failure shrinks to, each with whether it steers."""
     own = config.players.get(player)
     actions = (own.bound if own else config.bound).values()
     axes = (own.axes.get(axis.name, axis.sources) if own else axis.sources for axis in config.axes)
@@ -134,22 +141,26 @@ def _gestures(config: Config, player: int, avoided: set[str]) -> Iterator[_Gestu
     ]
     sequences = [taps for taps in sequences if all(avoided.isdisjoint(tap[0]) for tap in taps)]
     controls = [control for chord in chords for control in sorted(chord)]
-    controls += [control for sources in axes for control in sorted(sources.controls)]
+    of_axes = [control for sources in axes for control in sorted(sources.controls)]
+    steering = set(of_axes).difference(controls)
+    controls += of_axes
     controls += [control for taps in sequences for tap in taps for control in sorted(tap[0])]
     controls = [each for each in controls if each not in avoided and each != ANY_BUTTON]
     for chord in *(frozenset({each}) for each in controls if each not in MOTIONS), *chords:
         if avoided.isdisjoint(chord):
-            yield (_Step(f"tap {' '.join(sorted(chord))} {{length}}"),)
+            yield (_Step(f"tap {' '.join(sorted(chord))} {{length}}"),), chord <= steering
     for control in controls:
         if control in MOTIONS:
-            yield from ((_Step(f"move {control} {move}"),) for move in _MOVES)
+            yield from (((_Step(f"move {control} {move}"),), True) for move in _MOVES)
         elif kind_of(control) is not ControlKind.BUTTON:
-            yield _Step(f"set {control} {_HALFWAY}"), _Step(f"release {control}", 0, True)
+            halfway = _Step(f"set {control} {_HALFWAY}"), _Step(f"release {control}", 0, True)
+            yield halfway, control in steering
     for taps in filter(None, sequences):
-        yield tuple(
+        steps = (
             _Step(f"tap {' '.join(sorted(chord))} {length}t", delay)
             for chord, delay, length in taps
         )
+        yield tuple(steps), False
 
 
 def _taps(motion: Motion, axis: AxisSpec, facing: int) -> Iterator[tuple[Chord, int, int]]:

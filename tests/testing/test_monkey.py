@@ -1,8 +1,9 @@
 import re
+from itertools import pairwise
 from random import Random
 
 import pytest
-from hypothesis import Phase, find, given, settings
+from hypothesis import HealthCheck, Phase, find, given, settings
 
 from inputd.core.config import parse_config
 from inputd.core.events import Report
@@ -52,6 +53,23 @@ def test_it_shrinks_to_what_matters_and_prints_as_a_test_would_have_it(seed):
         settings=settings(phases=[Phase.generate, Phase.shrink]),
     )
     assert repr(script) == '"""\n    1t p1 tap right_trigger 1t\n"""'
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_one_of_four_players_soon_double_taps_one_button_among_the_directions(seed):
+    def has_double_tap(script):
+        ticks = sorted({int(tick) for tick in re.findall(r"(\d+)t p3 tap west", script)})
+        return any(later - tick < 8 for tick, later in pairwise(ticks))
+
+    default = settings(phases=[Phase.generate], max_examples=100, database=None)
+    four = monkey(toml=CONFIG, players=4, ticks=30)
+    assert find(four, has_double_tap, settings=default, random=Random(seed))
+
+
+@settings(max_examples=10, suppress_health_check=[HealthCheck.too_slow])
+@given(monkey(toml=CONFIG, players=64))
+def test_the_most_players_fit_in_an_example(script):
+    parse_script(script, "monkey", parse_config(CONFIG, "test.toml"))
 
 
 @settings(max_examples=15)
