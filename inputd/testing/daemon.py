@@ -33,6 +33,7 @@ T = TypeVar("T")
 
 _PATIENCE_S = 30.0
 _MAX_LAUNCH_S = 120.0
+_MAX_FRAME_S = 30.0
 _GLANCE_S = 0.02  # between two looks at whether a process has died
 _MAX_OUTPUT_LINES = 100
 _MAX_TICKS_A_STRIDE = 30  # far inside how far ahead input may be fed, even at 1 Hz
@@ -60,6 +61,7 @@ class Daemon:
         self._games: list[_Game] = []
         self._launched = Launched()
         self._frames: list[Callable[[], object]] = []
+        self._lags: list[str] = []  # for the report, since no edge or journal shows them
         self._tick = 0
         self._is_gone = False  # closed, or found dead
         # Every client falls back on the environment's key, so the daemon must have it too.
@@ -119,6 +121,7 @@ class Daemon:
             self._call("lag", player=player, lag=lag)
         except CallError as error:
             raise ValueError(str(error)) from None
+        self._lags.append(f"from tick {self.tick}, the game of player {player} lags by {lag}")
 
     def launch(
         self,
@@ -169,7 +172,9 @@ class Daemon:
             raise RuntimeError('step() needs clock="stepped"')
         self._check_processes()
         self._collect()
-        seen, stride = len(self._edges), 1 if self._frames else _MAX_TICKS_A_STRIDE
+        # After each tick a frame may run, or a game die.
+        stride = 1 if self._frames or self._launched.games else _MAX_TICKS_A_STRIDE
+        seen = len(self._edges)
         for start in range(0, ticks, stride):
             self._tick += min(stride, ticks - start)
             self._pump()
@@ -217,7 +222,7 @@ class Daemon:
         rows += ["", self._process.log.rstrip()]
         for game in self._launched.games:
             rows += ["", f"{game} printed:", tail(game.output, _MAX_OUTPUT_LINES)]
-        return "\n".join([summary, *rows])
+        return "\n".join([summary, *self._lags, *rows])
 
     def close(self) -> None:
         """Stop the games and the daemon. Fails if a game has died unnoticed."""
@@ -273,7 +278,10 @@ class Daemon:
             self._launched.note_owned(set(players["owned"]))
             return not (busy := set(players["awaited"]) - ours)
 
-        self._wait_until(have_finished, lambda: f"the game of player {min(busy)} called no step()")
+        def failure() -> str:
+            return f"the game of player {min(busy)} did not step on from tick {self._tick}"
+
+        self._wait_until(have_finished, failure, _MAX_FRAME_S)
 
     def _run_frames(self) -> None:
         __tracebackhide__ = True

@@ -15,7 +15,7 @@ from inputd_client import Client
 print(json.dumps([name for name in os.environ if name.startswith("INPUTD_")]))
 with Client(player=2, timeout=120) as pad:
     for frame in range(1, 1000):
-        pad.step()
+        edges = pad.step()
         if pad.just_triggered("attack"):
             print("attack on frame", frame)
             pad.finish("attack")
@@ -25,6 +25,8 @@ with Client(player=2, timeout=120) as pad:
             sys.exit("a dodge is too much")
         if pad.just_triggered("jump"):
             os.abort()
+        if any(edge.control == "north" for edge in edges):
+            time.sleep(600)
 """
 COMMAND = [sys.executable, "-c", GAME]
 
@@ -53,13 +55,36 @@ def test_a_game_finds_the_daemon_lags_exactly_and_is_ended(monkeypatch):
     ("control", "death"),
     [("east", "exited with 1 by tick 5\n(.*\n)*a dodge is too much"), ("south", "SIGABRT")],
 )
-def test_a_game_that_dies_fails_the_very_step(inputd_daemon, control, death, tmp_path):
+def test_a_game_that_dies_fails_the_very_tick(inputd_daemon, control, death, tmp_path):
     daemon = inputd_daemon()
     daemon.launch(COMMAND, cwd=tmp_path)
     daemon.play(f"5t p2 tap {control}")
     daemon.step(4)
     with pytest.raises(AssertionError, match=death):
-        daemon.step()
+        daemon.step(40)
+    assert daemon.tick == 5
+
+
+def test_a_game_that_hangs_is_named_with_its_tick(inputd_daemon, monkeypatch):
+    daemon = inputd_daemon()
+    game = daemon.launch(COMMAND)
+    daemon.step(4)
+    monkeypatch.setattr("inputd.testing.daemon._MAX_FRAME_S", 0.1)
+    daemon.play("1t p2 tap north")
+    with pytest.raises(AssertionError, match="game of player 2 did not step on from tick 5"):
+        daemon.step(40)
+    assert game.returncode is None
+
+
+def test_the_report_tells_who_lags_and_since_when(inputd_daemon):
+    daemon = inputd_daemon()
+    daemon.client(2, lag="6t")
+    daemon.step(3)
+    daemon.lag(2, "0t")
+    assert daemon.report().splitlines()[1:3] == [
+        "from tick 0, the game of player 2 lags by 6t",
+        "from tick 3, the game of player 2 lags by 0t",
+    ]
 
 
 @pytest.mark.parametrize(
