@@ -148,7 +148,7 @@ def _explain(
 
     with closing(ReplayProgress(sys.stderr)) as progress:
         run = explain(played.config, progress.through(played.read(), "explaining"))
-        html = draw(timeline_data(run, title, reread)) if page else ""
+        html = draw(timeline_data(run, title, reread, played.start_ns)) if page else ""
     if page:
         _write_page(page, html)
     if prints and as_json:

@@ -171,6 +171,11 @@ def test_a_name_that_could_steer_a_terminal_is_written_as_text(inputd, tmp_path)
     assert [line.split()[0] for line in written.splitlines()] == ["0t", "#", "2t"]
 
 
+def test_a_span_before_a_later_part_is_told_where_that_begins():
+    with pytest.raises(ValueError, match="it begins on tick 40, after the span ends"):
+        transcribe(open_input(SAMPLES / "version-3.journal", None), 1, 39)
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

@@ -4,7 +4,9 @@ import random
 import re
 
 import pytest
+from click.testing import CliRunner
 
+from inputd.cli import main
 from inputd.core.config import builtin_config, parse_config
 from inputd.core.events import Reconfigure, Shutdown
 from inputd.io.sources.input_file import open_input
@@ -14,7 +16,7 @@ from inputd.tools.display.progress import ReplayProgress
 from inputd.tools.display.stories import presses_in
 from inputd.tools.display.timeline import draw, timeline_data
 from inputd.tools.display.timeline.trials import find_rescues
-from tests.support.journals import mashing, record
+from tests.support.journals import SAMPLES, mashing, record
 from tests.support.play import play
 from tests.support.random_play import random_config
 
@@ -158,6 +160,18 @@ def test_no_buffer_is_advised_where_none_would_help():
 def test_any_config_that_replay_takes_gets_the_advice(config_text):
     data = drawn(config_text, "0 tap west 1t; 8t tap west 1t")
     assert data["actions"][-1]["advice"] == "A buffer of 13t (216 ms) saves 1."
+
+
+def test_a_later_part_is_drawn_from_its_own_start(tmp_path):
+    lines = (SAMPLES / "version-3.journal").read_text("utf-8").splitlines()
+    off = '{"type":"command","ns":650000000,"player":1,"verb":"flag","name":"grounded","on":false}'
+    (tmp_path / "part").write_text("\n".join([*lines[:4], off, *lines[4:], ""]), "utf-8")
+    page = tmp_path / "page.html"
+    CliRunner().invoke(main, ["replay", str(tmp_path / "part"), "--timeline", str(page)])
+    text = page.read_text("utf-8")
+    data, _ = json.JSONDecoder().raw_decode(text, text.index('{"title"'))
+    assert data["startTick"] == min(bar[0] for lane in data["lanes"] for bar in lane["bars"]) == 39
+    assert bars(data, "grounded")[0].split()[::2] == ["39", "lingers"]
 
 
 def test_the_advice_holds_across_a_reload(tmp_path):

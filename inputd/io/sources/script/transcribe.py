@@ -32,6 +32,11 @@ def transcribe(played: InputFile, first_tick: int = 0, last_tick: int = maxsize)
     tick_hz = played.config.tick_hz
     if played.start_ns:  # a later part of a journal, whose opening takes two ticks
         first_tick = max(first_tick, tick_taking(played.start_ns, tick_hz) + 2)
+        if last_tick < first_tick:
+            raise ValueError(
+                f"it begins on tick {first_tick}, after the span ends. "
+                "The times of a later part count from the start of its run"
+            )
     span = _Span(played, first_tick, last_tick)
     config, shift = span.commonest_config(), max(first_tick - 1, 0)
     writer = ScriptWriter(config)

@@ -26,6 +26,7 @@ from inputd.tools.display.timeline.trials import (
     key_of,
 )
 from inputd_protocol.lines import Gap, Goodbye, PlayerLine
+from inputd_protocol.ticks import tick_taking
 
 _WAYS = {way: name for name, way in DIRECTIONS.items() if not way.relative}
 _KINDS = ("player", "direction", "control", "flag", "action")  # from the top
@@ -47,15 +48,22 @@ class _Bar(NamedTuple):
     presses: Sequence[int] = ()
 
 
-def timeline_data(run: Explanation, title: str, reread: Reread) -> dict[str, Any]:
+def timeline_data(
+    run: Explanation, title: str, reread: Reread, start_ns: int = 0
+) -> dict[str, Any]:
+    """A later part of a journal starts late, and sets its scene on the tick after."""
     rescues = find_rescues(run, reread)
     presses = run.presses()
-    end_tick = max([run.last_tick, *(press.released_tick or press.tick for press in presses)]) + 1
-    lanes = _Lanes(run, presses, end_tick)
     tick_hz = run.configs[0].tick_hz
+    scene_tick = tick_taking(start_ns, tick_hz) + 1 if start_ns else 0
+    start_tick = min([scene_tick, *(press.tick for press in presses[:1])])
+    last_ticks = (press.released_tick or press.tick for press in presses)
+    end_tick = max([start_tick, run.last_tick, *last_ticks]) + 1
+    lanes = _Lanes(run, presses, start_tick, end_tick)
     return {
         "title": printable(title),
         "tickHz": tick_hz,
+        "startTick": start_tick,
         "endTick": end_tick,
         "lanes": [
             key._asdict() | {"name": printable(key.name), "bars": sorted(lanes.bars[key])}
@@ -70,10 +78,12 @@ def timeline_data(run: Explanation, title: str, reread: Reread) -> dict[str, Any
 
 
 class _Lanes:
-    def __init__(self, run: Explanation, presses: Sequence[PhysicalPress], end_tick: int) -> None:
+    def __init__(
+        self, run: Explanation, presses: Sequence[PhysicalPress], start_tick: int, end_tick: int
+    ) -> None:
         self.bars: defaultdict[_LaneKey, list[_Bar]] = defaultdict(list)
         self._ids = {press: number for number, press in enumerate(presses)}
-        self._end_tick = end_tick
+        self._start_tick, self._end_tick = start_tick, end_tick
         for press in presses:
             self._add_press(press)
         for player, facts in run.players.items():
@@ -136,7 +146,8 @@ class _Lanes:
         failed = {name for why in reasons for name, _ in why.unmet or ()}
         for name, changes in facts.flags.items():
             if len(changes) > 1 or name in failed:
-                spells = pairwise([*changes, (self._end_tick, "off")])
+                known = [(max(tick, self._start_tick), state) for tick, state in changes]
+                spells = pairwise([*known, (self._end_tick, "off")])
                 self.bars[_LaneKey(player, "flag", name)] = [
                     _Bar(tick, until, state, state)
                     for (tick, state), (until, _) in spells
