@@ -70,8 +70,14 @@ def main() -> int:
     options = _options()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # a cancelled job cleans up too
     project = Project()
+    folder = options.evidence / project.name
     try:
-        return 0 if play(project, options.timeout, options.evidence / project.name) else 1
+        return 0 if play(project, options.timeout, folder) else 1
+    except subprocess.CalledProcessError:
+        if not folder.exists():  # else it has the verdict already
+            folder.mkdir(parents=True)
+            write_junit(folder / "junit.xml", [], {"compose": "failed: see the job's log"}, "")
+        sys.exit("The match failed: Compose gave the error above.")
     finally:
         project.run("--profile=evidence", "down", "--volumes", "--rmi=local")
 
@@ -155,8 +161,6 @@ def _options() -> argparse.Namespace:
 if __name__ == "__main__":
     try:
         sys.exit(main())
-    except subprocess.CalledProcessError:
-        sys.exit("The match failed: Compose gave the error above.")
     except OSError as error:
         sys.exit(f"The match failed: {error}")
     except KeyboardInterrupt:

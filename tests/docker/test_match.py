@@ -39,3 +39,12 @@ def test_a_games_pytest_finds_none_of_our_tests_where_the_manual_puts_the_clone(
     command = [sys.executable, "-m", "pytest", "--collect-only", "--quiet"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (done.returncode, done.stdout.split("\n\n")[0]) == (0, "test_game.py::test_own")
+
+
+def test_a_compose_that_reaches_no_engine_is_a_failure_in_the_xml(tmp_path, monkeypatch):
+    monkeypatch.setenv("COMPOSE", "false")
+    script = Path(__file__).parents[2] / "docker" / "run_match.py"
+    done = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "Compose gave the error" in done.stderr) == (1, True)
+    (junit,) = tmp_path.glob("inputd-evidence/*/junit.xml")
+    assert 'name="compose"><failure' in junit.read_text("utf-8")
