@@ -28,7 +28,7 @@ T = TypeVar("T")
 _FILE = click.Path(path_type=Path)
 _PATH_OPTIONS = ("play", "record", "key_file", "log_file")
 _READ_FILES = ("play", "key_file")
-_SIZE = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?) ?([mgt])(i?)b?", re.IGNORECASE)
+_SIZE = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?) ?([kmgt])(i?)b?", re.IGNORECASE)
 _MIN_RECORD_BYTES = 10**6
 
 
@@ -210,7 +210,7 @@ def _parse_size(text: str) -> int:
     if not (match := _SIZE.fullmatch(text.strip())):
         raise ValueError(f"{quote(text)} is not a size. Write it like 500MB or 2GB")
     number, unit, is_binary = match.groups()
-    size = int(float(number) * (1024 if is_binary else 1000) ** ("mgt".index(unit.lower()) + 2))
+    size = int(float(number) * (1024 if is_binary else 1000) ** ("kmgt".index(unit.lower()) + 1))
     if size < _MIN_RECORD_BYTES:
         raise ValueError("it must be at least 1MB")
     return size

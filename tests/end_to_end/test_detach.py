@@ -69,6 +69,7 @@ def test_it_serves_at_once_and_a_stop_closes_its_actions_and_its_journal():
     ("arguments", "cause"),
     [
         (["--record-limit", "5"], '--record-limit: "5" is not a size'),
+        (["--record-limit", "999kB"], "at least 1MB"),
         (["--log-file", "no/log"], "log: cannot be written"),
         (["--play", "-"], "--play: a detached daemon cannot read a pipe"),
     ],

@@ -4,7 +4,7 @@ from inputd_protocol.table import MAX_PLAYERS
 from inputd_protocol.wording import printable, quote
 
 _CAUSES = {
-    "key": "wrong key. Set INPUTD_KEY to the daemon's key",
+    "key": "wrong key. Put the daemon's in the key file or in INPUTD_KEY, whichever you use",
     "no key": "the daemon needs a key. Set INPUTD_KEY to it",
     "keyless": "a key was given, but the daemon has none. Give it the same, or unset INPUTD_KEY",
     "version": "the daemon speaks another version of the protocol. Update the older of the two",
