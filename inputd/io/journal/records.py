@@ -16,7 +16,7 @@ from inputd_protocol.legend import FAMILIES
 from inputd_protocol.table import MAX_PLAYERS
 
 VERSION = 3
-_WHOLE_RUN_VERSION = 2  # which needs no `resume`, so that earlier releases read it too
+_WHOLE_RUN_VERSION = 2  # 3 adds only what opens a later part
 
 _Player = Annotated[int, Meta(ge=1, le=MAX_PLAYERS)]
 _Values = Mapping[str, Annotated[float, Meta(ge=-1, le=1)]]

@@ -15,7 +15,7 @@ from inputd_protocol.ticks import SECOND_NS
 from tests.support import random_play
 from tests.support.bursts import bursts
 
-SEEDS = (14, 48)
+SEEDS = (2, 54)  # each is quiet with a capture, a listen, key labels, rebinds and a time scale
 
 # The same after the opening: it carries them, or they are empty whenever `is_quiet`.
 ALIKE = """
@@ -26,7 +26,7 @@ ALIKE = """
     Player.number Player.next_tick Player._captured Player._dropping_input
     PlayerClock.tick PlayerClock.paused Timer.rate DeferredCommands.waiting
     Scheme._context Scheme._wanted_context Flags._on Flags._wishes
-    Axes.is_moving Axes._muted Axes._pads Axes._buttons Axes._values Axes._moved Axes._totals
+    Axes.is_moving Axes._muted Axes._pads Axes._buttons Axes._values Axes._totals
     Devices.last_used Devices._family Devices._families Devices.labels
     Actions._last_id Actions.engaged Action.may_be_followed Action.repeat_at
     Action.held Action.waiting Action.undecided Action.activation
@@ -47,6 +47,7 @@ UNALIKE = {
     """,
     "`commands` leaves out what has no effect": "Scheme._choices Scheme.listening",
     "an action is made when it is first needed": "Actions.by_name",
+    "a player who has had no step has yet to read axes that are at rest": "Axes._moved",
 }
 # At a quiet moment there are none, or only those of a motion that can go no further.
 OF_PLAY = ("Activation.", "Stroke.", "Gesture.", "Press.")
