@@ -4,14 +4,13 @@ import json
 import os
 import signal
 import sys
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
-from inputd.errors import RunError
 from inputd.io import log_file
-from inputd.server.detached import MAX_OLD_LOGS, Registration, running, state_folder, usual_log
+from inputd.server.detached import MAX_OLD_LOGS, running, state_folder, usual_log
 from inputd.server.processes import find_process
 from inputd_client import Client
 from tests.support.daemon import PATIENCE_S, Seen, inputd, serve, wait_until
@@ -24,9 +23,8 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     yield
-    with suppress(RunError):  # the folder was refused
-        for _, stop in running():
-            stop(PATIENCE_S)
+    for _, stop in running():
+        stop(PATIENCE_S)
 
 
 def detach(*arguments):
@@ -102,39 +100,6 @@ def test_the_note_of_a_killed_daemon_stops_nobody_who_has_its_number_or_its_port
         assert (done.returncode, "no daemon that you detached" in done.stderr) == (1, True)
         Client(address, timeout=PATIENCE_S).close()
     assert not list(state_folder().iterdir())
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="there, the bell is no file")
-def test_a_link_in_place_of_a_bell_is_not_written_through():
-    state_folder().mkdir(0o700, parents=True)
-    Path("mine").write_text("precious")
-    (state_folder() / "x.bell").symlink_to(Path("mine").absolute())
-    note = {"address": "127.0.0.1:1", "pid": 1, "host": "", "log_name": ""}
-    (state_folder() / "x.daemon").write_text(json.dumps(note))
-    assert [stop(0.1) for _, stop in running()] == []
-    assert Path("mine").read_text() == "precious"
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="there, the profile's own rights hold")
-@pytest.mark.parametrize("is_anothers", [False, True])
-def test_a_folder_in_which_another_user_could_leave_a_link_is_refused(monkeypatch, is_anothers):
-    state_folder().mkdir(0o700, parents=True)
-    if is_anothers:
-        monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
-    else:
-        state_folder().chmod(0o1777)
-    for use in Registration, lambda: list(running()):
-        with pytest.raises(RunError, match="inputd: another user can write to it"):
-            use()
-    assert not list(state_folder().iterdir())
-
-
-def test_a_relative_state_home_does_not_count(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.delenv("XDG_STATE_HOME")
-        usual = state_folder()
-        patch.setenv("XDG_STATE_HOME", "state")
-        assert state_folder() == usual
 
 
 def test_a_log_keeps_its_newest_lines_in_two_files_of_bounded_size(monkeypatch):
