@@ -1,4 +1,4 @@
-"""One name has one meaning in the whole of the Python source."""
+"""One name has one meaning in the whole of the Python source, and folders tell the story."""
 
 import ast
 import re
@@ -39,3 +39,7 @@ def test_a_function_says_whether_it_accepts_or_removes():
         each.name for each in nodes if isinstance(each, ast.FunctionDef | ast.AsyncFunctionDef)
     }
     assert [name for name in names if re.match("_?take(_|$)", name)] == []
+
+
+def test_the_package_has_at_most_six_loose_modules():
+    assert len(list((ROOT / "inputd").glob("*.py"))) <= 6

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from inputd.core.log_events import event_of, log_event
 from inputd.errors import printable
 from inputd.io.outlet import LineWriter, Outlet
-from inputd.log_events import event_of, log_event
 
 if TYPE_CHECKING:
     from inputd.io.log_file import LogFile

@@ -9,9 +9,9 @@ from pathlib import Path
 from inputd.core.config import Config
 from inputd.core.config.document import MistakesError, read_document
 from inputd.core.config.hints import hints
+from inputd.core.log_events import log_event
 from inputd.errors import InputError
 from inputd.io.files import MAX_CONFIG_BYTES, TextFile, load_config
-from inputd.log_events import log_event
 from inputd.server.file_watch import FileWatch
 
 log = logging.getLogger(__name__)

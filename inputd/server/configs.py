@@ -11,9 +11,9 @@ from functools import partial
 from msgspec import Struct
 
 from inputd.core.config import Config, merge_config
+from inputd.core.log_events import log_event
 from inputd.errors import printable, quote
 from inputd.io.files import config_text
-from inputd.log_events import log_event
 from inputd.server.ticker import Ticker
 from inputd.server.worker import ParseWorker
 from inputd_protocol.daemon import DaemonEnd

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 
-from inputd.log_events import log_event
+from inputd.core.log_events import log_event
 from inputd_protocol.ticks import SECOND_NS
 
 log = logging.getLogger(__name__)

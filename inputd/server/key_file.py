@@ -6,9 +6,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from inputd.core.log_events import log_event
 from inputd.errors import InputError
 from inputd.io.files import MIB, TextFile
-from inputd.log_events import log_event
 from inputd.server.file_watch import FileWatch
 from inputd_protocol.keys import parse_key
 

@@ -14,10 +14,10 @@ from importlib import import_module
 from typing import TypeVar
 
 from inputd import __version__
+from inputd.core.log_events import log_event
 from inputd.core.runner import Runner
 from inputd.errors import InputError
 from inputd.io.sources.live import open_source
-from inputd.log_events import log_event
 from inputd.server import systemd
 from inputd.server.config_watch import ConfigWatch, log_hints
 from inputd.server.daemon import Server

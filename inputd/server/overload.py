@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import Struct
 
 from inputd.core.clocks import Allowance
-from inputd.log_events import log_event
+from inputd.core.log_events import log_event
 from inputd_protocol.daemon import DaemonEnd
 from inputd_protocol.ticks import MILLISECOND_NS, SECOND_NS
 

@@ -9,9 +9,9 @@ from msgspec import Struct, convert, to_builtins
 
 from inputd.core.commands import checked
 from inputd.core.events import GameLost, Order
+from inputd.core.log_events import LogFields, log_event
 from inputd.core.runner import MAX_WAITING_EVENTS
 from inputd.errors import no_such
-from inputd.log_events import LogFields, log_event
 from inputd.server.configs import Configs, cause_of
 from inputd.server.lag import Lags
 from inputd.server.status import gather_status

@@ -6,7 +6,7 @@ import os
 import socket
 import sys
 
-from inputd.log_events import log_event
+from inputd.core.log_events import log_event
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 from inputd.core.clocks import RealClock, SteppedClock
 from inputd.core.config import Config
+from inputd.core.log_events import log_event
 from inputd.core.runner import Runner
 from inputd.errors import quote
 from inputd.io.sources.source import Source
-from inputd.log_events import log_event
 from inputd.server.network import Network
 from inputd.server.overload import TURN, Overload
 from inputd.server.rumbles import Rumbles

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Callable
 from functools import cached_property
 
+from inputd.core.log_events import log_event
 from inputd.errors import RunError, printable
-from inputd.log_events import log_event
 from inputd.server.sendmmsg import BatchSender
 from inputd_client.sockets import resolve
 from inputd_protocol.address import Address, Batch, format_address

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from inputd.log_events import event_of
+from inputd.core.log_events import event_of
 from inputd_protocol.lines import Edge, EdgeKind, Line, TableChange
 
 _TRIGGER, _MISSED = EdgeKind.TRIGGER, EdgeKind.MISSED

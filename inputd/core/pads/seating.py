@@ -17,8 +17,8 @@ from inputd.core.config import Config
 from inputd.core.config.devices import PadRule, rule_for
 from inputd.core.controls import is_pressable_button
 from inputd.core.events import Identity, Movement, PadEvent, Plug, Report, Unplug
+from inputd.core.log_events import log_event
 from inputd.errors import quote
-from inputd.log_events import log_event
 from inputd_protocol.commands import MAX_MOTION
 from inputd_protocol.table import MAX_PLAYERS
 

@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from inputd.core.log_events import log_event
 from inputd.errors import InputError, printable
-from inputd.log_events import log_event
 
 log = logging.getLogger(__name__)
 

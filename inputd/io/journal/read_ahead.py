@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from inputd.core.commands import ParsedReconfigure
 from inputd.core.config import parse_config
 from inputd.core.events import Event, Reconfigure
+from inputd.core.log_events import log_event
 from inputd.errors import InputError, printable
-from inputd.log_events import log_event
 
 log = logging.getLogger(__name__)
 

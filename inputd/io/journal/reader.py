@@ -7,11 +7,11 @@ from msgspec import DecodeError, json
 
 from inputd.core.config import Config, parse_config
 from inputd.core.events import Barrier, Event, Order, Plug, Reconfigure, Shutdown
+from inputd.core.log_events import log_event
 from inputd.errors import InputError, printable
 from inputd.io.files import MAX_CONFIG_BYTES, TextFile
 from inputd.io.journal.adapt import names_an_activation
 from inputd.io.journal.records import VERSION, Header, read_line
-from inputd.log_events import log_event
 from inputd_protocol.ticks import SECOND_NS, tick_taking
 from inputd_protocol.wire.limits import MAX_STEPPED_YEARS
 

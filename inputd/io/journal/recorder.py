@@ -9,9 +9,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from inputd.core.events import Event
+from inputd.core.log_events import log_event
 from inputd.errors import InputError, printable
 from inputd.io.journal.records import HEADER, write_line
-from inputd.log_events import log_event
 
 GATHER_S = 0.2  # about as much as `kill -9` can cost
 MAX_BACKLOG_BYTES = 16 << 20

@@ -5,11 +5,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from inputd.core.log_events import log_event
 from inputd.core.pads.mappings import Mappings
 from inputd.core.pads.sdl_lines import MappingLine, is_for, parse_line
 from inputd.errors import InputError, printable
 from inputd.io.files import MIB, TextFile, config_folder
-from inputd.log_events import log_event
 
 log = logging.getLogger(__name__)
 

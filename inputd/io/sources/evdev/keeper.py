@@ -16,6 +16,7 @@ from msgspec import Struct
 
 from inputd.core.config import Config
 from inputd.core.config.devices import rule_for
+from inputd.core.log_events import log_event
 from inputd.core.pads.codes import ABS_RY, FF_RUMBLE
 from inputd.core.pads.device import Device
 from inputd.core.pads.wiring import Wiring, wiring_for
@@ -27,7 +28,6 @@ from inputd.io.sources.evdev.spool import SpooledNode
 from inputd.io.sources.evdev.survey import Node, Survey
 from inputd.io.sources.mappings import load_mappings
 from inputd.io.sources.threads import Inbox, Worker
-from inputd.log_events import log_event
 from inputd_protocol.ticks import SECOND_NS
 
 log = logging.getLogger(__name__)

@@ -13,13 +13,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from inputd.core.log_events import log_event
 from inputd.core.pads.codes import EV_FF, FF_RUMBLE
 from inputd.errors import quote
 from inputd.io.sources.evdev import ioctls
 from inputd.io.sources.evdev.node import GONE, OpenNode
 from inputd.io.sources.rumble import STILL, Vibration
 from inputd.io.sources.threads import Inbox, Worker
-from inputd.log_events import log_event
 
 log = logging.getLogger(__name__)
 

@@ -8,6 +8,7 @@ from inputd.core.config import Config
 from inputd.core.config.devices import rule_for
 from inputd.core.controls import KEYS
 from inputd.core.events import Identity, Movement, PadEvent, Plug, Report, Unplug
+from inputd.core.log_events import log_event
 from inputd.core.pads.quirks import BRIDGE_PAD
 from inputd.errors import printable
 from inputd.io.sources.pygame import sdl
@@ -17,7 +18,6 @@ from inputd.io.sources.pygame.sdl import Joystick, Listing
 from inputd.io.sources.rumble import vibration
 from inputd.io.sources.shared_keyboard import KEYBOARD
 from inputd.io.sources.steam import is_steam_virtual
-from inputd.log_events import log_event
 
 if TYPE_CHECKING:
     from pygame.event import Event

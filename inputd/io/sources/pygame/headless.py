@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from inputd.core.config import Config
 from inputd.core.events import PadEvent
+from inputd.core.log_events import log_event
 from inputd.errors import RunError
 from inputd.io.sources.mappings import lines_in_files
 from inputd.io.sources.pygame.events import PygameEvents
@@ -18,7 +19,6 @@ from inputd.io.sources.pygame.sdl import (
     platform,
     require_pygame,
 )
-from inputd.log_events import log_event
 from inputd_client.clock import monotonic_ns
 
 log = logging.getLogger(__name__)

@@ -9,8 +9,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from inputd.core.log_events import log_event
 from inputd.core.pads.sdl_lines import MappingLine, parse_line
-from inputd.log_events import log_event
 
 log = logging.getLogger(__name__)
 

@@ -11,10 +11,10 @@ from contextlib import closing
 
 from inputd.core.config import Config
 from inputd.core.events import PadEvent
+from inputd.core.log_events import log_event
 from inputd.io.sources.pygame.headless import HeadlessSdl
 from inputd.io.sources.pygame.platforms import main_run_loop
 from inputd.io.sources.threads import Inbox, Worker
-from inputd.log_events import log_event
 from inputd_client.clock import monotonic_ns
 from inputd_protocol.ticks import SECOND_NS
 
