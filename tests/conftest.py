@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ DATA = Path(__file__).parents[2] / "shared" / "data"
 
 # Or every daemon that a test starts compiles the package anew, which is most of its time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# A shell ignores it in what it runs in the background, and the tests' children would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
