@@ -348,8 +348,8 @@ export class Client {
     const axis = name !== null && this.#isAxis(name, options.axis);
     if (axis || keep || swap || cancel.length > 0) this.#requireGame("listen for an axis, or with keep, swap or cancel");
     if (cancel.length > MAX_CANCEL_CONTROLS) throw new RangeError(`cancel may name at most ${MAX_CANCEL_CONTROLS} controls`);
-    this.#give({ type: "listen", action: name, axis, keep, swap, cancel }, options);
-    this.#listening = name;
+    const isSent = this.#give({ type: "listen", action: name, axis, keep, swap, cancel }, options);
+    this.#listening = isSent ? name : null;
   }
 
   /** Sets what is given of how an axis responds. With nothing given, restores the config's. */
@@ -388,15 +388,17 @@ export class Client {
   }
 
   #note(line: Line): void {
+    if (line.event === "gap") this.#session.noteDelivered(line);
     if (line.event === "listen_cancelled" || (line.event === "rebound" && line.heard)) {
       const name = this.#listening;
       if (name === line.action || (line.of_axis && name?.replace(/\.\w+$/, "") === line.action)) this.#listening = null;
     } else if (line.event === "warning") {
       this.#session.warn(`player ${line.player}: ${line.text}`);
+    } else if (line.event === "gap" && line.reason === "unpolled" && this.#listening !== null) {
+      this.listen(null); // the daemon may still be listening
     } else if (line.event === "goodbye" || (line.event === "gap" && line.reason !== "silence")) {
       this.#listening = null;
     }
-    if (line.event === "gap") this.#session.noteDelivered(line);
   }
 
   /** Says whether any went by its name. */
@@ -408,9 +410,9 @@ export class Client {
     return Object.keys(values).some((key) => key !== ANY_BUTTON);
   }
 
-  #give(request: Request, { atTick }: At = {}): void {
+  #give(request: Request, { atTick }: At = {}): boolean {
     this.#requireOwner();
-    this.#session.command({ ...request, at_tick: atTick === undefined ? undefined : whole("atTick", atTick) });
+    return this.#session.command({ ...request, at_tick: atTick === undefined ? undefined : whole("atTick", atTick) });
   }
 
   #giveToActivation(type: string, action: string, at?: At): void {

@@ -113,13 +113,15 @@ export class Session implements Listener {
 
   // ---- Up
 
-  /** Until the game has been given the gap of a new connection, its ids and ticks are the old one's. */
-  command(given: Request, { isOfWindow = false } = {}): void {
+  /** Says whether it was sent. Until the game has been given the gap of a new connection, its ids and ticks are the old one's. */
+  command(given: Request, { isOfWindow = false } = {}): boolean {
     const isStale = this.welcome.epoch !== this.#gameEpoch || (given.at_tick ?? Infinity) <= this.view.tick;
     const request = isStale ? { ...given, at_tick: undefined } : given;
     this.releaseMotion();
     const mayGo = this.#hasWelcome && (lasts(request) || isOfWindow || !this.mailbox.newStreamGap);
-    this.#lasting.note(request, mayGo ? this.link.send(request) : Infinity);
+    const frame = mayGo ? this.link.send(request) : Infinity;
+    this.#lasting.note(request, frame);
+    return frame !== Infinity;
   }
 
   /** Summed, so that a mouse of any rate costs few frames. */

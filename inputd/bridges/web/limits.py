@@ -11,6 +11,7 @@ MAX_FRAMES_A_SECOND = 5000
 MAX_BYTES_A_SECOND = 8 * 1024 * 1024
 
 MAX_UNSENT_BYTES = 64 * 1024  # here, and as much again in the kernel
+MAX_WAITING_ANSWERS = 1024  # to requests that found no daemon, while a socket is behind
 PING_EVERY_S = 0.5
 MAX_PONG_S = 1
 MAX_SILENCE_S = 60

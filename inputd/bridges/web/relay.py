@@ -10,13 +10,14 @@ from collections.abc import Callable
 
 from inputd.bridges.web.extras import Extras
 from inputd.bridges.web.frames import BadFrameError, Query, event
+from inputd.bridges.web.limits import MAX_WAITING_ANSWERS
 from inputd_client.base import LINGER_S, BaseClient, seconds_left, seconds_until
 from inputd_client.clock import monotonic_ns
 from inputd_client.errors import ConnectError
 from inputd_client.sockets import connect, resolve
-from inputd_protocol.commands import Command
+from inputd_protocol.commands import Command, Listen
 from inputd_protocol.json_lines import to_json
-from inputd_protocol.lines import Gap, Line, TableChange
+from inputd_protocol.lines import Gap, Line, ListenCancelled, TableChange
 from inputd_protocol.ticks import tick_time_ns
 from inputd_protocol.wire.messages import GameConfig, Step
 
@@ -68,8 +69,8 @@ class Relay(BaseClient):
                 self._step(request)
             elif self._watches:
                 raise BadFrameError("a socket that only watches can give no commands", "forbidden")
-            else:
-                self._end.command(request)
+            elif not self._end.command(request) and isinstance(request, Listen):
+                self._cancel(request)
         except BufferError as error:
             raise BadFrameError(str(error), "rate") from None
         self._flush_soon()
@@ -170,11 +171,22 @@ class Relay(BaseClient):
             self.view.forget_removed()
         self._frames.append(to_json(line))
 
+    def _cancel(self, dropped: Listen) -> None:
+        """Or its game would wait for ever, and send all typing by name meanwhile."""
+        if dropped.action is not None and (player := self._end.player):
+            stamp = self.view.tick, tick_time_ns(self.view.tick, self.table.tick_hz), player
+            self._answer(to_json(ListenCancelled(*stamp, dropped.action, dropped.axis)))
+
+    def _answer(self, frame: str) -> None:
+        """A socket that asks and does not read may pile up only so many."""
+        if len(self._frames) < MAX_WAITING_ANSWERS:
+            self._frames.append(frame)
+
     def _step(self, step: Step) -> None:
         if not self.is_stepped:
             raise BadFrameError("step needs a daemon started with `--clock stepped`", "forbidden")
         if not self._end.has_welcome:
-            self._frames.append(event("step_lost"))
+            self._answer(event("step_lost"))
             return
         self._end.request(step)
         is_new = self._steps_on != self._end.connection

@@ -152,6 +152,32 @@ def test_a_game_that_was_away_comes_back_to_no_old_press(node, web, away, gap):
     assert (f"gap {gap}" in lines, "dash trigger" in lines) == (True, False)
 
 
+def test_a_listen_that_no_socket_took_waits_for_nothing(node, web):
+    web.process.kill()
+    node("await until(() => !pad.connected); pad.listen('dash')")
+    node("await until(() => lines.includes('gap silence'))")
+    assert node("return [pad.listening()]") == [None]
+
+
+def test_a_listen_that_no_daemon_took_is_cancelled(node):
+    with serve("-c", GAME) as daemon, bridge("web", daemon.address) as web:
+        node(f"await join({{ url: 'ws://{web.address}' }})")
+        daemon.process.terminate()
+        node("await until(() => lines.includes('goodbye')); pad.listen('dash')")
+        # The bridge refuses this name, after whatever it has to say of the listen.
+        node("pad.rebind('jump', 'x'.repeat(3000)); await until(() => warnings.length)")
+        assert node("return [pad.listening()]") == [None]
+
+
+def test_a_listen_that_a_hidden_game_has_lost_ends_in_the_daemon_too(node, web):
+    node("pad.poll(); pad.input({ key_q: 1 }); pad.input({ key_q: 0 })")
+    node("await pad.wait(); pad.listen('dash'); await sleep(3200)")
+    node("await until(() => lines.some((line) => /unpolled|reconn/.test(line)))")
+    node("lines.length = 0; pad.input({ key_space: 1 })")  # a snapshot may have a rebound too
+    node("await until(() => pad.isActive('jump') || lines.includes('dash rebound'))")
+    assert node("return [pad.listening(), pad.isActive('jump')]") == [None, True]
+
+
 def test_callbacks_run_once_a_tick_and_one_that_throws_loses_no_edge(node):
     with serve("-c", GAME, "--clock", "stepped") as daemon, bridge("web", daemon.address) as web:
         node(f"await join({{ url: 'ws://{web.address}' }}); globalThis.told = []")
