@@ -38,6 +38,10 @@ class Connection(ServerConnection):
                 self.protocol.send_text(frame.encode())
             self.transport.write(b"".join(self.protocol.data_to_send()))
 
+    def restart_second(self) -> None:
+        """The rates count anew from the next frame."""
+        self._second_ends_s = 0.0
+
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
         self._counts.connections += 1

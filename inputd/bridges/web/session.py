@@ -14,7 +14,7 @@ from inputd.bridges.web.frames import BadFrameError, Query, event
 from inputd.bridges.web.gate import WebGate
 from inputd.bridges.web.relay import Relay
 from inputd_client.errors import ConnectError
-from inputd_protocol.wire.messages import GameConfig
+from inputd_protocol.wire.messages import GameConfig, Step
 
 
 class WebSettings(NamedTuple):
@@ -104,7 +104,9 @@ class Session:
     def _pass_up(self, relay: Relay, frame: str | bytes) -> None:
         relay.count_frame()
         try:
-            relay.request(frames.read_request(frame))
+            relay.request(request := frames.read_request(frame))
+            if isinstance(request, Step):  # such a game runs as fast as the machine can
+                self._socket.restart_second()
         except BadFrameError as error:
             self._counts.dropped[error.cause] += 1
             if not self._socket.paused:

@@ -118,6 +118,16 @@ def test_a_socket_past_a_limit_is_closed_and_counted(web, fault):
     assert wait_until(lambda: dropped_since(before, web)) == {cause: 1}
 
 
+def test_a_game_that_waits_for_its_steps_may_take_them_as_fast_as_it_likes(web):
+    pongs = b"\x8a\x80\0\0\0\0" * (limits.MAX_FRAMES_A_SECOND // 2)  # the cheapest frames
+    with dialled(web.address, "player=6") as game:
+        tick = game.until()["tick"]
+        for ahead in range(1, 6):
+            game.websocket.socket.sendall(pongs)
+            game.step_to(tick + ahead)
+        assert game.frames[-1] == {"event": "stepped", "tick": tick + 5}
+
+
 def test_the_extras_tell_of_the_legend_the_session_and_the_flags(web):
     with dialled(web.address, "player=5&with=legend,session,flags") as game:
         game.until(event="ready")
