@@ -13,6 +13,7 @@ KEYS = {"jump": "Space", "other": "O", "throttle": "T", "forward": "F"}
 KEYS |= {"move_left": "A", "move_right": "D", "move_up": "W", "move_down": "S"}
 PASSED = ["key_space", "key_right_shift", "mouse_left", "wheel_up", "mouse"]
 VECTOR = 'Input.get_vector("move_left", "move_right", "move_up", "move_down")'
+BESIDE_THE_WINDOW = "event.button_index = MOUSE_BUTTON_LEFT", "event.position = Vector2(900, 900)"
 PRESS, TAP = ("begin", "trigger"), ("begin", "trigger", "end")
 PRESSED = ["event jump", "physics +jump", "physics just_triggered"]
 PRESSED += ["process +jump", "process just_triggered"]
@@ -204,6 +205,36 @@ def test_what_is_typed_into_a_text_field_stays_in_the_game(game):
     for is_pressed in False, True, False:
         game.key("Space", is_pressed)
     assert game.passed == [{"key_space": 1}, {"key_space": 0}]
+
+
+def test_a_text_field_in_a_viewport_of_its_own_keeps_its_keys_too(game):
+    game.godot.do(
+        "var field := LineEdit.new()",
+        "it.probe.add_child(SubViewport.new())",
+        "it.probe.get_child(0).add_child(field)",
+        "field.edit()",
+    )
+    game.key("Space", True)
+    assert game.passed == []
+
+
+def test_a_text_field_in_a_window_keeps_keys_only_while_that_has_the_focus(game):
+    game.godot.do(
+        "var field := LineEdit.new()",
+        "it.root.gui_embed_subwindows = true",
+        "it.probe.add_child(Window.new())",
+        "it.probe.get_child(0).add_child(field)",
+        "it.probe.get_child(0).grab_focus()",
+        "field.edit()",
+    )
+    for is_pressed in True, False:
+        game.key("Space", is_pressed)
+    assert {"key_space": 1} not in game.passed
+    game.event("InputEventMouseButton.new()", "event.pressed = true", *BESIDE_THE_WINDOW)
+    game.frames(1)
+    assert not game.godot.value("it.probe.get_child(0).has_focus()")
+    game.key("Space", True)
+    assert {"key_space": 1} in game.passed
 
 
 def test_the_mouse_is_passed_on_and_a_touchpad_adds_up_to_notches(game):

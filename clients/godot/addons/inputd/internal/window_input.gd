@@ -3,6 +3,7 @@ extends RefCounted
 
 const MAX_NOTCHES := 32  # of one event
 const UNNAMED := "any_button"
+const EVERY_VIEWPORT := &"_viewports"  # the engine's own group. Each keeps a focus of its own
 
 # By physical keycode, as is all here. Those with a character on them have a label.
 const SIGNS := {
@@ -141,9 +142,11 @@ func _pass_button(event: InputEventMouseButton) -> void:
 
 ## What goes into a text field is no input for the game, even if its keys are bound.
 func _is_typing() -> bool:
-	var window := _client.get_window()
-	for each: Window in [window] + window.get_embedded_subwindows():
-		var focused := each.gui_get_focus_owner()
+	for viewport: Viewport in _client.get_tree().get_nodes_in_group(EVERY_VIEWPORT):
+		var window := viewport.get_window()  # a window's is itself
+		if window != _client.get_window() and not window.has_focus():
+			continue
+		var focused := viewport.gui_get_focus_owner()
 		if focused is LineEdit and focused.is_editing():
 			return true
 		if focused is TextEdit and focused.editable:
