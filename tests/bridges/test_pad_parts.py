@@ -1,6 +1,7 @@
 """What `inputd bridge pad` does that needs no kernel."""
 
 import errno
+import os
 import sys
 from contextlib import closing
 from functools import partial
@@ -19,10 +20,12 @@ from inputd.bridges.pad.effects import (
 from inputd.bridges.pad.rumble import RumbleReturn
 from inputd.core.config import parse_config
 from inputd.core.events import Plug
+from inputd.core.pads import codes
 from inputd.core.pads.quirks import BRIDGE_PAD
 from inputd.core.pads.usage import why_unused
 from inputd.errors import RunError
 from inputd.io.sources.pygame.headless import HeadlessSdl
+from inputd.io.sources.threads import Inbox
 from inputd_client import Client, RumbleChange
 from tests.support.daemon import PATIENCE_S, Seen, serve, wait_until
 from tests.support.sdl import VirtualPad
@@ -98,6 +101,46 @@ def test_a_rumble_reaches_the_daemon_once_no_game_owns_its_player(caplog, monkey
             wait_until(lambda: rumbles()[-1] == (2, 1, 0.2, 30_000))
         wait_until(lambda: rumbles()[-1] == (2, 0, 0, 0))
     assert (errors, caplog.text.count("gets no rumble")) == ([], 1)
+
+
+class EnoughError(Exception):
+    pass
+
+
+@pytest.mark.parametrize(("players", "made"), [(0, [5]), (3, [1, 2, 3, 5]), (5, [1, 2, 3, 4, 5])])
+def test_the_first_players_get_pads_at_once_and_any_other_on_joining(
+    players, made, monkeypatch, tmp_path
+):
+    from inputd.bridges.pad import bridge
+
+    names, pressed = [], []
+
+    class Device(Inbox):
+        """Stands in for the kernel's, and no game asks anything of it."""
+
+        def __init__(self, device):
+            super().__init__()
+            names.append(device.name)
+            self.name = device.name
+
+        def node(self):
+            return None
+
+        def write(self, events):
+            if (codes.EV_KEY, codes.BTN_SOUTH, 1) in events:
+                pressed.append(self.name)
+                raise EnoughError
+
+    monkeypatch.setattr(bridge.uinput, "UINPUT", os.devnull)
+    monkeypatch.setattr(bridge.uinput, "UinputDevice", Device)
+    (tmp_path / "config").write_text('max_catch_up = "600s"\nactions.south = "south"')
+    (tmp_path / "script").write_text("1t p5 press south\n1000s p5 unplug")
+    with (
+        serve("-c", tmp_path / "config", "--play", tmp_path / "script") as daemon,
+        pytest.raises(EnoughError),
+    ):
+        bridge.serve_pads(daemon.address, None, players)
+    assert (names, pressed) == ([f"inputd player {n}" for n in made], ["inputd player 5"])
 
 
 def test_no_rule_has_the_evdev_source_use_a_bridges_pad():
