@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import signal
 import socket
 import sys
@@ -18,7 +19,8 @@ from tests.support.bridge import bridge
 from tests.support.daemon import PATIENCE_S, inputd, serve, wait_until
 from tests.support.netns import lan
 
-MANUAL = Path(__file__).parents[2] / "docs" / "bridges.md"
+ROOT = Path(__file__).parents[2]
+MANUAL = ROOT / "docs" / "bridges.md"
 AT_REST = GameCubePad(set(), (0, 0), (0, 0), (0, 0))
 
 
@@ -54,6 +56,16 @@ def test_however_the_bridge_ends_an_emulator_is_told_to_let_go_and_the_port_is_f
             assert running.process.wait(PATIENCE_S) == 0
             assert "dropped datagrams in all: 2" in running.log
         wait_until(lambda: is_free(it.socket.getpeername()))
+
+
+def test_the_standalone_program_is_its_own_undertaker(holding, tmp_path):
+    frozen = tmp_path / "inputd"  # like the real one, it takes none of Python's options
+    code = f"import runpy, sys; sys.frozen, sys.executable = True, {str(frozen)!r}; "
+    code += f"runpy.run_path({str(ROOT / 'standalone' / 'main.py')!r})"
+    frozen.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-c", code])} "$@"\n')
+    frozen.chmod(0o755)
+    with bridge("dsu", holding.address, program=[frozen]) as running:
+        assert dsu.last_pad_after_a_kill(running, slot=1).is_at_rest
 
 
 def is_free(address):

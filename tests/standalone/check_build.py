@@ -13,7 +13,9 @@ import pytest
 from inputd.cli import main
 from inputd_client import Client
 from standalone.contents import FOLDER_NAME
+from tests.support.bridge import bridge
 from tests.support.daemon import PATIENCE_S, Seen, serve, wait_until
+from tests.support.dsu import last_pad_after_a_kill
 
 MAX_GLIBC = (2, 28)  # as docs/shipping.md says
 
@@ -89,6 +91,16 @@ def test_it_has_every_command_but_service_and_its_data(program):
     assert listed == [name for name in main.list_commands(None) if name != "service"]
     assert "dsu" in run(program, "bridge", "--help")
     assert "actions" in json.loads(run(program, "check", "--schema"))["properties"]
+
+
+@on_linux
+def test_its_dsu_bridge_lets_go_when_it_is_killed(program):
+    Path("inputd.toml").write_text('max_catch_up = "600s"\nactions.south = "south"')
+    with (
+        serve("-c", "inputd.toml", "--play", "hold", program=[program]) as daemon,
+        bridge("dsu", daemon.address, program=[program]) as running,
+    ):
+        assert last_pad_after_a_kill(running, slot=0).is_at_rest
 
 
 def test_it_has_the_licences_of_what_it_bundles(program):

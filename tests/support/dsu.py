@@ -4,6 +4,7 @@ import socket
 import struct
 import time
 import zlib
+from contextlib import closing
 from typing import NamedTuple
 
 from inputd_protocol.address import parse_address
@@ -101,3 +102,14 @@ class Emulator:
         while not condition(pad := self.read()):
             assert time.monotonic() < deadline_s, f"it is still {pad}"
         return pad
+
+
+def last_pad_after_a_kill(bridge, slot):
+    """Kills a bridge while something is down in that slot."""
+    with closing(Emulator(bridge.address, slot)) as emulator:
+        emulator.until(lambda pad: pad.bits)
+        bridge.process.kill()
+        emulator.socket.settimeout(PATIENCE_S)
+        while (pad := read_pad(emulator.socket.recv(200))).is_connected:
+            pass
+    return pad

@@ -2,7 +2,6 @@
 
 import logging
 import secrets
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import closing
@@ -40,8 +39,7 @@ class _Emulators:
         self._udp = udp
         self._server = DsuServer(secrets.randbits(32))
         self._lock = threading.Lock()  # held while sending too, so that packets leave in order
-        # A frozen program's executable is no Python.
-        self._undertaker = None if hasattr(sys, "frozen") else Undertaker(udp.fileno())
+        self._undertaker = Undertaker(udp.fileno())
         self._streams: list[tuple[Address, int]] = []  # as it knows them
         self._is_closing = False
         self._bell: Inbox[None] = Inbox()
@@ -58,8 +56,7 @@ class _Emulators:
         self._worker.join()
         self._bell.close()
         self._udp.send_batch(COPIES * [(self._server.farewell(s), to) for to, s in self._streams])
-        if self._undertaker:
-            self._undertaker.close()
+        self._undertaker.close()
         if dropped := self._server.dropped.total():
             log.info("dropped datagrams in all: %d", dropped)
 
@@ -82,8 +79,7 @@ class _Emulators:
         before, self._streams = self._streams, self._server.streams
         if self._streams == before:
             return
-        if self._undertaker:
-            self._undertaker.leave((self._server.farewell(s), to.remote) for to, s in self._streams)
+        self._undertaker.leave((self._server.farewell(s), to.remote) for to, s in self._streams)
         hosts, hosts_before = ({to.remote[0] for to, _ in each} for each in (self._streams, before))
         for host in sorted(hosts - hosts_before):
             log.info("an emulator on %s reads the pads", host)

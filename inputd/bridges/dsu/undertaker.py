@@ -3,6 +3,7 @@
 An emulator keeps the last state that it was sent: Dolphin for some 2 s, and Cemu for ever. Nothing
 in a process runs after SIGKILL, but its pipes close. So this file is also a program, of the
 standard library alone, that keeps the last line of its input and sends it when the input ends.
+The standalone program is no Python, and runs `main` when its first argument is this module's name.
 """
 
 import json
@@ -23,8 +24,9 @@ class Undertaker:
     def __init__(self, descriptor: int) -> None:
         """It sends from the bridge's own socket, where a child can have that."""
         shared = [] if sys.platform == "win32" else [descriptor]
+        program = [__name__] if hasattr(sys, "frozen") else ["-I", "-S", __file__]
         self._process = subprocess.Popen(
-            [sys.executable, "-I", "-S", __file__, *map(str, shared)],
+            [sys.executable, *program, *map(str, shared)],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -48,9 +50,9 @@ class Undertaker:
         self._process.communicate()
 
 
-def _wait_and_send(descriptor: int | None) -> None:
+def main(arguments: list[str]) -> None:
     last = deque((line for line in sys.stdin if line.endswith("\n")), maxlen=1)
-    shared = None if descriptor is None else socket.socket(fileno=descriptor)
+    shared = socket.socket(fileno=int(arguments[0])) if arguments else None
     for packet, address in json.loads(last[0]) * COPIES if last else ():
         family = socket.AF_INET6 if ":" in address[0] else socket.AF_INET
         udp = shared or socket.socket(family, socket.SOCK_DGRAM)
@@ -59,4 +61,4 @@ def _wait_and_send(descriptor: int | None) -> None:
 
 
 if __name__ == "__main__":
-    _wait_and_send(int(sys.argv[1]) if sys.argv[1:] else None)
+    main(sys.argv[1:])
