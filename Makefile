@@ -12,9 +12,10 @@ test: .venv/has-test
 	$(PYTEST) -n auto -m "not kernel and not system and not release"
 
 # Only the files that hold such tests, since even collecting the rest is slow under emulation.
+# There, pytest's own kind of traceback dies with SIGILL.
 test-kernel: .venv/has-test
 	tests/rig/precompile $(BIN)/python
-	tests/rig/with-uinput $(PYTEST) -m kernel $$(grep -rl --include='test_*.py' mark.kernel tests)
+	tests/rig/with-uinput $(PYTEST) --tb=native -m kernel $$(grep -rl --include='test_*.py' mark.kernel tests)
 
 test-releases: .venv/has-test
 	$(PYTEST) -n auto -m release
