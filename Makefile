@@ -9,7 +9,7 @@ run: .venv/has-pygame
 	$(BIN)/inputd demo
 
 test: .venv/has-test
-	$(PYTEST) -n auto -m "not kernel and not system and not release"
+	$(PYTEST) -n auto --dist worksteal -m "not kernel and not system and not release"
 
 # Only the files that hold such tests, since even collecting the rest is slow under emulation.
 # There, pytest's own kind of traceback dies with SIGILL.
@@ -18,13 +18,13 @@ test-kernel: .venv/has-test
 	tests/rig/with-uinput $(PYTEST) --tb=native -m kernel $$(grep -rl --include='test_*.py' mark.kernel tests)
 
 test-releases: .venv/has-test
-	$(PYTEST) -n auto -m release
+	$(PYTEST) -n auto --dist worksteal -m release
 
 test-system: .venv/has-test
-	$(PYTEST) -n 3 -m system
+	$(PYTEST) -n 3 --dist worksteal -m system
 
 # Left out: what tests another language or program, and long searches of pure arithmetic.
-PORTABLE := -n auto -m "not kernel and not system and not release" \
+PORTABLE := -n auto --dist worksteal -m "not kernel and not system and not release" \
 	-k "not csharp and not tree-c-on and not [c] and not [c-" \
 	$(addprefix --ignore=tests/,benchmarks clients/c docker end_to_end/test_install.py \
 		network/test_strangers.py server/test_sync.py \
