@@ -9,8 +9,10 @@ DATA = Path(__file__).parents[2] / "shared" / "data"
 
 # Or every daemon that a test starts compiles the package anew, which is most of its time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# A shell ignores it in what it runs in the background, and the tests' children would inherit that.
-signal.signal(signal.SIGINT, signal.default_int_handler)
+# A background job ignores SIGINT, and `nohup` SIGHUP. The tests' children would inherit that.
+for number in signal.valid_signals():
+    if signal.getsignal(number) is signal.SIG_IGN:
+        signal.signal(number, lambda *_: None)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]

@@ -118,10 +118,10 @@ class Wires(Network):
 
 
 def _raising_own_errors(fail):
-    def fail_or_raise(request, error):
+    def fail_or_raise(request, error, now_ns):
         if not isinstance(error, ValueError):
             raise error
-        fail(request, error)
+        fail(request, error, now_ns)
 
     return fail_or_raise
 
