@@ -1,12 +1,27 @@
 """`inputd bridge web`: WebSocket, a live page and metrics."""
 
+import re
 from contextlib import closing
-from importlib.util import find_spec
 
 import click
 
 from inputd.cli.bridge._shared import bridge, listen_options
 from inputd.errors import RunError
+
+_OLDEST_WEBSOCKETS = "15.0.1"  # as the extra has it
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(each) for each in re.findall(r"\d+", version)]
+
+
+def _has_extra() -> bool:
+    """Another package may have brought a `websockets` that is too old."""
+    try:
+        from websockets.version import version
+    except ImportError:
+        return False
+    return _numbers(version) >= _numbers(_OLDEST_WEBSOCKETS)
 
 
 @bridge("web")
@@ -31,8 +46,9 @@ def command(
 
     The WebSocket is at /ws, the page at /, and Prometheus' format at /metrics.
     """
-    if find_spec("websockets") is None:
-        raise RunError("the web bridge needs inputd's extra `web`: pip install websockets")
+    if not _has_extra():
+        fix = f'pip install "websockets>={_OLDEST_WEBSOCKETS}"'
+        raise RunError(f"the web bridge needs inputd's extra `web`: {fix}")
     from inputd.bridges.listening import TcpListener, announce, check_exposure
     from inputd.bridges.web.gate import WebGate
     from inputd.bridges.web.server import run

@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -263,3 +264,15 @@ def test_a_taken_port_a_missing_extra_and_an_open_address_each_give_one_message(
         (lacking, 1, "pip"),
     ):
         assert (done.returncode, done.stderr.count("\n"), fix in done.stderr) == (status, 1, True)
+
+
+def test_a_websockets_that_is_too_old_gives_the_extras_own_requirement(tmp_path):
+    (tmp_path / "websockets").mkdir()
+    (tmp_path / "websockets/__init__.py").touch()
+    (tmp_path / "websockets/version.py").write_text('version = "9.1"')
+    project = tomllib.loads((MANUAL.parents[1] / "pyproject.toml").read_text("utf-8"))["project"]
+    (needed,) = project["optional-dependencies"]["web"]
+    command = [sys.executable, "-m", "inputd", "bridge", "web", "--listen", "127.0.0.1:0"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_S, cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert f'pip install "{needed}"' in done.stderr
