@@ -58,6 +58,11 @@ class WebGate:
             header, value = "Host", hosts[0]
         elif origins and not self._allows_origin(_read_place(origins[0])):
             header, value = "Origin", origins[0]
+            if value in _OF_NO_HOST:  # to name it would let in every site
+                return (
+                    f"the Origin {quote(value)} is that of a file, or of any site's sandboxed "
+                    "frame. Serve the page from loopback, or use a key and --origin null"
+                )
         else:
             return None
         return (

@@ -32,6 +32,10 @@ def test_an_origin_of_no_host_is_let_in_only_if_it_is_named():
     assert not lets_in(["null"], origin="https://game.example")
 
 
+def test_the_advice_for_a_file_does_not_open_the_bridge_to_every_site():
+    assert "use a key and --origin null" in WebGate([], None).objection([HERE], ["null"])
+
+
 def test_a_whole_origin_names_its_scheme_and_port_and_a_bare_host_does_not():
     origins = [
         "https://a.example",
