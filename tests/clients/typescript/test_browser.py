@@ -22,6 +22,7 @@ HOSTILE = "</script><img src=x>$&"
 CONFIG = f"""
 flags."{HOSTILE}" = false
 axes."{HOSTILE}" = [{{ left = "key_a", right = "key_d", up = "key_w", down = "key_s" }}]
+axes.unused = "left_trigger"
 actions.swing = {{ bind = "key_j", duration = "10t", buffer = "6t" }}
 actions."{HOSTILE}" = {{ bind = "key_k", blocked_by = "swing", buffer = "2t" }}
 """
@@ -180,6 +181,9 @@ def test_the_live_page_tells_of_presses_with_a_key_over_plain_http(page, tmp_pat
         page.locator("#presses li").last.click()
         sees(page, "#story", "swing: buffered for 4t, triggered at 11t, ended at 21t")
         sees(page, "#state", "frozen")
+        page.set_viewport_size({"width": 400, "height": 700})
+        assert page.locator("#plot").bounding_box()["height"] > 700 / 2
+        assert page.evaluate("document.documentElement.scrollWidth") == 400
         sees(page, ".stick", "+0.00 +0.00")
         press("key_j", 40)
         page.wait_for_function("timeline.recorder.presses.size === 4")
@@ -190,6 +194,7 @@ def test_the_live_page_tells_of_presses_with_a_key_over_plain_http(page, tmp_pat
         daemon.process.kill()
         sees(page, "#state", "the daemon is gone")
         sees(page, ".stick", "+0.00 +0.00")
+        assert page.locator(".lane.still .name").all_text_contents() == ["unused"]
         with serve("--listen", daemon.address, env=env):
             sees(page, "#state", re.compile("^live"))
             sees(page, "#facts", "0 presses")

@@ -84,7 +84,8 @@ class Recorder {
     this.open.clear();
     for (const lane of this.lanes.values()) {
       if (lane.kind === "player") this.note(lane.player, tick, words);
-      if (lane.kind === "axis") this.setAxis(lane, tick, lane.points.at(-1)?.slice(1).fill(0) ?? [0]);
+      const lean = lane.points.at(-1)?.slice(1); // only an axis has points
+      if (lean?.some(Boolean)) this.setAxis(lane, tick, lean.fill(0));
       if (lane.kind === "flag") this.endSpell(lane, tick);
     }
     this.isChanged = true;
