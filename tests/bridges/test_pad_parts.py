@@ -2,9 +2,12 @@
 
 import errno
 import os
+import re
+import subprocess
 import sys
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -186,3 +189,10 @@ def test_a_uinput_that_cannot_be_written_gives_one_message_with_the_fix(
         with pytest.raises(RunError, match=r"^/dev/uinput cannot be written: No\. .*$") as raised:
             bridge.serve_pads("127.0.0.1:1", None, 1)
     assert fix in str(raised.value)
+
+
+def test_the_script_of_the_manual_fails_and_does_not_hang_when_the_bridge_cannot_start(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/testing.md").read_text("utf-8")
+    script = re.search(r"## A game that cannot be changed\n.*?```sh\n(.*?)```", manual, re.S)[1]
+    command = ["sh", "-c", f'inputd() {{ [ "$1" != bridge ]; }}\n{script}']
+    assert subprocess.run(command, cwd=tmp_path, timeout=PATIENCE_S).returncode == 1

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -14,7 +15,7 @@ import pytest
 
 from tests.conformance.driver import Driver
 from tests.support.daemon import PATIENCE_S, serve, wait_until
-from tests.support.godot import EXAMPLE, PROGRAMS, godot
+from tests.support.godot import EXAMPLE, PROGRAMS, ROOT, godot
 
 pytestmark = pytest.mark.system
 
@@ -93,6 +94,14 @@ def test_a_script_plays_the_platformer_with_a_late_jump_and_an_early_one(tmp_pat
     assert late == {"jumped": 76, "on_floor": False}
     assert (early["jumped"] > 109, early["on_floor"]) == (True, True)
     assert last["hud"] == "Left stick: run    A: jump    B: dash    Menu: pause\nYou made it!"
+
+
+def test_the_hero_of_the_manual_cannot_jump_in_the_air_when_there_is_no_daemon(tmp_path):
+    code = re.search(r"```gdscript\n(.*?)```", (ROOT / "docs/godot.md").read_text("utf-8"), re.S)[1]
+    project = new_project(tmp_path, AUTOLOAD)
+    (project / "hero.gd").write_text(f"extends CharacterBody2D\n{code}")
+    with running(tmp_path, "jump_in_air", "--path", project, INPUTD_ADDRESS=free_address()) as game:
+        assert game.finish() == [{"was_pressed": True, "is_falling": True}]
 
 
 def test_a_shipped_daemon_has_the_games_config_and_key_and_ends_with_the_game(tmp_path):

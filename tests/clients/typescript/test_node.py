@@ -54,7 +54,7 @@ def web(daemon, node):
 def test_the_package_stands_alone_and_its_types_hold_the_manual_and_catch_a_mistake():
     folder = typescript.installed()
     assert [each.name for each in folder.glob("node_modules/[!.]*")] == ["inputd"]
-    code = re.search(r"```ts\n(.*?)```", MANUAL.read_text("utf-8"), re.S)[1]
+    code = "".join(re.findall(r"```ts\n(.*?)```", MANUAL.read_text("utf-8"), re.S))
     code += "pad.onLine((line) => line.event === 'rebound' && line.bind.length);\n"
     code += "// @ts-expect-error\npad.rumble('hard');\n"
     (folder / "manual.ts").write_text(code)
