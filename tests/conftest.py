@@ -28,6 +28,12 @@ def pytest_addoption(parser):
     )
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests mostly wait."""
+    return min((os.cpu_count() or 1) + 1, 8)
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("kernel") and not os.access("/dev/uinput", os.W_OK):
         pytest.skip("needs /dev/uinput: `make test-kernel` runs it in a virtual machine")
