@@ -85,7 +85,7 @@ build/standalone/windows/installed: build/windows/installed
 
 test-standalone: standalone .venv/has-test
 	$(PYTEST) tests/standalone/check_build.py
-	build/windows/python -m pytest $(PYTEST_FLAGS) tests/standalone/check_build.py -k "not glibc"
+	build/windows/python -m pytest $(PYTEST_FLAGS) tests/standalone/check_build.py -k "not glibc and not dsu"
 
 test-image: .venv/has-test
 	$(PYTEST) -s tests/docker/check_image.py

@@ -35,7 +35,7 @@ def backdrop() -> Surface:
         shades.set_at((0, row), colour)
     width, floor = ARENA_WIDTH * _ZOOM, FLOOR_Y * _ZOOM
     large = Surface((width, SIZE[1] * _ZOOM), pygame.SRCALPHA)
-    large.blit(pygame.transform.smoothscale(shades, (width, floor - 60 * _ZOOM)))
+    large.blit(pygame.transform.smoothscale(shades, (width, floor - 60 * _ZOOM)), (0, 0))
     pygame.draw.circle(large, "#ffe2a8", (width / 2, 300 * _ZOOM), 92 * _ZOOM)
     for colour, level, height, phase in _RIDGES:
         waves = (math.sin(x / 83 + phase) + math.sin(x / 37 + 2 * phase) / 3 for x in range(961))

@@ -11,7 +11,7 @@ from inputd.errors import RunError
 from inputd.io.sources.mappings import lines_in_files
 from inputd.io.sources.pygame.events import PygameEvents
 from inputd.io.sources.pygame.gyro import queued_samples
-from inputd.io.sources.pygame.platforms import message_pump
+from inputd.io.sources.pygame.platforms import keep_xinput_loaded, message_pump
 from inputd.io.sources.pygame.sdl import (
     add_mapping_line,
     library,
@@ -113,6 +113,7 @@ def _start_sdl() -> None:
             "pygame is already running in this program, and its events can have only one reader. "
             "Hand them to inputd.Local"
         )
+    keep_xinput_loaded()
     try:
         pygame.display.init()  # pygame gives no events without it
         pygame.joystick.init()

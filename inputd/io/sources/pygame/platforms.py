@@ -1,13 +1,21 @@
-"""The system's own event loop, which SDL leaves to a video driver, and its dummy never runs."""
+"""What a headless SDL needs of each system: above all the event loop that its dummy never runs."""
 
 import ctypes
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 
 _PM_REMOVE = 1
 _MSG_BYTES = 64  # more than a MSG takes
 _MAX_MESSAGES = 256  # at once, so that a flood of them cannot starve the pads
 _CORE_FOUNDATION = "/System/Library/Frameworks/CoreFoundation.framework/CoreFoundation"
+
+
+def keep_xinput_loaded() -> None:
+    """SDL unloads it on quitting, and Wine's then crashes in a thread that it has left running."""
+    if sys.platform == "win32":
+        with suppress(OSError):
+            ctypes.WinDLL("xinput1_4")
 
 
 def message_pump() -> Callable[[], None] | None:
