@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import socket
-import sys
 from collections.abc import Callable
 from functools import partial
 from http import HTTPStatus
@@ -21,7 +20,7 @@ from inputd.bridges.web.session import Session, WebSettings
 
 _MAX_LOGGED_OBJECTIONS = 32
 _CLOSE_S = 1
-_PATIENCE_S = 0.25 if sys.platform == "win32" else 3600  # Windows delivers Ctrl-C between waits
+_PATIENCE_S = 0.25  # a signal may be seen only between waits, and on Windows always is
 
 log = logging.getLogger(__name__)
 # The library would log a traceback for whatever a stranger sends, which is counted instead.
