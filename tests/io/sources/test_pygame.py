@@ -250,6 +250,8 @@ def test_a_kernel_pad_comes_and_goes_with_no_udev_and_no_window(threaded):
         assert next_event(source, Plug).values == {}
         pad.press(BTN_SOUTH)
         assert next_event(source, Report).values == {"south": 1}
+        pad.release(BTN_SOUTH)  # or the kernel would, and SDL might read that before the removal
+        assert next_event(source, Report).values == {"south": 0}
     next_event(source, Unplug)
 
 
