@@ -28,12 +28,41 @@ from inputd_protocol.wire import limits
 from inputd_protocol.wire.datagrams import Role
 from inputd_protocol.wire.messages import Polled
 
-CUT_AHEAD_NS = 800_000  # beyond a round trip: time to wake and run the tick, and for jitter
 SAME_FRAME_NS = 2 * MILLISECOND_NS
 
 _REMEMBERED_POLLS = 64
 _MAX_FRAMES_APART = 3
 _CLOCK_JUMP_NS = 100 * MILLISECOND_NS
+
+_POLL_JITTER_NS = 500_000
+_MIN_CUT_NS, _MAX_CUT_NS = 300_000, 1_000_000  # beyond that, the poll had better ask
+_CUT_STEP_NS = 10_000
+
+
+class _HeadStart:
+    """How long before its answer is needed a cut is to begin. A slow machine needs more."""
+
+    def __init__(self) -> None:
+        self._cut_ns = _MIN_CUT_NS  # to wake, run the tick and send: one cut in four takes longer
+        self._planned_ns: int | None = None
+        self._timed_from_ns: int | None = None
+
+    def plan(self, needed_ns: int) -> int:
+        self._planned_ns = needed_ns - self._cut_ns - _POLL_JITTER_NS
+        return self._planned_ns
+
+    def note_cut(self, now_ns: int) -> None:
+        """It is timed if it was due, even when the poll's request has overtaken the alarm."""
+        if self._planned_ns is not None and now_ns >= self._planned_ns:
+            self._timed_from_ns = self._planned_ns
+        self._planned_ns = None
+
+    def note_sent(self, now_ns: int) -> None:
+        if self._timed_from_ns is not None:
+            is_slow = now_ns - self._timed_from_ns > self._cut_ns
+            step_ns = 3 * _CUT_STEP_NS if is_slow else -_CUT_STEP_NS
+            self._cut_ns = min(max(self._cut_ns + step_ns, _MIN_CUT_NS), _MAX_CUT_NS)
+            self._timed_from_ns = None
 
 
 class _Member:
@@ -79,7 +108,7 @@ class _Member:
 
 
 class FrameSync:
-    """Around each `advance` of the clock, call `before_ticks` and `after_ticks`."""
+    """Call `before_ticks` and `after_ticks` around each `advance`, and then `after_sending`."""
 
     def __init__(self, clock: RealClock, runner: Runner, end: DaemonEnd) -> None:
         self.deadline_ns: int | None = None  # when a turn is needed: to cut, or to take back
@@ -92,6 +121,7 @@ class FrameSync:
         self._owed: dict[_Member, int] = {}  # an answer after the next ticks, with its number
         self._cuts = False  # whether the next ticks are a frame's
         self._expects = False  # whether the leader's next frame is to be planned after them
+        self._head_start = _HeadStart()
 
     @property
     def is_led(self) -> bool:
@@ -126,6 +156,7 @@ class FrameSync:
                 self._cuts = True
         if self._cuts:
             self._frames.cut(now_ns, leader.pace)
+            self._head_start.note_cut(now_ns)
             self._owed = {each: each.asked + 1 for each in self._in_step()} | self._owed
 
     def after_ticks(self, now_ns: int) -> None:
@@ -142,6 +173,9 @@ class FrameSync:
         elif leader is not None and self._expects:
             self._plan(leader)
         self._owed, self._cuts, self._expects = {}, False, False
+
+    def after_sending(self, now_ns: int) -> None:
+        self._head_start.note_sent(now_ns)
 
     def _choose_leader(self, member: _Member, is_owner: bool, now_ns: int) -> None:
         leader, is_near = self._leader, member.round_trip_ns < limits.MAX_POLL_WAIT_NS
@@ -190,7 +224,7 @@ class FrameSync:
             )
             cut_ns = polls_ns + pace.period_ns
             if pace.is_steady and not any(map(self._passes_input, self._in_step())):
-                self.deadline_ns = cut_ns = cut_ns - leader.round_trip_ns - CUT_AHEAD_NS
+                self.deadline_ns = cut_ns = self._head_start.plan(cut_ns - leader.round_trip_ns)
             self._frames.expect(cut_ns, pace)
 
     def _passes_input(self, member: _Member) -> bool:

@@ -91,7 +91,8 @@ class Ticker:
         game_ns = clock.game_time_ns(now_ns)
         self._end.set_clock(now_ns, game_ns if clock.started and not self.overload.behind else None)
         has_sent = self._publish(clock.last_tick, lines)
-        self.overload.note(now_ns, self._now_ns(), game_ns, clock.behind_ns)
+        sync.after_sending(sent_ns := self._now_ns())
+        self.overload.note(now_ns, sent_ns, game_ns, clock.behind_ns)
         return has_sent
 
     def reconfigure(self, config: Config, now_ns: int) -> int:

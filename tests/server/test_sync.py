@@ -115,6 +115,30 @@ def test_a_steady_game_does_not_wait_and_an_unsteady_one_waits_a_round_trip(netw
     assert set(pad.waits_ms[30:]) <= {0.2, 0.25}
 
 
+def test_a_daemon_that_is_slow_to_wake_cuts_earlier_for_as_long_as_that_lasts(network):
+    pad = Pad(network)
+    for oversleep_ns in (MS, 0):
+        network.daemon.oversleep_ns = oversleep_ns
+        play(network, [(59.94, pad)], 2)
+        play(network, [(59.94, pad)], 10)
+        assert mean(map(bool, pad.waits_ms)) < 0.05
+        assert set(pad.ticks_a_frame) == {1}
+        assert added_ms(pad, 59.94) < 1.2
+
+
+def test_however_slow_the_daemon_is_to_wake_a_frame_lacks_under_2_ms_of_input(network):
+    pad = Pad(network)
+    network.daemon.oversleep_ns = 3 * MS
+    play(network, [(60, pad)], 3)
+    network.daemon.oversleep_ns = 0
+    play(network, [(60, pad)], 0.1, jitter_ms=0)
+    network.run(ms=1000 / 60 - 2)
+    pad.toggle()
+    network.run(ms=2)
+    pad.poll()
+    assert pad.lags_ms == [2]
+
+
 @pytest.mark.parametrize(("fps", "counts"), [(30, {2}), (144, {0, 1})])
 def test_other_rates_keep_the_walls_pace(network, fps, counts):
     pad = Pad(network)

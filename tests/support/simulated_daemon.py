@@ -55,6 +55,7 @@ class SimulatedDaemon:
         self.pads = Pads(self)
         self.turns = self.datagrams = 0
         self.parses = True  # whether the worker's thread gets to run
+        self.oversleep_ns = 0  # how long after a deadline it wakes
         self._datagram_ns, self._event_ns = datagram_ns, event_ns
         self._inbox = []
         self._busy_until_ns = 0
@@ -122,7 +123,7 @@ class SimulatedDaemon:
             self.wake_soon(self._now_ns() + 2000)
         self._busy_until_ns = self._now_ns() + 1000
         if (deadline_ns := self.server.deadline_ns(self.server.tick_deadline_ns)) is not None:
-            self.wake_soon(deadline_ns)
+            self.wake_soon(deadline_ns + self.oversleep_ns)
 
 
 def simulated(config, seed=1, **options):
